@@ -1,0 +1,3 @@
+#pragma once
+
+#define CROSSKERN_API __attribute__((visibility("default")))

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "crosskern/buffer.hpp"
+
+namespace crosskern {
+
+struct Extent {
+  std::size_t x = 1;
+  std::size_t y = 1;
+  std::size_t z = 1;
+
+  friend bool operator==(const Extent&, const Extent&) = default;
+};
+
+struct LaunchShape {
+  Extent groups;      ///< Work-groups, or blocks
+  Extent group_size;  ///< Work-items, or threads, in each
+
+  /// The fewest groups of `group_size` that hold `items`.
+  static constexpr LaunchShape cover(std::size_t items, std::size_t group_size) {
+    return {.groups = {(items + group_size - 1) / group_size}, .group_size = {group_size}};
+  }
+};
+
+/// The part of a launch that one call of a host kernel does: all the items of one group.
+struct WorkGroup {
+  Extent index;
+  LaunchShape shape;
+};
+
+namespace detail {
+
+/// Bits, so that a parameter can accept several where the API cannot tell them apart.
+enum Kind : std::uint8_t { buffer = 1, integer = 2, real = 4, aggregate = 8, any_kind = 15 };
+
+template <class T>
+constexpr Kind kind_of() {
+  if (std::is_pointer_v<T>) return buffer;
+  if (std::is_floating_point_v<T>) return real;
+  return std::is_integral_v<T> || std::is_enum_v<T> ? integer : aggregate;
+}
+
+struct Parameter {
+  std::uint8_t kinds = any_kind;
+  std::size_t bytes = 0;  ///< 0 where the API cannot tell
+};
+
+struct Argument {
+  Kind kind;
+  std::size_t bytes;
+  const void* value;  ///< For a buffer, the address of its handle
+  const ContextState* owner;
+};
+
+template <class T>
+Argument argument(const T& value) {
+  if constexpr (DeviceMemory<T>) {
+    return {buffer, sizeof(void*), &value.raw().handle, value.raw().owner};
+  } else {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>,
+                  "a kernel takes buffers, numbers and plain structs");
+    return {kind_of<T>(), sizeof(T), &value, nullptr};
+  }
+}
+
+template <class T>
+T unpack(const Argument& argument) {
+  T value;
+  std::memcpy(&value, argument.value, sizeof(T));
+  return value;
+}
+
+}  // namespace detail
+
+/// A C++ function as a kernel of the CPU backend. It takes the WorkGroup, then a pointer for each
+/// buffer and a value for each other argument. Groups run in parallel, and it must not throw.
+struct HostKernel {
+  template <class... P>
+  HostKernel(std::string kernel_name, void (*kernel)(const WorkGroup&, P...))
+      : name{std::move(kernel_name)},
+        parameters{detail::Parameter{detail::kind_of<P>(), sizeof(P)}...},
+        function{reinterpret_cast<void (*)()>(kernel)},
+        call{[](void (*erased)(), const WorkGroup& group, const detail::Argument* arguments) {
+          invoke(reinterpret_cast<void (*)(const WorkGroup&, P...)>(erased), group, arguments,
+                 std::index_sequence_for<P...>{});
+        }} {}
+
+  std::string name;
+  std::vector<detail::Parameter> parameters;
+  void (*function)();
+  void (*call)(void (*)(), const WorkGroup&, const detail::Argument*);
+
+ private:
+  template <class... P, std::size_t... I>
+  static void invoke(void (*kernel)(const WorkGroup&, P...), const WorkGroup& group,
+                     [[maybe_unused]] const detail::Argument* arguments,
+                     std::index_sequence<I...> /*indices*/) {
+    kernel(group, detail::unpack<P>(arguments[I])...);
+  }
+};
+
+}  // namespace crosskern
