@@ -1,0 +1,167 @@
+#include "backends/cuda/device.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "backends/cuda/compiler.hpp"
+#include "backends/cuda/program.hpp"
+#include "backends/cuda/queue.hpp"
+
+namespace crosskern::cuda {
+namespace {
+
+int attribute(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  check(cuDeviceGetAttribute(&value, which, device), "describe a device");
+  return value;
+}
+
+int architecture(CUdevice device) {
+  return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+class DeviceBlock final : public seam::Memory {
+ public:
+  DeviceBlock(CUcontext context, std::size_t bytes) : context_{context} {
+    const Current current{context_};
+    check(cuMemAlloc(&address_, bytes), "allocate device memory");
+  }
+  ~DeviceBlock() override {
+    const Current current{context_};
+    cuMemFree(address_);
+  }
+  [[nodiscard]] seam::Handle handle() const override { return std::bit_cast<void*>(address_); }
+
+ private:
+  CUcontext context_;
+  CUdeviceptr address_ = 0;
+};
+
+class PinnedBlock final : public seam::Memory {
+ public:
+  PinnedBlock(CUcontext context, std::size_t bytes) : context_{context} {
+    const Current current{context_};
+    check(cuMemHostAlloc(&address_, bytes, 0), "allocate pinned memory");
+  }
+  ~PinnedBlock() override {
+    const Current current{context_};
+    cuMemFreeHost(address_);
+  }
+  [[nodiscard]] seam::Handle handle() const override { return address_; }
+
+ private:
+  CUcontext context_;
+  void* address_ = nullptr;
+};
+
+class Device final : public seam::Device {
+ public:
+  Device(CUdevice device, CUcontext borrowed)
+      : device_{device},
+        info_{describe_device(device)},
+        architecture_{architecture(device)},
+        context_{borrowed},
+        retained_{borrowed == nullptr} {
+    if (retained_) check(cuDevicePrimaryCtxRetain(&context_, device_), "create a context");
+  }
+  ~Device() override {
+    if (retained_) cuDevicePrimaryCtxRelease(device_);
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] seam::NativeDevice native() const override { return {.context = context_}; }
+
+  std::unique_ptr<seam::Memory> allocate(detail::Memory memory, std::size_t bytes) override {
+    if (memory == detail::Memory::pinned) return std::make_unique<PinnedBlock>(context_, bytes);
+    return std::make_unique<DeviceBlock>(context_, bytes);
+  }
+
+  void check_borrowed(seam::Handle handle, std::size_t bytes) override {
+    const Current current{context_};
+    CUdeviceptr base = 0;
+    std::size_t size = 0;
+    // The reserved range, since one array may span several mappings of virtual memory.
+    if (cuPointerGetAttribute(&base, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, pointer(handle)) !=
+            CUDA_SUCCESS ||
+        cuPointerGetAttribute(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, pointer(handle)) !=
+            CUDA_SUCCESS) {
+      throw InputError{"the borrowed pointer is not CUDA device memory"};
+    }
+    if (const std::size_t held = base + size - pointer(handle); bytes > held) {
+      throw InputError{fmt::format("the borrowed buffer holds {} bytes, not {}", held, bytes)};
+    }
+  }
+
+  [[nodiscard]] bool is_aligned(seam::Handle handle, std::size_t bytes) const override {
+    return pointer(handle) % bytes == 0;
+  }
+
+  std::unique_ptr<seam::Queue> make_queue() override { return cuda::make_queue(context_, {}); }
+
+  std::unique_ptr<seam::Queue> borrow_queue(void* native_queue) override {
+    const Current current{context_};
+    auto* const stream = static_cast<CUstream>(native_queue);
+    CUcontext owner = nullptr;
+    check(cuStreamGetCtx(stream, &owner), "find the borrowed stream's context");
+    if (owner != context_) throw InputError{"the borrowed stream belongs to another CUDA context"};
+    return cuda::make_queue(context_, stream);
+  }
+
+  [[nodiscard]] std::string compiler_flags(Math math) const override {
+    return fmt::format("{}", fmt::join(cuda::compiler_flags(architecture_, math), " "));
+  }
+  std::unique_ptr<seam::Program> build(const seam::BuildRequest& request) override {
+    return load_program(context_, compile(request, architecture_));
+  }
+  std::unique_ptr<seam::Program> load(std::span<const std::byte> binary) override {
+    return load_program(context_, {{binary.begin(), binary.end()}, {}});
+  }
+
+ private:
+  CUdevice device_;
+  DeviceInfo info_;
+  int architecture_;
+  CUcontext context_;
+  bool retained_;
+};
+
+}  // namespace
+
+DeviceInfo describe_device(CUdevice device) {
+  std::array<char, 256> name{};
+  check(cuDeviceGetName(name.data(), static_cast<int>(name.size()), device), "name a device");
+  CUuuid uuid{};
+  check(cuDeviceGetUuid(&uuid, device), "identify a device");
+  std::size_t memory = 0;
+  check(cuDeviceTotalMem(&memory, device), "size a device");
+  int driver = 0;
+  check(cuDriverGetVersion(&driver), "give its version");
+  const auto count = [&](CUdevice_attribute which) {
+    return static_cast<std::size_t>(attribute(device, which));
+  };
+  return {.id = fmt::format("cuda:{}", device),
+          .backend = "cuda",
+          .name = name.data(),
+          .type = DeviceType::gpu,
+          .dialect = Dialect::cuda,
+          .driver = fmt::format("CUDA driver {}.{}, {}", driver / 1000, driver % 1000 / 10,
+                                compiler_version()),
+          .uuid = fmt::format("{:02x}",
+                              fmt::join(std::bit_cast<std::array<unsigned char, 16>>(uuid), "")),
+          .pci_address = fmt::format(
+              "{:04x}:{:02x}:{:02x}.0", count(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+              count(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID), count(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)),
+          .memory_bytes = memory,
+          .max_buffer_bytes = memory,
+          .compute_units = count(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+          .max_group_size = count(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+          .has_double = true};
+}
+
+std::unique_ptr<seam::Device> open_device(CUdevice device, CUcontext borrowed) {
+  return std::make_unique<Device>(device, borrowed);
+}
+
+}  // namespace crosskern::cuda

@@ -1,0 +1,53 @@
+#pragma once
+// Error checks and context handling for everything that calls the CUDA driver.
+
+#include <cuda.h>
+#include <fmt/core.h>
+
+#include <bit>
+#include <string>
+
+#include "backends/seam/backend.hpp"
+
+namespace crosskern::cuda {
+
+inline std::string describe(CUresult status) {
+  const char* name = "an unknown error";
+  const char* text = "no description";
+  if (cuGetErrorName(status, &name) != CUDA_SUCCESS ||
+      cuGetErrorString(status, &text) != CUDA_SUCCESS) {
+    return fmt::format("error {}", static_cast<int>(status));
+  }
+  return fmt::format("{} ({})", text, name);
+}
+
+inline void check(CUresult status, const char* action) {
+  if (status == CUDA_SUCCESS) return;
+  const auto message = fmt::format("CUDA failed to {}: {}", action, describe(status));
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory{message};
+  throw DeviceError{message};
+}
+
+inline CUdeviceptr pointer(seam::Handle handle) { return std::bit_cast<CUdeviceptr>(handle); }
+
+/// Makes a context current, and puts the caller's back. It never throws, so destructors can use
+/// it: if it fails, so does the call that it guards.
+class Current {
+ public:
+  explicit Current(CUcontext context) noexcept {
+    CUcontext callers = nullptr;
+    cuCtxGetCurrent(&callers);
+    pushed_ = callers != context && cuCtxPushCurrent(context) == CUDA_SUCCESS;
+  }
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+  ~Current() {
+    CUcontext ours = nullptr;
+    if (pushed_) cuCtxPopCurrent(&ours);
+  }
+
+ private:
+  bool pushed_;
+};
+
+}  // namespace crosskern::cuda

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "backends/cuda/compiler.hpp"
+#include "backends/cuda/driver.hpp"
+
+namespace crosskern::cuda {
+
+class Kernel final : public seam::Kernel {
+ public:
+  /// Needs the function's context to be current.
+  Kernel(CUfunction function, std::optional<seam::Signature> signature);
+
+  [[nodiscard]] std::size_t max_group_size() const override { return max_group_size_; }
+  [[nodiscard]] std::optional<seam::Signature> signature() const override { return signature_; }
+  [[nodiscard]] CUfunction function() const { return function_; }
+
+ private:
+  CUfunction function_;
+  std::optional<seam::Signature> signature_;
+  std::size_t max_group_size_;
+};
+
+std::unique_ptr<seam::Program> load_program(CUcontext context, Compiled compiled);
+
+}  // namespace crosskern::cuda

@@ -1,0 +1,131 @@
+#include "backends/cuda/queue.hpp"
+
+#include "backends/cuda/program.hpp"
+
+namespace crosskern::cuda {
+namespace {
+
+class Event final : public seam::Event {
+ public:
+  Event(CUcontext context, unsigned flags) : context_{context} {
+    const Current current{context_};
+    check(cuEventCreate(&event_, flags), "create an event");
+  }
+  ~Event() override {
+    const Current current{context_};
+    cuEventDestroy(event_);
+  }
+
+  void record(CUstream stream) {
+    const Current current{context_};
+    check(cuEventRecord(event_, stream), "record an event");
+  }
+  void wait() override {
+    const Current current{context_};
+    check(cuEventSynchronize(event_), "finish its work");
+  }
+  bool done() override {
+    const Current current{context_};
+    const auto status = cuEventQuery(event_);
+    if (status != CUDA_ERROR_NOT_READY) check(status, "finish its work");
+    return status == CUDA_SUCCESS;
+  }
+  [[nodiscard]] CUevent get() const { return event_; }
+
+ private:
+  CUcontext context_;
+  CUevent event_ = nullptr;
+};
+
+class Queue final : public seam::Queue {
+ public:
+  Queue(CUcontext context, std::optional<CUstream> stream)
+      : context_{context},
+        stream_{stream.value_or(nullptr)},
+        owned_{!stream},
+        start_{context, CU_EVENT_DEFAULT},
+        stop_{context, CU_EVENT_DEFAULT} {
+    const Current current{context_};
+    if (owned_) check(cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "create a stream");
+  }
+  ~Queue() override {
+    const Current current{context_};
+    if (owned_) cuStreamDestroy(stream_);
+  }
+
+  void upload(std::span<const std::byte> host, seam::Handle device, std::size_t offset) override {
+    const Current current{context_};
+    check(cuMemcpyHtoDAsync(pointer(device) + offset, host.data(), host.size(), stream_),
+          "copy to the device");
+  }
+  void download(seam::Handle device, std::size_t offset, std::span<std::byte> host) override {
+    const Current current{context_};
+    check(cuMemcpyDtoHAsync(host.data(), pointer(device) + offset, host.size(), stream_),
+          "copy from the device");
+  }
+  void copy(seam::Handle from, seam::Handle to, std::size_t bytes) override {
+    const Current current{context_};
+    check(cuMemcpyDtoDAsync(pointer(to), pointer(from), bytes, stream_), "copy on the device");
+  }
+
+  void launch(seam::Kernel& kernel, const LaunchShape& shape,
+              std::span<const detail::Argument> arguments) override {
+    const auto& [groups, size] = shape;
+    if (groups.x > 0x7fffffff || groups.y > 65535 || groups.z > 65535 || size.z > 64) {
+      throw Unsupported{
+          fmt::format("CUDA takes at most 2147483647 x 65535 x 65535 groups, each at most 64 deep, "
+                      "not {} x {} x {} of depth {}",
+                      groups.x, groups.y, groups.z, size.z)};
+    }
+    values_.clear();
+    for (const auto& argument : arguments) values_.push_back(const_cast<void*>(argument.value));
+    const auto narrow = [](std::size_t extent) { return static_cast<unsigned>(extent); };
+    const Current current{context_};
+    check(cuLaunchKernel(static_cast<Kernel&>(kernel).function(), narrow(groups.x),
+                         narrow(groups.y), narrow(groups.z), narrow(size.x), narrow(size.y),
+                         narrow(size.z), 0, stream_, values_.data(), nullptr),
+          "launch a kernel");
+  }
+
+  std::unique_ptr<seam::Event> record() override {
+    auto event = std::make_unique<Event>(context_, CU_EVENT_DISABLE_TIMING);
+    event->record(stream_);
+    return event;
+  }
+  void wait_for(seam::Event& event) override {
+    const Current current{context_};
+    check(cuStreamWaitEvent(stream_, static_cast<Event&>(event).get(), 0), "order two streams");
+  }
+  void finish() override {
+    const Current current{context_};
+    check(cuStreamSynchronize(stream_), "finish its work");
+  }
+
+  void start_timer() override { start_.record(stream_); }
+  Milliseconds stop_timer() override {
+    stop_.record(stream_);
+    stop_.wait();
+    const Current current{context_};
+    float elapsed = 0;
+    check(cuEventElapsedTime(&elapsed, start_.get(), stop_.get()), "read its clock");
+    return Milliseconds{elapsed};
+  }
+
+  [[nodiscard]] void* native() const override { return stream_; }
+
+ private:
+  CUcontext context_;
+  CUstream stream_;
+  bool owned_;
+  Event start_;
+  Event stop_;
+  std::vector<void*> values_;  // Kept so that a launch allocates nothing.
+};
+
+}  // namespace
+
+std::unique_ptr<seam::Queue> make_queue(CUcontext context, std::optional<CUstream> stream) {
+  return std::make_unique<Queue>(context, stream);
+}
+
+}  // namespace crosskern::cuda

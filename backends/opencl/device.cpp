@@ -1,0 +1,183 @@
+#include "backends/opencl/device.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+
+#include "backends/opencl/program.hpp"
+#include "backends/opencl/queue.hpp"
+
+namespace crosskern::opencl {
+namespace {
+
+class DeviceBlock final : public seam::Memory {
+ public:
+  explicit DeviceBlock(cl::Buffer buffer) : buffer_{std::move(buffer)} {}
+  [[nodiscard]] seam::Handle handle() const override { return buffer_(); }
+
+ private:
+  cl::Buffer buffer_;
+};
+
+/// A host-allocated buffer that stays mapped. Drivers copy from and to its pointer at full rate.
+class PinnedBlock final : public seam::Memory {
+ public:
+  PinnedBlock(cl::Buffer buffer, cl::CommandQueue queue, std::size_t bytes)
+      : buffer_{std::move(buffer)}, queue_{std::move(queue)} {
+    cl_int status = CL_SUCCESS;
+    address_ = queue_.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
+                                       nullptr, nullptr, &status);
+    check(status, "map pinned memory");
+  }
+  ~PinnedBlock() override {
+    queue_.enqueueUnmapMemObject(buffer_, address_);
+    queue_.finish();
+  }
+  [[nodiscard]] seam::Handle handle() const override { return address_; }
+
+ private:
+  cl::Buffer buffer_;
+  cl::CommandQueue queue_;
+  void* address_ = nullptr;
+};
+
+class Device final : public seam::Device {
+ public:
+  Device(cl::Context context, cl::Device device, std::size_t index)
+      : context_{std::move(context)},
+        device_{std::move(device)},
+        info_{describe_device(device_, index)},
+        housekeeping_{new_queue()} {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] seam::NativeDevice native() const override {
+    return {.context = context_(), .device = device_()};
+  }
+
+  std::unique_ptr<seam::Memory> allocate(detail::Memory memory, std::size_t bytes) override {
+    const bool pinned = memory == detail::Memory::pinned;
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
+    auto buffer = create<cl::Buffer>("allocate memory", context_, flags, bytes, nullptr);
+    if (pinned) return std::make_unique<PinnedBlock>(std::move(buffer), housekeeping_, bytes);
+
+    // clCreateBuffer defers the cost and the failure to first use. On a CPU, only a write makes
+    // the pages real.
+    auto status = info_.type == DeviceType::cpu
+                      ? housekeeping_.enqueueFillBuffer(buffer, cl_uint{0}, 0, bytes / 4 * 4)
+                      : housekeeping_.enqueueMigrateMemObjects(
+                            {buffer}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+    if (status == CL_SUCCESS) status = housekeeping_.finish();
+    check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
+          "allocate device memory");
+    return std::make_unique<DeviceBlock>(std::move(buffer));
+  }
+
+  void check_borrowed(seam::Handle handle, std::size_t bytes) override {
+    const cl::Buffer buffer{static_cast<cl_mem>(handle), true};
+    if (property<CL_MEM_CONTEXT>(buffer)() != context_()) {
+      throw InputError{
+          "the borrowed buffer belongs to another OpenCL context; use Context::borrow"};
+    }
+    if (const auto held = property<CL_MEM_SIZE>(buffer); bytes > held) {
+      throw InputError{fmt::format("the borrowed buffer holds {} bytes, not {}", held, bytes)};
+    }
+  }
+
+  [[nodiscard]] bool is_aligned(seam::Handle handle, std::size_t bytes) const override {
+    // Null, and so aligned, unless the buffer wraps the host program's own memory.
+    void* host = nullptr;
+    check(clGetMemObjectInfo(static_cast<cl_mem>(handle), CL_MEM_HOST_PTR, sizeof host, &host,
+                             nullptr),
+          "describe a buffer");
+    return std::bit_cast<std::uintptr_t>(host) % bytes == 0;
+  }
+
+  std::unique_ptr<seam::Queue> make_queue() override { return opencl::make_queue(new_queue()); }
+
+  std::unique_ptr<seam::Queue> borrow_queue(void* native_queue) override {
+    if (native_queue == nullptr) throw InputError{"the borrowed OpenCL queue is null"};
+    cl::CommandQueue queue{static_cast<cl_command_queue>(native_queue), true};
+    if (property<CL_QUEUE_CONTEXT>(queue)() != context_() ||
+        property<CL_QUEUE_DEVICE>(queue)() != device_()) {
+      throw InputError{"the borrowed queue belongs to another OpenCL context; use Context::borrow"};
+    }
+    if ((property<CL_QUEUE_PROPERTIES>(queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+      throw InputError{"the borrowed OpenCL queue must run its commands in order"};
+    }
+    return opencl::make_queue(std::move(queue));
+  }
+
+  [[nodiscard]] std::string compiler_flags(Math math) const override {
+    return opencl::compiler_flags(device_, math);
+  }
+  std::unique_ptr<seam::Program> build(const seam::BuildRequest& request) override {
+    return build_program(context_, device_, request);
+  }
+  std::unique_ptr<seam::Program> load(std::span<const std::byte> binary) override {
+    return load_program(context_, device_, binary);
+  }
+
+ private:
+  [[nodiscard]] cl::CommandQueue new_queue() const {
+    return create<cl::CommandQueue>("create a queue", context_, device_,
+                                    cl_command_queue_properties{0});
+  }
+
+  cl::Context context_;
+  cl::Device device_;
+  DeviceInfo info_;
+  cl::CommandQueue housekeeping_;  // So that an allocation never waits for queued kernels.
+};
+
+/// A query that an extension defines; nothing where the driver lacks the extension.
+template <class Value>
+std::optional<Value> extension(const cl::Device& device, const char* name, cl_device_info query) {
+  Value value{};
+  if (property<CL_DEVICE_EXTENSIONS>(device).find(name) == std::string::npos ||
+      clGetDeviceInfo(device(), query, sizeof value, &value, nullptr) != CL_SUCCESS) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+DeviceType type_of(const cl::Device& device) {
+  const auto type = property<CL_DEVICE_TYPE>(device);
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::cpu;
+  return (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu : DeviceType::accelerator;
+}
+
+}  // namespace
+
+DeviceInfo describe_device(const cl::Device& device, std::size_t index) {
+  const auto platform =
+      property<CL_PLATFORM_NAME>(cl::Platform{property<CL_DEVICE_PLATFORM>(device)});
+  const auto uuid = extension<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(device, "cl_khr_device_uuid",
+                                                                      CL_DEVICE_UUID_KHR);
+  const auto pci = extension<cl_device_pci_bus_info_khr>(device, "cl_khr_pci_bus_info",
+                                                         CL_DEVICE_PCI_BUS_INFO_KHR);
+  return {
+      .id = fmt::format("opencl:{}", index),
+      .backend = "opencl",
+      .name = property<CL_DEVICE_NAME>(device),
+      .type = type_of(device),
+      .dialect = Dialect::opencl,
+      .driver = fmt::format("{} {}", platform, property<CL_DRIVER_VERSION>(device)),
+      .uuid = uuid ? fmt::format("{:02x}", fmt::join(*uuid, "")) : "",
+      .pci_address = pci ? fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci->pci_domain, pci->pci_bus,
+                                       pci->pci_device, pci->pci_function)
+                         : "",
+      .memory_bytes = property<CL_DEVICE_GLOBAL_MEM_SIZE>(device),
+      .max_buffer_bytes = property<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device),
+      .compute_units = property<CL_DEVICE_MAX_COMPUTE_UNITS>(device),
+      .max_group_size = property<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),
+      .has_double = property<CL_DEVICE_EXTENSIONS>(device).find("cl_khr_fp64") != std::string::npos,
+      .compiles_at_launch = platform == "Portable Computing Language"};
+}
+
+std::unique_ptr<seam::Device> open_device(const cl::Context& context, const cl::Device& device,
+                                          std::size_t index) {
+  return std::make_unique<Device>(context, device, index);
+}
+
+}  // namespace crosskern::opencl

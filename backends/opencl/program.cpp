@@ -1,0 +1,119 @@
+#include "backends/opencl/program.hpp"
+
+#include <sstream>
+
+namespace crosskern::opencl {
+namespace {
+
+detail::Parameter describe_parameter(const cl::Kernel& kernel, cl_uint index) {
+  using detail::integer;
+  using detail::real;
+  cl_int status = CL_SUCCESS;
+  const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index, &status);
+  if (status != CL_SUCCESS) return {};  // A driver need not keep this in a binary.
+  if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) return {detail::buffer, sizeof(cl_mem)};
+
+  static const std::map<std::string, detail::Parameter> scalars{
+      {"char", {integer, 1}},   {"uchar", {integer, 1}}, {"short", {integer, 2}},
+      {"ushort", {integer, 2}}, {"int", {integer, 4}},   {"uint", {integer, 4}},
+      {"long", {integer, 8}},   {"ulong", {integer, 8}}, {"float", {real, 4}},
+      {"double", {real, 8}}};
+  const auto scalar = scalars.find(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
+  // A struct, a vector or a typedef: clSetKernelArg checks its size.
+  return scalar == scalars.end() ? detail::Parameter{integer | real | detail::aggregate, 0}
+                                 : scalar->second;
+}
+
+class Program final : public seam::Program {
+ public:
+  Program(cl::Program program, cl::Device device)
+      : program_{std::move(program)}, device_{std::move(device)} {}
+
+  std::unique_ptr<seam::Kernel> kernel(const std::string& name) override {
+    cl_int status = CL_SUCCESS;
+    cl::Kernel kernel{program_, name.c_str(), &status};
+    if (status == CL_INVALID_KERNEL_NAME) return nullptr;
+    check(status, "load a kernel");
+    return std::make_unique<Kernel>(std::move(kernel), device_);
+  }
+
+  std::vector<std::string> kernel_names() override {
+    std::vector<std::string> names;
+    std::istringstream list{property<CL_PROGRAM_KERNEL_NAMES>(program_)};
+    for (std::string name; std::getline(list, name, ';');) names.push_back(name);
+    return names;
+  }
+
+  seam::Bytes binary() override {
+    // A borrowed context may have other devices, for which nothing was built.
+    for (const auto& binary : property<CL_PROGRAM_BINARIES>(program_)) {
+      const auto bytes = std::as_bytes(std::span{binary});
+      if (!bytes.empty()) return {bytes.begin(), bytes.end()};
+    }
+    throw Unsupported{"this OpenCL driver gives out no binaries"};
+  }
+
+  [[nodiscard]] void* native() const override { return program_(); }
+
+ private:
+  cl::Program program_;
+  cl::Device device_;
+};
+
+}  // namespace
+
+Kernel::Kernel(cl::Kernel kernel, const cl::Device& device) : kernel_{std::move(kernel)} {
+  check(kernel_.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &max_group_size_),
+        "describe a kernel");
+}
+
+std::optional<seam::Signature> Kernel::signature() const {
+  seam::Signature signature(property<CL_KERNEL_NUM_ARGS>(kernel_));
+  for (cl_uint index = 0; index < signature.size(); ++index) {
+    signature[index] = describe_parameter(kernel_, index);
+  }
+  return signature;
+}
+
+std::string compiler_flags(const cl::Device& device, Math math) {
+  std::string flags = "-cl-std=CL1.2 -cl-kernel-arg-info";
+  if (math == Math::fast) return flags + " -cl-fast-relaxed-math";
+  if ((property<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    flags += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  // OpenCL has a pragma, and no flag, against fusing. This define turns it on.
+  return math == Math::strict ? flags + " -DCROSSKERN_STRICT_MATH" : flags;
+}
+
+std::unique_ptr<seam::Program> build_program(const cl::Context& context, const cl::Device& device,
+                                             const seam::BuildRequest& request) {
+  const std::string text =
+      "#ifdef CROSSKERN_STRICT_MATH\n#pragma OPENCL FP_CONTRACT OFF\n#endif\n" + request.text;
+  auto program = create<cl::Program>("take a program's text", context, text, false);
+  cl_device_id id = device();
+  const auto status = clBuildProgram(
+      program(), 1, &id, compiler_flags(device, request.math).c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw CompileError{fmt::format("{} does not compile as OpenCL:\n{}", request.name,
+                                   program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device))};
+  }
+  check(status, "build a program");
+  return std::make_unique<Program>(std::move(program), device);
+}
+
+std::unique_ptr<seam::Program> load_program(const cl::Context& context, const cl::Device& device,
+                                            std::span<const std::byte> binary) {
+  cl_device_id id = device();
+  const std::size_t size = binary.size();
+  const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
+  cl_int status = CL_SUCCESS;
+  cl::Program program{clCreateProgramWithBinary(context(), 1, &id, &size, &data, nullptr, &status)};
+  if (status == CL_SUCCESS) status = clBuildProgram(program(), 1, &id, "", nullptr, nullptr);
+  if (status == CL_INVALID_BINARY || status == CL_BUILD_PROGRAM_FAILURE) {
+    throw InputError{"OpenCL rejects the program's binary: " + describe(status)};
+  }
+  check(status, "load a program");
+  return std::make_unique<Program>(std::move(program), device);
+}
+
+}  // namespace crosskern::opencl

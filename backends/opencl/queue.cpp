@@ -1,0 +1,127 @@
+#include "backends/opencl/queue.hpp"
+
+#include <array>
+
+#include "backends/opencl/program.hpp"
+
+namespace crosskern::opencl {
+namespace {
+
+cl_mem buffer(seam::Handle handle) { return static_cast<cl_mem>(handle); }
+
+class Event final : public seam::Event {
+ public:
+  explicit Event(cl::Event event) : event_{std::move(event)} {}
+
+  void wait() override { check(event_.wait(), "finish its work"); }
+  bool done() override {
+    const cl_int state = property<CL_EVENT_COMMAND_EXECUTION_STATUS>(event_);
+    if (state < 0) check(state, "finish its work");
+    return state == CL_COMPLETE;
+  }
+  [[nodiscard]] const cl_event* address() const { return &event_(); }
+
+ private:
+  cl::Event event_;
+};
+
+/// Profiling is fixed when a queue is made, and slows every command. So timed commands, which are
+/// waited for on both sides, go to a profiling twin, and all others stay free of that cost.
+class Queue final : public seam::Queue {
+ public:
+  explicit Queue(cl::CommandQueue queue) : plain_{std::move(queue)} {}
+
+  void upload(std::span<const std::byte> host, seam::Handle device, std::size_t offset) override {
+    check(clEnqueueWriteBuffer(active(), buffer(device), CL_FALSE, offset, host.size(), host.data(),
+                               0, nullptr, next_event()),
+          "copy to the device");
+  }
+  void download(seam::Handle device, std::size_t offset, std::span<std::byte> host) override {
+    check(clEnqueueReadBuffer(active(), buffer(device), CL_FALSE, offset, host.size(), host.data(),
+                              0, nullptr, next_event()),
+          "copy from the device");
+  }
+  void copy(seam::Handle from, seam::Handle to, std::size_t bytes) override {
+    check(clEnqueueCopyBuffer(active(), buffer(from), buffer(to), 0, 0, bytes, 0, nullptr,
+                              next_event()),
+          "copy on the device");
+  }
+
+  void launch(seam::Kernel& kernel, const LaunchShape& shape,
+              std::span<const detail::Argument> arguments) override {
+    cl_kernel native_kernel = static_cast<Kernel&>(kernel).get();
+    for (cl_uint index = 0; index < arguments.size(); ++index) {
+      const auto& argument = arguments[index];
+      const auto status = clSetKernelArg(native_kernel, index, argument.bytes, argument.value);
+      if (status != CL_SUCCESS) {
+        throw InputError{fmt::format("OpenCL refuses argument {}, of {} bytes: {}", index + 1,
+                                     argument.bytes, describe(status))};
+      }
+    }
+    const auto& [groups, size] = shape;
+    const std::array local{size.x, size.y, size.z};
+    const std::array global{groups.x * size.x, groups.y * size.y, groups.z * size.z};
+    const auto status = clEnqueueNDRangeKernel(active(), native_kernel, 3, nullptr, global.data(),
+                                               local.data(), 0, nullptr, next_event());
+    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
+        status == CL_INVALID_GLOBAL_WORK_SIZE) {
+      throw Unsupported{"OpenCL refuses the launch's shape: " + describe(status)};
+    }
+    check(status, "launch a kernel");
+  }
+
+  std::unique_ptr<seam::Event> record() override {
+    cl::Event event;
+    check(clEnqueueMarkerWithWaitList(active(), 0, nullptr, &event()), "record an event");
+    check(clFlush(active()), "submit its work");
+    return std::make_unique<Event>(std::move(event));
+  }
+  void wait_for(seam::Event& event) override {
+    check(clEnqueueBarrierWithWaitList(active(), 1, static_cast<Event&>(event).address(), nullptr),
+          "order two queues");
+  }
+  void finish() override { check(clFinish(active()), "finish its work"); }
+
+  void start_timer() override {
+    if (profiling_() == nullptr) {
+      profiling_ =
+          create<cl::CommandQueue>("create a profiling queue", property<CL_QUEUE_CONTEXT>(plain_),
+                                   property<CL_QUEUE_DEVICE>(plain_),
+                                   cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+    }
+    timed_.clear();
+    timing_ = true;
+  }
+  Milliseconds stop_timer() override {
+    timing_ = false;
+    check(profiling_.finish(), "finish its work");
+    if (timed_.empty()) return {};
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+    check(timed_.front().getProfilingInfo(CL_PROFILING_COMMAND_START, &start), "read its clock");
+    check(timed_.back().getProfilingInfo(CL_PROFILING_COMMAND_END, &end), "read its clock");
+    return std::chrono::nanoseconds{end - start};
+  }
+  void mark() override {
+    if (timing_) check(clEnqueueMarkerWithWaitList(active(), 0, nullptr, next_event()), "mark");
+  }
+
+  [[nodiscard]] void* native() const override { return active(); }
+
+ private:
+  [[nodiscard]] cl_command_queue active() const { return timing_ ? profiling_() : plain_(); }
+  cl_event* next_event() { return timing_ ? &timed_.emplace_back()() : nullptr; }
+
+  cl::CommandQueue plain_;
+  cl::CommandQueue profiling_;
+  std::vector<cl::Event> timed_;
+  bool timing_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<seam::Queue> make_queue(cl::CommandQueue queue) {
+  return std::make_unique<Queue>(std::move(queue));
+}
+
+}  // namespace crosskern::opencl

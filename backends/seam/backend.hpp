@@ -1,0 +1,136 @@
+#pragma once
+// What a backend module implements. The runtime checks ranges and arguments before it calls in, and
+// keeps a Device alive for as long as anything made from it.
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "crosskern/context.hpp"
+#include "crosskern/device.hpp"
+#include "crosskern/error.hpp"
+#include "crosskern/kernel_arguments.hpp"
+
+namespace crosskern::seam {
+
+/// A device pointer, a `cl_mem` or a host pointer.
+using Handle = void*;
+using Bytes = std::vector<std::byte>;
+using Signature = std::vector<detail::Parameter>;
+
+class Interface {
+ public:
+  Interface() = default;
+  Interface(const Interface&) = delete;
+  Interface& operator=(const Interface&) = delete;
+  virtual ~Interface() = default;
+};
+
+/// Owns memory. For pinned memory the handle is the host pointer.
+class Memory : public Interface {
+ public:
+  [[nodiscard]] virtual Handle handle() const = 0;
+};
+
+class Event : public Interface {
+ public:
+  virtual void wait() = 0;
+  virtual bool done() = 0;
+};
+
+class Kernel : public Interface {
+ public:
+  [[nodiscard]] virtual std::size_t max_group_size() const = 0;
+
+  /// As much as the API tells; nothing where it does not even give the count.
+  [[nodiscard]] virtual std::optional<Signature> signature() const = 0;
+};
+
+class Program : public Interface {
+ public:
+  /// Null where there is no such kernel. The kernel is loaded whole, with nothing left to be lazy.
+  virtual std::unique_ptr<Kernel> kernel(const std::string& name) = 0;
+
+  /// Complete for a program built from source.
+  virtual std::vector<std::string> kernel_names() = 0;
+
+  virtual Bytes binary() = 0;
+  [[nodiscard]] virtual void* native() const = 0;
+};
+
+class Queue : public Interface {
+ public:
+  virtual void upload(std::span<const std::byte> host, Handle device, std::size_t offset) = 0;
+  virtual void download(Handle device, std::size_t offset, std::span<std::byte> host) = 0;
+  virtual void copy(Handle from, Handle to, std::size_t bytes) = 0;
+  virtual void launch(Kernel& kernel, const LaunchShape& shape,
+                      std::span<const detail::Argument> arguments) = 0;
+
+  virtual std::unique_ptr<Event> record() = 0;
+  virtual void wait_for(Event& event) = 0;
+  virtual void finish() = 0;
+
+  /// Times the commands in between on the device's clock. The queue is idle at the start, and
+  /// stopping waits for it.
+  virtual void start_timer() = 0;
+  virtual Milliseconds stop_timer() = 0;
+
+  /// A library that enqueues through native() calls this before and after, for the timer to see.
+  virtual void mark() {}
+
+  [[nodiscard]] virtual void* native() const = 0;
+};
+
+struct BuildRequest {
+  const std::string& name;
+  const std::string& text;
+  const std::vector<HostKernel>& host;
+  Math math;
+  bool bypass_compiler_cache;
+};
+
+struct NativeDevice {
+  void* context = nullptr;  ///< `CUcontext` or `cl_context`
+  void* device = nullptr;   ///< `cl_device_id`
+  std::size_t threads = 0;  ///< Of the CPU backend
+};
+
+class Device : public Interface {
+ public:
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual NativeDevice native() const = 0;
+
+  /// Returns memory that really exists, or throws OutOfMemory.
+  virtual std::unique_ptr<Memory> allocate(detail::Memory memory, std::size_t bytes) = 0;
+
+  /// Throws InputError unless the host program's `handle` can be used here for `bytes`.
+  virtual void check_borrowed(Handle handle, std::size_t bytes) = 0;
+
+  /// Whether the memory behind `handle` starts on a multiple of `bytes`.
+  [[nodiscard]] virtual bool is_aligned(Handle handle, std::size_t bytes) const = 0;
+
+  virtual std::unique_ptr<Queue> make_queue() = 0;
+  virtual std::unique_ptr<Queue> borrow_queue(void* native_queue) = 0;
+
+  [[nodiscard]] virtual std::string compiler_flags(Math math) const = 0;
+  virtual std::unique_ptr<Program> build(const BuildRequest& request) = 0;
+
+  /// Throws InputError where the driver rejects the binary.
+  virtual std::unique_ptr<Program> load(std::span<const std::byte> binary) = 0;
+};
+
+class Backend : public Interface {
+ public:
+  /// Starts the driver. Throws DeviceError, with a remedy, instead of returning no device.
+  virtual std::vector<DeviceInfo> devices() = 0;
+
+  virtual std::unique_ptr<Device> open(std::size_t index, const ContextOptions& options) = 0;
+
+  /// Opens the device of the host program's queue, in that queue's driver context.
+  virtual std::unique_ptr<Device> adopt(void* native_queue) = 0;
+};
+
+}  // namespace crosskern::seam
