@@ -1,0 +1,5 @@
+add_library(crosskern_bench STATIC system.cpp)
+target_link_libraries(crosskern_bench
+  PUBLIC crosskern_workloads crosskern_formats nlohmann_json::nlohmann_json)
+set_source_files_properties(system.cpp PROPERTIES
+  COMPILE_DEFINITIONS CROSSKERN_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,29 @@
+#pragma once
+// What every JSON document starts with.
+
+#include <filesystem>
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "crosskern/context.hpp"
+
+namespace crosskern::bench {
+
+/// Context::compiler_flags, by device id.
+using CompilerFlags = std::map<std::string, std::string>;
+
+/// A document with `schema` and `system`. What is unknown is null. It starts no backend but those
+/// of `devices`.
+nlohmann::ordered_json document(const std::vector<DeviceInfo>& devices,
+                                const CompilerFlags& flags = {},
+                                const std::filesystem::path& sysfs = "/sys");
+
+/// The same for one open device, with its compiler flags.
+nlohmann::ordered_json document_for(const Context& context);
+
+/// Milliseconds under the six phases' names.
+nlohmann::ordered_json to_json(const PhaseTimes& times);
+
+}  // namespace crosskern::bench
