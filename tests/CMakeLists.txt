@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Declares the test program bin/<name>-tests. Its cases are listed when the tests run, since they
+# depend on the devices found.
+function(crosskern_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}-tests ${ARG_SOURCES})
+  target_link_libraries(${name}-tests PRIVATE crosskern_test_support ${ARG_LIBRARIES})
+  gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES)
+endfunction()
+
+foreach(folder support layer workloads kernels formats bench cli)
+  add_subdirectory(${folder})
+endforeach()

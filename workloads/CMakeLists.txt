@@ -1,0 +1,4 @@
+add_library(crosskern_workloads_objects OBJECT ../backends/nvtx/range.cpp)
+target_link_libraries(crosskern_workloads_objects PUBLIC crosskern_internal)
+add_library(crosskern_workloads INTERFACE)
+target_link_libraries(crosskern_workloads INTERFACE crosskern_runtime)

@@ -1,0 +1,33 @@
+#pragma once
+// The step between the two transforms: the Coulomb kernel and the seven sums.
+
+#include <cstddef>
+
+#include "crosskern/hartree.hpp"
+#include "formulas/hartree_types.h"
+
+namespace crosskern::hartree {
+
+enum class Scheme {
+  streaming,    ///< Ours: neighbouring threads on neighbouring slots, sums in registers
+  interleaved,  ///< Silva et al.: a thread for each line, and a tree in shared memory. GPUs' dialects only
+};
+
+template <class Real>
+class Reduction {
+ public:
+  /// Throws InputError for a singular cell, and Unsupported for a scheme that the device lacks.
+  Reduction(Context& context, const Matrix3& cell, const Mesh& mesh,
+            Scheme scheme = Scheme::streaming);
+
+  void set_cell(const Matrix3& cell);
+
+  /// Queues the two kernels. `spectrum` is the unnormalised forward transform of a density, with
+  /// rows of N1 / 2 + 1 complex values. Each slot is multiplied by its Coulomb factor over N1 N2 N3.
+  void run(BufferView<Real> spectrum);
+
+  /// Waits for the last run, and reads its sums.
+  HartreeResult result();
+};
+
+}  // namespace crosskern::hartree
