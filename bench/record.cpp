@@ -1,0 +1,70 @@
+#include "bench/record.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "bench/system.hpp"
+
+namespace crosskern::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json interval_of(const Estimate& estimate) {
+  if (!estimate.interval) return nullptr;
+  return {estimate.interval->low, estimate.interval->high};
+}
+
+Json describe(const Ratio& ratio) {
+  constexpr std::array contrasts{"api", "build", "library", "scheme", "device"};
+  return {{"against", ratio.against},
+          {"contrast", contrasts.at(static_cast<std::size_t>(ratio.contrast))},
+          {"ratio", ratio.estimate.value},
+          {"interval", interval_of(ratio.estimate)},
+          {"verdict", name(verdict(ratio.estimate))}};
+}
+
+void add_times(Json& json, const Record& record) {
+  json["wall_ms"] = record.wall_ms.value;
+  json["interval_ms"] = interval_of(record.wall_ms);
+  for (const auto& turn : record.samples_ms) {
+    for (const double sample : turn) json["samples_ms"].push_back(sample);
+    json["turn_sizes"].push_back(turn.size());
+  }
+  json["context_ms"] = record.median.phases.context.count();
+  json["phases_ms"] = to_json(record.median.phases.host);
+  json["other_ms"] = record.median.other().count();
+  if (record.profile) {
+    json["device_phases_ms"] = to_json(record.profile->device);
+    auto& kernels = json["kernels_ms"] = Json::object();
+    for (const auto& [kernel, time] : record.profile->kernels) kernels[kernel] = time.count();
+  }
+  auto& ratios = json["ratios"] = Json::array();
+  for (const auto& ratio : record.ratios) ratios.push_back(describe(ratio));
+}
+
+}  // namespace
+
+const char* name(Outcome outcome) {
+  constexpr std::array names{"ok", "wrong", "unsupported", "error"};
+  return names.at(static_cast<std::size_t>(outcome));
+}
+
+Json to_json(const Record& record) {
+  auto parameters = Json::object();
+  for (const auto& parameter : record.parameters) {
+    std::visit([&](const auto& value) { parameters[parameter.first] = value; }, parameter.second);
+  }
+  Json json{{"experiment", record.experiment}, {"scenario", record.scenario},
+            {"device", record.device},         {"contender", record.contender},
+            {"parameters", parameters},        {"status", name(record.outcome)}};
+  if (!record.ok()) json["reason"] = record.reason;
+  if (record.max_error) json["max_error"] = *record.max_error;
+  json["bytes"] = record.bytes;
+  json["wall_ms"] = nullptr;
+  json["samples_ms"] = Json::array();
+  if (record.ok()) add_times(json, record);
+  return json;
+}
+
+}  // namespace crosskern::bench

@@ -1,0 +1,64 @@
+#pragma once
+// One row of results, which every printer takes.
+
+#include <cstddef>
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "bench/sampling.hpp"
+#include "bench/statistics.hpp"
+
+namespace crosskern::bench {
+
+enum class Outcome { ok, wrong, unsupported, error };
+
+const char* name(Outcome outcome);
+
+/// What sets two rows apart, and so what their ratio is a verdict on.
+enum class Contrast {
+  api,      ///< The same physical device, library and algorithm
+  build,    ///< Kernels compiled at run time against those built ahead
+  library,  ///< The FFT library, on one physical device
+  scheme,   ///< The algorithm, on one physical device
+  device,   ///< Not known to be the same hardware
+};
+
+struct Ratio {
+  std::string against;  ///< The other row's contender
+  Contrast contrast = Contrast::device;
+  Estimate estimate;  ///< This row's wall time over the other's
+};
+
+using Parameters =
+    std::map<std::string, std::variant<std::string, std::size_t, std::vector<std::size_t>>>;
+
+/// Only a row that is `ok` has times.
+struct Record {
+  std::string experiment;
+  std::string scenario;
+  std::string device;
+  std::string contender;  ///< Unique within an experiment and a scenario
+  Parameters parameters;
+
+  Outcome outcome = Outcome::ok;
+  std::string reason{};
+  std::optional<double> max_error{};
+  std::size_t bytes = 0;  ///< Of the inputs and the outputs
+
+  Blocks samples_ms{};
+  Estimate wall_ms{};
+  Sample median{};
+  std::optional<PhaseReport> profile{};  ///< From separate calls, under Timing::device
+  std::vector<Ratio> ratios{};           ///< The first is against the scenario's first `ok` row
+
+  [[nodiscard]] bool ok() const { return outcome == Outcome::ok; }
+};
+
+/// An element of a document's `results`.
+nlohmann::ordered_json to_json(const Record& record);
+
+}  // namespace crosskern::bench
