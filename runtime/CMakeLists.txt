@@ -1,4 +1,18 @@
-add_library(crosskern_runtime_objects OBJECT ../backends/nvtx/range.cpp)
-target_link_libraries(crosskern_runtime_objects PUBLIC crosskern_internal)
+add_library(crosskern_runtime_objects OBJECT
+  cache_folder.cpp context.cpp discovery.cpp disk_cache.cpp fft.cpp kernel_text.cpp launch.cpp
+  memory.cpp modules.cpp phases.cpp pool.cpp program.cpp program_cache.cpp queue.cpp state.cpp
+  ../backends/nvtx/range.cpp)
+target_link_libraries(crosskern_runtime_objects
+  PUBLIC crosskern_internal PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(crosskern_runtime_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+add_feature_info(NVTX NVTX_INCLUDE_DIR "phase ranges in NVIDIA's profilers (CUDA toolkit)")
+if(NVTX_INCLUDE_DIR)
+  set_source_files_properties(../backends/nvtx/range.cpp PROPERTIES
+    COMPILE_DEFINITIONS CROSSKERN_HAS_NVTX COMPILE_OPTIONS "-idirafter;${NVTX_INCLUDE_DIR}")
+endif()
+
 add_library(crosskern_runtime STATIC $<TARGET_OBJECTS:crosskern_runtime_objects>)
-target_link_libraries(crosskern_runtime PUBLIC crosskern_internal ${CMAKE_DL_LIBS})
+target_link_libraries(crosskern_runtime PUBLIC crosskern_internal Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(crosskern_runtime crosskern_modules)

@@ -1,0 +1,74 @@
+#include "crosskern/context.hpp"
+
+#include "runtime/discovery.hpp"
+#include "runtime/state.hpp"
+
+namespace crosskern {
+namespace {
+
+using detail::Access;
+
+template <class Open, class MakeQueue>
+Queue start(const ContextOptions& options, Open open, MakeQueue make_queue) {
+  const seam::Range range{"context"};
+  const auto began = detail::PhaseClock::Clock::now();
+  const auto state = std::make_shared<detail::ContextState>(open(), options);
+  auto queue = Access::make_queue(state, make_queue(*state->device));
+  state->clock.report.context = detail::PhaseClock::Clock::now() - began;
+  return queue;
+}
+
+}  // namespace
+
+Context::Context(std::string_view device, const ContextOptions& options)
+    : queue_{start(
+          options, [&] { return detail::open_device(device, options); },
+          [](seam::Device& opened) { return opened.make_queue(); })} {}
+
+Context Context::borrow(std::string_view backend, void* native_queue,
+                        const ContextOptions& options) {
+  Context context{start(
+      options, [&] { return detail::adopt_device(backend, native_queue); },
+      [&](seam::Device& adopted) { return adopted.borrow_queue(native_queue); })};
+  Access::state(context.queue_).shared_with_host = true;
+  return context;
+}
+
+const DeviceInfo& Context::device() const { return Access::state(*this)->info(); }
+
+const ContextOptions& Context::options() const { return Access::state(*this)->options; }
+
+std::string Context::compiler_flags() const {
+  return Access::state(*this)->device->compiler_flags(options().math);
+}
+
+Counters Context::counters() const {
+  const auto& state = *Access::state(*this);
+  return {.device_allocations = state.device_pool.allocations(),
+          .pinned_allocations = state.pinned_pool.allocations(),
+          .compiles = state.programs.compiles(),
+          .binary_loads = state.programs.binary_loads(),
+          .device_bytes = state.device_pool.held_bytes(),
+          .pinned_bytes = state.pinned_pool.held_bytes()};
+}
+
+void Context::trim() {
+  auto& state = *Access::state(*this);
+  state.measure(Phase::free, [&] {
+    state.device_pool.trim();
+    state.pinned_pool.trim();
+    state.programs.trim();
+  });
+}
+
+void Context::set_timing(Timing timing) { Access::state(*this)->options.timing = timing; }
+
+PhaseReport Context::phases() const { return Access::state(*this)->clock.report; }
+
+void Context::reset_phases() { Access::state(*this)->clock.reset(); }
+
+void Context::measure(Phase phase, const std::function<void()>& work) {
+  Access::state(*this)->measure(phase, work);
+}
+
+}  // namespace crosskern

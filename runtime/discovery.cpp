@@ -1,0 +1,108 @@
+#include "runtime/discovery.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+
+#include "runtime/modules.hpp"
+
+namespace crosskern {
+namespace {
+
+struct Choice {
+  const seam::BackendEntry& backend;
+  std::size_t index;
+  DeviceInfo info;
+};
+
+std::vector<DeviceInfo> devices_of(const seam::BackendEntry& entry) {
+  static std::mutex starting;  // PoCL fails if two threads start it at once.
+  const std::scoped_lock lock{starting};
+  return detail::load_backend(entry).devices();
+}
+
+std::vector<DeviceInfo> require_devices(const seam::BackendEntry& entry) {
+  try {
+    return devices_of(entry);
+  } catch (const DeviceError& error) {
+    throw DeviceError{fmt::format("the {} backend is unavailable: {}", entry.name, error.what())};
+  }
+}
+
+Choice best_of(const seam::BackendEntry& entry) {
+  const auto devices = require_devices(entry);
+  const auto best = std::min_element(devices.begin(), devices.end(),
+                                     [](const auto& a, const auto& b) { return a.type < b.type; });
+  return {entry, static_cast<std::size_t>(best - devices.begin()), *best};
+}
+
+Choice first_gpu_or_cpu() {
+  for (const auto& entry : seam::catalog()) {
+    try {
+      if (auto best = best_of(entry); best.info.type != DeviceType::cpu) return best;
+    } catch (const DeviceError&) {
+      continue;
+    }
+  }
+  return best_of(seam::catalog().back());
+}
+
+Choice choose_named(std::string_view selector, std::string_view origin) {
+  const auto* const entry = detail::find_backend(selector.substr(0, selector.find(':')));
+  if (entry == nullptr) {
+    throw InputError{fmt::format(
+        "unknown device '{}'{}; name a backend (cuda, opencl or cpu) or a device, such as opencl:0",
+        selector, origin)};
+  }
+  if (selector == entry->name) return best_of(*entry);
+  std::vector<std::string> ids;
+  for (const auto& device : require_devices(*entry)) {
+    if (device.id == selector) return {*entry, ids.size(), device};
+    ids.push_back(device.id);
+  }
+  throw InputError{fmt::format("unknown device '{}'{}; this backend has {}", selector, origin,
+                               fmt::join(ids, ", "))};
+}
+
+Choice choose(std::string_view selector) {
+  if (!selector.empty()) return choose_named(selector, "");
+  const char* const preset = std::getenv("CROSSKERN_DEVICE");
+  if (preset != nullptr && *preset != '\0') return choose_named(preset, " in CROSSKERN_DEVICE");
+  return first_gpu_or_cpu();
+}
+
+}  // namespace
+
+Discovery discover() {
+  Discovery found;
+  for (const auto& entry : seam::catalog()) {
+    try {
+      const auto devices = devices_of(entry);
+      found.devices.insert(found.devices.end(), devices.begin(), devices.end());
+    } catch (const DeviceError& error) {
+      found.unavailable.push_back({entry.name, error.what()});
+    }
+  }
+  return found;
+}
+
+DeviceInfo find_device(std::string_view selector) { return choose(selector).info; }
+
+std::unique_ptr<seam::Device> detail::open_device(std::string_view selector,
+                                                  const ContextOptions& options) {
+  const auto choice = choose(selector);
+  return load_backend(choice.backend).open(choice.index, options);
+}
+
+std::unique_ptr<seam::Device> detail::adopt_device(std::string_view backend, void* native_queue) {
+  const auto* const entry = find_backend(backend);
+  if (entry == nullptr) {
+    throw InputError{fmt::format("unknown backend '{}'; use cuda, opencl or cpu", backend)};
+  }
+  require_devices(*entry);
+  return load_backend(*entry).adopt(native_queue);
+}
+
+}  // namespace crosskern

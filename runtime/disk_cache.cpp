@@ -1,0 +1,48 @@
+// An entry is 32 hexadecimal digits, which are the hash of its key and its body, then the body in
+// CBOR. The hash is checked first, since a damaged binary can abort a driver.
+#include "runtime/disk_cache.hpp"
+
+#define XXH_INLINE_ALL
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <nlohmann/json.hpp>
+
+#include "runtime/cache_folder.hpp"
+
+namespace crosskern::detail {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, kinds, bytes)
+
+namespace {
+
+/// Seeds every hash, so that entries of another layout are never found.
+constexpr XXH64_hash_t layout_version = 1;
+
+}  // namespace
+
+std::string cache_key(std::string_view description) {
+  const auto hash = XXH3_128bits_withSeed(description.data(), description.size(), layout_version);
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+std::optional<StoredBinary> read_binary(const std::string& key) {
+  const auto content = cache_folder::read(key);
+  if (!content || content->size() < key.size()) return std::nullopt;
+  const auto body = content->substr(key.size());
+  if (!content->starts_with(cache_key(key + body))) return std::nullopt;
+  const auto entry = nlohmann::json::from_cbor(body);
+  const auto image = std::as_bytes(std::span{entry.at("image").get_binary()});
+  return StoredBinary{{image.begin(), image.end()}, entry.at("signatures").get<Signatures>()};
+}
+
+void write_binary(const std::string& key, const StoredBinary& binary) {
+  const auto* const image = reinterpret_cast<const std::uint8_t*>(binary.image.data());
+  const std::vector<std::uint8_t> bytes(image, image + binary.image.size());
+  std::string body;
+  nlohmann::json::to_cbor(
+      {{"image", nlohmann::json::binary(bytes)}, {"signatures", binary.signatures}}, body);
+  cache_folder::write(key, cache_key(key + body) + body);
+}
+
+}  // namespace crosskern::detail

@@ -1,0 +1,28 @@
+#pragma once
+// Program binaries on disk. A folder that is missing, read-only or full costs time, never a result.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "backends/seam/backend.hpp"
+
+namespace crosskern::detail {
+
+using Signatures = std::map<std::string, seam::Signature>;
+
+struct StoredBinary {
+  seam::Bytes image;
+  Signatures signatures;
+};
+
+/// 32 hexadecimal digits.
+std::string cache_key(std::string_view description);
+
+/// Nothing where the entry is missing or damaged.
+std::optional<StoredBinary> read_binary(const std::string& key);
+
+void write_binary(const std::string& key, const StoredBinary& binary);
+
+}  // namespace crosskern::detail

@@ -1,0 +1,15 @@
+#pragma once
+// The text that a compiler gets.
+
+#include <string>
+
+#include "crosskern/device.hpp"
+#include "crosskern/program.hpp"
+
+namespace crosskern::detail {
+
+/// The defines, then the text of `dialect` under its own name and line numbers.
+/// Throws InputError for a define that is not one line of a macro.
+std::string kernel_text(const Source& source, Dialect dialect);
+
+}  // namespace crosskern::detail

@@ -1,0 +1,112 @@
+#include "runtime/modules.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "backends/seam/module.hpp"
+#include "runtime/libraries.hpp"
+
+namespace crosskern::detail {
+namespace {
+
+struct Module {
+  seam::Interface* instance = nullptr;
+  bool built = false;
+  std::string failure{};
+};
+
+/// Both bin/ and lib/ have the modules at ../lib/crosskern.
+std::filesystem::path find_module_folder() {
+  Dl_info self{};
+  void* map = nullptr;
+  dladdr1(reinterpret_cast<void*>(&find_module_folder), &self, &map, RTLD_DL_LINKMAP);
+  // For the main program, dladdr gives argv[0], which may name anything.
+  void* program = nullptr;
+  dlinfo(dlopen(nullptr, RTLD_LAZY), RTLD_DI_LINKMAP, &program);
+  std::error_code ignored;
+  return std::filesystem::canonical(map == program ? "/proc/self/exe" : self.dli_fname, ignored)
+             .parent_path()
+             .parent_path() /
+         "lib" / "crosskern";
+}
+
+// Found at load time, before the host program can change its working folder.
+const std::filesystem::path& module_folder() {
+  static const auto folder = find_module_folder();
+  return folder;
+}
+[[maybe_unused]] const auto& found_at_load = module_folder();
+
+Module open_module(const std::string& name) {
+  const auto path = module_folder() / fmt::format("crosskern-{}.so", name);
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return {};
+  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return {.built = true, .failure = dlerror()};
+  const auto version = reinterpret_cast<int (*)()>(dlsym(library, "crosskern_interface_version"));
+  const auto create = reinterpret_cast<seam::Interface* (*)()>(dlsym(library, "crosskern_module"));
+  if (version == nullptr || create == nullptr || version() != seam::interface_version) {
+    return {.built = true, .failure = path.string() + " is from another version of crosskern"};
+  }
+  return {.instance = create(), .built = true};
+}
+
+Module load_module(const std::string& name) {
+  static std::mutex mutex;
+  static std::map<std::string, Module> modules;
+  const std::scoped_lock lock{mutex};
+  const auto known = modules.find(name);
+  return known != modules.end() ? known->second : modules[name] = open_module(name);
+}
+
+/// The first of the backend's modules that loads.
+const std::string& working_module(const seam::BackendEntry& entry) {
+  std::string failure;
+  for (const auto& name : entry.modules) {
+    const auto module = load_module(name);
+    if (module.instance != nullptr) return name;
+    if (failure.empty()) failure = module.failure;
+  }
+  throw DeviceError{failure.empty() ? "it was not built; " + entry.build_remedy
+                                    : fmt::format("{}; {}", failure, entry.load_remedy)};
+}
+
+}  // namespace
+
+const seam::BackendEntry* find_backend(std::string_view name) {
+  for (const auto& entry : seam::catalog()) {
+    if (entry.name == name) return &entry;
+  }
+  return nullptr;
+}
+
+seam::Backend& load_backend(const seam::BackendEntry& entry) {
+  return static_cast<seam::Backend&>(*load_module(working_module(entry)).instance);
+}
+
+seam::FftLibrary& load_fft(const seam::BackendEntry& backend, const seam::FftEntry& library) {
+  const auto module = load_module(working_module(backend) + "-" + library.name);
+  if (module.instance != nullptr) return static_cast<seam::FftLibrary&>(*module.instance);
+  throw Unsupported{module.built
+                        ? fmt::format("{}; {}", module.failure, library.remedy)
+                        : fmt::format("it was not built; {}, then build again", library.remedy)};
+}
+
+std::vector<FftLibraryInfo> fft_libraries(const std::string& backend) {
+  std::vector<FftLibraryInfo> libraries;
+  const auto* const entry = find_backend(backend);
+  if (entry == nullptr) return libraries;
+  for (const auto& library : entry->ffts) {
+    try {
+      libraries.push_back({library.name, load_fft(*entry, library).version(), ""});
+    } catch (const Error& error) {
+      libraries.push_back({library.name, "", error.what()});
+    }
+  }
+  return libraries;
+}
+
+}  // namespace crosskern::detail

@@ -1,0 +1,22 @@
+#pragma once
+// Finds and loads the run-time modules. Any thread may call these.
+
+#include <string>
+#include <string_view>
+
+#include "backends/seam/backend.hpp"
+#include "backends/seam/catalog.hpp"
+#include "backends/seam/fft.hpp"
+
+namespace crosskern::detail {
+
+/// Null for a name that is no backend's.
+const seam::BackendEntry* find_backend(std::string_view name);
+
+/// Throws DeviceError, with the reason and its remedy alone.
+seam::Backend& load_backend(const seam::BackendEntry& entry);
+
+/// Throws Unsupported, with the reason and its remedy alone.
+seam::FftLibrary& load_fft(const seam::BackendEntry& backend, const seam::FftEntry& library);
+
+}  // namespace crosskern::detail

@@ -1,0 +1,94 @@
+#include "crosskern/program.hpp"
+
+#include <fmt/format.h>
+
+#include "runtime/kernel_text.hpp"
+#include "runtime/state.hpp"
+
+namespace crosskern {
+namespace {
+
+using detail::ContextState;
+using detail::ProgramState;
+
+/// The caller's hold on a program. Unlike the cache's, it keeps the device open.
+class Hold {
+ public:
+  template <class Make>
+  Hold(std::shared_ptr<ContextState> context, Make make) : context_{std::move(context)} {
+    context_->measure(Phase::compile, [&] { program_ = make(context_->programs); });
+  }
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+  ~Hold() {
+    if (program_.use_count() > 1) return;
+    context_->release([&] {
+      context_->drain();
+      program_.reset();
+    });
+  }
+
+  [[nodiscard]] ProgramState* get() const { return program_.get(); }
+
+ private:
+  std::shared_ptr<ContextState> context_;
+  std::shared_ptr<ProgramState> program_;
+};
+
+template <class Make>
+std::shared_ptr<ProgramState> hold(const Context& context, Make make) {
+  const auto held = std::make_shared<Hold>(detail::Access::state(context), make);
+  return {held, held->get()};
+}
+
+void require_dialect(const Source& source, const DeviceInfo& device) {
+  const auto require = [&](Dialect dialect, bool missing, const char* what) {
+    if (device.dialect != dialect || !missing) return;
+    throw Unsupported{fmt::format("{} has no {}, which {} needs", source.name, what, device.id)};
+  };
+  require(Dialect::cuda, source.cuda.empty(), "CUDA text");
+  require(Dialect::opencl, source.opencl.empty(), "OpenCL text");
+  require(Dialect::host, source.host.empty(), "host kernels");
+}
+
+}  // namespace
+
+std::size_t Kernel::max_group_size() const {
+  return state_ == nullptr ? 0 : state_->max_group_size;
+}
+
+Program::Program(Context& context, const Source& source)
+    : state_{hold(context, [&](detail::ProgramCache& programs) {
+        require_dialect(source, context.device());
+        const auto dialect = context.device().dialect;
+        if (dialect == Dialect::host) return programs.wrap(source.host);
+        return programs.build(source.name, detail::kernel_text(source, dialect));
+      })} {}
+
+Program::Program(Context& context, std::span<const std::byte> binary)
+    : state_{hold(context, [&](detail::ProgramCache& programs) {
+        if (binary.empty()) throw InputError{"the program's binary is empty"};
+        return programs.load(binary);
+      })} {}
+
+Kernel Program::kernel(const std::string& name) const {
+  Kernel kernel;
+  kernel.program_ = state_;
+  kernel.state_ = state_->kernel(name);
+  if (kernel.state_ != nullptr) return kernel;
+
+  auto names = state_->program->kernel_names();
+  if (names.empty()) {
+    for (const auto& stored : state_->signatures) names.push_back(stored.first);
+  }
+  throw InputError{fmt::format("the program has no kernel named '{}'{}{}", name,
+                               names.empty() ? "" : "; it has ", fmt::join(names, ", "))};
+}
+
+std::vector<std::byte> Program::binary() const {
+  std::vector<std::byte> bytes;
+  state_->owner.measure(Phase::compile, [&] { bytes = state_->program->binary(); });
+  return bytes;
+}
+
+}  // namespace crosskern

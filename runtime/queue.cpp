@@ -1,0 +1,97 @@
+#include "crosskern/queue.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/state.hpp"
+
+namespace crosskern {
+namespace {
+
+using detail::Access;
+
+/// Returns the offset in bytes.
+std::size_t check_range(const detail::ContextState& context, const detail::RawView& device,
+                        std::size_t offset, std::size_t element_bytes, std::size_t bytes) {
+  if (device.owner != nullptr && device.owner != &context) {
+    throw InputError{"the buffer of a copy belongs to another context"};
+  }
+  const std::size_t size = device.bytes / element_bytes;
+  const std::size_t count = bytes / element_bytes;
+  if (offset > size || count > size - offset) {
+    throw InputError{fmt::format("a copy of {} {} at offset {} does not fit a buffer of {}", count,
+                                 element_bytes == 1 ? "bytes" : "values", offset, size)};
+  }
+  return offset * element_bytes;
+}
+
+}  // namespace
+
+void Event::wait() const {
+  if (event_) event_->wait();
+}
+
+bool Event::done() const { return !event_ || event_->done(); }
+
+Queue::Queue(Context& context)
+    : Queue{Access::make_queue(Access::state(context),
+                               Access::state(context)->device->make_queue())} {}
+
+Queue Queue::borrow(Context& context, void* native_queue) {
+  const auto& state = Access::state(context);
+  auto queue = Access::make_queue(state, state->device->borrow_queue(native_queue));
+  queue.state_->shared_with_host = true;
+  return queue;
+}
+
+void Queue::upload_bytes(std::span<const std::byte> host, const detail::RawView& device,
+                         Offset offset, bool wait) {
+  const auto at =
+      check_range(*context_, device, offset.elements, offset.element_bytes, host.size());
+  if (host.empty()) return;
+  context_->command(*state_, Phase::copy, {},
+                    [&] { state_->queue->upload(host, device.handle, at); });
+  if (wait) context_->measure(Phase::copy, [&] { state_->finish(); });
+}
+
+void Queue::download_bytes(const detail::RawView& device, std::span<std::byte> host, Offset offset,
+                           bool wait) {
+  const auto at =
+      check_range(*context_, device, offset.elements, offset.element_bytes, host.size());
+  if (host.empty()) return;
+  context_->command(*state_, Phase::read, {},
+                    [&] { state_->queue->download(device.handle, at, host); });
+  if (wait) context_->measure(Phase::read, [&] { state_->finish(); });
+}
+
+void Queue::copy_bytes(const detail::RawView& from, const detail::RawView& to) {
+  check_range(*context_, from, 0, 1, from.bytes);
+  check_range(*context_, to, 0, 1, from.bytes);
+  if (from.bytes == 0 || from.handle == to.handle) return;
+  context_->command(*state_, Phase::execute, {},
+                    [&] { state_->queue->copy(from.handle, to.handle, from.bytes); });
+}
+
+Event Queue::record() {
+  // The deleter keeps the device open, in whichever order an Event's members are replaced.
+  Event event;
+  event.context_ = context_;
+  event.event_ = {state_->queue->record().release(),
+                  [context = context_](seam::Event* passed) { delete passed; }};
+  return event;
+}
+
+void Queue::wait_for(const Event& event) {
+  if (!event.event_) return;
+  if (event.context_ != context_) throw InputError{"the event belongs to another context"};
+  state_->busy = true;
+  state_->queue->wait_for(*event.event_);
+}
+
+void Queue::finish() { state_->finish(); }
+
+void* Queue::native() const {
+  state_->shared_with_host = true;
+  return state_->queue->native();
+}
+
+}  // namespace crosskern

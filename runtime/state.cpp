@@ -1,0 +1,39 @@
+#include "runtime/state.hpp"
+
+namespace crosskern::detail {
+
+QueueState::QueueState(std::shared_ptr<ContextState> owner,
+                       std::unique_ptr<seam::Queue> driver_queue)
+    : context{std::move(owner)}, queue{std::move(driver_queue)} {
+  // While there was one queue, its order alone made pooled blocks safe to reuse.
+  if (context->queues.size() == 1) context->drain();
+  context->queues.push_back(this);
+}
+
+QueueState::~QueueState() {
+  context->release([&] { finish(); });
+  std::erase(context->queues, this);
+}
+
+ContextState::ContextState(std::unique_ptr<seam::Device> open_device,
+                           const ContextOptions& context_options)
+    : device{std::move(open_device)},
+      options{context_options},
+      device_pool{*device, Memory::device, options.pooling},
+      pinned_pool{*device, Memory::pinned, options.pooling},
+      programs{*this} {}
+
+void ContextState::add_device_time(Phase phase, std::string_view kernel, Milliseconds time) {
+  clock.report.device[phase] += time;
+  if (!kernel.empty()) clock.report.kernels[std::string{kernel}] += time;
+}
+
+Queue Access::make_queue(const std::shared_ptr<ContextState>& context,
+                         std::unique_ptr<seam::Queue> driver_queue) {
+  Queue queue;
+  queue.context_ = context;
+  queue.state_ = std::make_shared<QueueState>(context, std::move(driver_queue));
+  return queue;
+}
+
+}  // namespace crosskern::detail

@@ -1,0 +1,119 @@
+#pragma once
+// What stands behind a Context and a Queue.
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "backends/nvtx/range.hpp"
+#include "backends/seam/backend.hpp"
+#include "crosskern/context.hpp"
+#include "runtime/phase_clock.hpp"
+#include "runtime/pool.hpp"
+#include "runtime/program_cache.hpp"
+
+namespace crosskern::detail {
+
+struct QueueState {
+  QueueState(std::shared_ptr<ContextState> owner, std::unique_ptr<seam::Queue> driver_queue);
+  QueueState(const QueueState&) = delete;
+  QueueState& operator=(const QueueState&) = delete;
+  ~QueueState();
+
+  [[nodiscard]] bool may_be_busy() const { return busy || shared_with_host; }
+  void finish() {
+    if (may_be_busy()) queue->finish();
+    busy = false;
+  }
+
+  std::shared_ptr<ContextState> context;
+  std::unique_ptr<seam::Queue> queue;
+  bool busy = false;              ///< We have queued work since the last wait
+  bool shared_with_host = false;  ///< The host program has the handle, and may have queued its own
+};
+
+class ContextState {
+ public:
+  ContextState(std::unique_ptr<seam::Device> open_device, const ContextOptions& context_options);
+
+  [[nodiscard]] const DeviceInfo& info() const { return device->info(); }
+  Pool& pool(Memory memory) { return memory == Memory::device ? device_pool : pinned_pool; }
+
+  /// Waits for every queue.
+  void drain() {
+    for (auto* const queue : queues) queue->finish();
+  }
+
+  /// Counts `work` under `phase`. With timing on, a change of phase waits for every queue.
+  template <class Work>
+  void measure(Phase phase, Work&& work) {
+    const seam::Range range{name(phase)};
+    if (options.timing == Timing::off || clock.in(phase)) return work();
+    drain();
+    const PhaseClock::Scope scope{clock, phase};
+    work();
+    drain();
+  }
+
+  /// The same under Phase::free, for destructors. A failed device shows in the next call instead.
+  template <class Work>
+  void release(Work&& work) noexcept {
+    try {
+      measure(Phase::free, work);
+    } catch (const std::exception&) {
+      return;
+    }
+  }
+
+  /// Counts `enqueue`, which adds commands to `queue`. A `kernel` name gets a line in the report.
+  template <class Enqueue>
+  void command(QueueState& queue, Phase phase, std::string_view kernel, Enqueue&& enqueue) {
+    measure(phase, [&] {
+      if (options.timing == Timing::device) {
+        add_device_time(phase, kernel, time_on_device(queue, enqueue));
+      } else {
+        queue.busy = true;
+        enqueue();
+      }
+    });
+  }
+
+  /// Runs `enqueue` alone on the device, and waits for it.
+  template <class Enqueue>
+  Milliseconds time_on_device(QueueState& queue, Enqueue&& enqueue) {
+    drain();
+    queue.queue->start_timer();
+    try {
+      enqueue();
+    } catch (...) {
+      queue.queue->stop_timer();
+      throw;
+    }
+    return queue.queue->stop_timer();
+  }
+
+  void add_device_time(Phase phase, std::string_view kernel, Milliseconds time);
+
+  std::unique_ptr<seam::Device> device;  // First, so that all below is destroyed before it.
+  ContextOptions options;
+  std::vector<QueueState*> queues;
+  PhaseClock clock;
+  Pool device_pool;
+  Pool pinned_pool;
+  ProgramCache programs;
+};
+
+/// Opens the public classes to the runtime.
+struct Access {
+  static const std::shared_ptr<ContextState>& state(const Context& context) {
+    return context.queue_.context_;
+  }
+  static QueueState& state(const Queue& queue) { return *queue.state_; }
+  static KernelState* state(const Kernel& kernel) { return kernel.state_; }
+  static const ProgramState& program(const Kernel& kernel) { return *kernel.program_; }
+
+  static Queue make_queue(const std::shared_ptr<ContextState>& context,
+                          std::unique_ptr<seam::Queue> driver_queue);
+};
+
+}  // namespace crosskern::detail
