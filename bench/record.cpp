@@ -16,7 +16,7 @@ Json interval_of(const Estimate& estimate) {
 }
 
 Json describe(const Ratio& ratio) {
-  constexpr std::array contrasts{"api", "build", "library", "scheme", "device"};
+  constexpr std::array contrasts{"api", "build", "library", "scheme", "mixed", "device"};
   return {{"against", ratio.against},
           {"contrast", contrasts.at(static_cast<std::size_t>(ratio.contrast))},
           {"ratio", ratio.estimate.value},

@@ -23,7 +23,8 @@ enum class Contrast {
   api,      ///< The same physical device, library and algorithm
   build,    ///< Kernels compiled at run time against those built ahead
   library,  ///< The FFT library, on one physical device
-  scheme,   ///< The algorithm, on one physical device
+  scheme,   ///< The algorithm alone
+  mixed,    ///< The algorithm, and the API or the build
   device,   ///< Not known to be the same hardware
 };
 

@@ -1,0 +1,147 @@
+// `compare mxdefm`.
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "bench/compare/mxdefm_check.hpp"
+#include "bench/compare/problem.hpp"
+#include "bench/synthetic.hpp"
+
+namespace crosskern::bench {
+namespace {
+
+using formats::TurbulenceCase;
+
+class MxdefmJob final : public Job {
+ public:
+  MxdefmJob(const TurbulenceCase& input, MixingOutputs& outputs, Context& context, bool resident)
+      : outputs_{outputs},
+        context_{context},
+        routine_{input.mxdefm ? Mxdefm{context, input.grid(), input.settings}
+                              : Mxdefm{context, input.grid(), input.settings, *input.tracer}},
+        resident_{resident} {
+    const auto in = [&](const std::vector<float>& host) -> Array<const float> {
+      if (!resident) return host;
+      auto& buffer = device_inputs_.emplace_back(context, host.size());
+      context.queue().upload(host, buffer);
+      return buffer;
+    };
+    const auto out = [&](std::vector<float>& host) -> Array<float> {
+      if (!resident) return host;
+      return device_outputs_.emplace_back(context, host.size());
+    };
+    fields_.horizontal_deformation = in(input.horizontal_deformation);
+    fields_.density = in(input.density);
+    fields_.horizontal_momentum = out(outputs[0]);
+    if (outputs.size() == 1) return;
+    fields_.vertical_deformation = in(input.vertical_deformation);
+    fields_.buoyancy = in(input.buoyancy);
+    fields_.vertical_momentum = out(outputs[1]);
+    fields_.vertical_scalar = out(outputs[2]);
+    fields_.richardson = out(outputs[3]);
+  }
+
+  void run() override {
+    if (resident_) {
+      context_.measure(Phase::execute, [&] { routine_.run(fields_); });
+    } else {
+      routine_.run(fields_);
+    }
+  }
+
+  void upload_outputs() override {
+    for (std::size_t field = 0; field < outputs_.size(); ++field) {
+      context_.queue().upload(outputs_[field], device_outputs_[field]);
+    }
+  }
+
+  void download_outputs() override {
+    for (std::size_t field = 0; field < outputs_.size(); ++field) {
+      context_.queue().download(device_outputs_[field], outputs_[field]);
+    }
+  }
+
+ private:
+  MixingOutputs& outputs_;
+  Context& context_;
+  Mxdefm routine_;
+  bool resident_;
+  std::vector<Buffer<float>> device_inputs_;
+  std::vector<Buffer<float>> device_outputs_;
+  MixingFields fields_;
+};
+
+class MxdefmProblem final : public Problem {
+ public:
+  explicit MxdefmProblem(const Task& task) : folder_{task.input}, size_{task.size} {
+    if (folder_.empty()) {
+      // The settings of the full case, and its refusal of a side that is too short.
+      const auto side = [&](std::size_t axis) { return std::min<std::size_t>(size_[axis], 3); };
+      input_ = synthetic_turbulence(side(0), side(1), side(2), Closure::anisotropic);
+    } else {
+      input_ = formats::read_turbulence_case(folder_);
+      size_ = {input_.nz, input_.nx, input_.ny};
+    }
+    outputs_.resize(output_count(input_));
+  }
+
+  [[nodiscard]] std::string description() const override {
+    const auto source =
+        folder_.empty() ? "synthetic fields" : (folder_ / "").parent_path().filename().string();
+    return fmt::format("{}, {} cells, {}, single precision", source, fmt::join(size_, "x"),
+                       routine());
+  }
+
+  [[nodiscard]] Parameters parameters() const override {
+    return {{"input", folder_.empty() ? "synthetic" : folder_.string()},
+            {"size", std::vector(size_.begin(), size_.end())},
+            {"precision", "single"},
+            {"routine", routine()}};
+  }
+
+  [[nodiscard]] Footprint footprint(Scenario /*scenario*/) const override {
+    const double field = points_in(size_) * sizeof(float);
+    const double all = field * static_cast<double>(fields());
+    return {.host = all, .device = all, .largest = field};
+  }
+
+  [[nodiscard]] std::size_t bytes() const override { return fields() * cells() * sizeof(float); }
+
+  void prepare() override {
+    if (input_.density.size() == cells()) return;
+    input_ = synthetic_turbulence(size_[0], size_[1], size_[2], input_.settings.closure);
+  }
+
+  std::unique_ptr<Job> start(Context& context, const Contender& /*contender*/,
+                             bool resident) override {
+    return std::make_unique<MxdefmJob>(input_, outputs_, context, resident);
+  }
+
+  void poison() override {
+    for (auto& field : outputs_) field.assign(cells(), std::numeric_limits<float>::quiet_NaN());
+  }
+
+  Check check() override { return check_mxdefm(input_, outputs_); }
+
+ private:
+  [[nodiscard]] std::size_t cells() const { return size_[0] * size_[1] * size_[2]; }
+  [[nodiscard]] std::size_t fields() const { return outputs_.size() == 1 ? 3 : 8; }
+
+  [[nodiscard]] std::string routine() const {
+    if (!input_.mxdefm) return "tracer";
+    return fmt::format("option {}", static_cast<int>(input_.settings.closure));
+  }
+
+  std::filesystem::path folder_;
+  Mesh size_;
+  TurbulenceCase input_;
+  MixingOutputs outputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> make_mxdefm_problem(const Task& task) {
+  return std::make_unique<MxdefmProblem>(task);
+}
+
+}  // namespace crosskern::bench

@@ -1,0 +1,41 @@
+#pragma once
+// What a comparison is asked to measure.
+
+#include <array>
+#include <cstddef>
+#include <filesystem>
+
+#include "crosskern/context.hpp"
+#include "crosskern/hartree.hpp"
+
+namespace crosskern::bench {
+
+enum class Workload { hartree, hartree_reduction, mxdefm };
+enum class Scenario { cold, cached, per_call, warm, resident };
+
+/// In the order of the enumerators.
+inline constexpr std::array workload_names{"hartree", "hartree-reduction", "mxdefm"};
+inline constexpr std::array scenario_names{"cold", "cached", "per-call", "warm", "resident"};
+inline constexpr std::array math_names{"matched", "strict", "fast"};
+
+constexpr const char* name(Workload workload) {
+  return workload_names.at(static_cast<std::size_t>(workload));
+}
+constexpr const char* name(Scenario scenario) {
+  return scenario_names.at(static_cast<std::size_t>(scenario));
+}
+constexpr const char* name(Math math) { return math_names.at(static_cast<std::size_t>(math)); }
+
+constexpr bool needs_new_process(Scenario scenario) {
+  return scenario == Scenario::cold || scenario == Scenario::cached;
+}
+
+struct Task {
+  Workload workload = Workload::hartree;
+  std::filesystem::path input{};  ///< Empty for synthetic data
+  Mesh size{};                    ///< Of synthetic data: N1, N2, N3, or nz, nx, ny
+  bool is_double = true;          ///< MXDEFM is in single precision whatever this says
+  Math math = Math::matched;
+};
+
+}  // namespace crosskern::bench

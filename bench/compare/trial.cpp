@@ -1,0 +1,145 @@
+#include "bench/compare/trial.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <optional>
+
+#include "workloads/cache_sweep.hpp"
+
+namespace crosskern::bench {
+namespace {
+
+template <class Work>
+Sample timed(Context& context, Timing timing, Work work) {
+  context.set_timing(timing);
+  context.reset_phases();
+  const auto start = steady_now();
+  work();
+  Sample sample{steady_now() - start, context.phases()};
+  sample.phases.context = {};
+  return sample;
+}
+
+/// Makes a solver, calls it and gives everything back to the driver.
+void whole_life(Problem& problem, const Contender& contender, Context& context) {
+  auto job = problem.start(context, contender, false);
+  job->run();
+  context.measure(Phase::free, [&] {
+    job.reset();
+    context.trim();
+  });
+}
+
+class PerCallTrial final : public Trial {
+ public:
+  PerCallTrial(Problem& problem, Contender contender, Context context)
+      : problem_{problem}, contender_{std::move(contender)}, context_{std::move(context)} {}
+
+  void warm_up() override {
+    problem_.poison();
+    sample(Timing::host);
+    accept(problem_.check());
+  }
+
+  Sample sample(Timing timing) override {
+    return timed(context_, timing, [&] { whole_life(problem_, contender_, context_); });
+  }
+
+  [[nodiscard]] std::string compiler_flags() const override { return context_.compiler_flags(); }
+
+ private:
+  Problem& problem_;
+  Contender contender_;
+  Context context_;
+};
+
+class RepeatedTrial final : public Trial {
+ public:
+  RepeatedTrial(Problem& problem, const Contender& contender, Context context, bool resident)
+      : problem_{problem}, context_{std::move(context)} {
+    problem.poison();
+    job_ = problem.start(context_, contender, resident);
+    if (resident) sweep_.emplace(context_);
+  }
+
+  void warm_up() override {
+    problem_.poison();
+    if (resident()) job_->upload_outputs();
+    sample(Timing::host);
+    if (resident()) job_->download_outputs();
+    accept(problem_.check());
+  }
+
+  void check_again() override { warm_up(); }
+
+  Sample sample(Timing timing) override {
+    if (resident()) {
+      job_->restore();
+      sweep_->run();
+    }
+    return timed(context_, timing, [&] { job_->run(); });
+  }
+
+  [[nodiscard]] std::string compiler_flags() const override { return context_.compiler_flags(); }
+
+ private:
+  [[nodiscard]] bool resident() const { return sweep_.has_value(); }
+
+  Problem& problem_;
+  Context context_;
+  std::unique_ptr<Job> job_;
+  std::optional<CacheSweep> sweep_;
+};
+
+std::string describe_error(double error) {
+  if (std::isinf(error)) return "the result has a NaN, or a cell that was missed or overwritten";
+  return fmt::format("the result is off the reference by {:.1e} of the largest value", error);
+}
+
+}  // namespace
+
+WrongResult::WrongResult(double relative_error)
+    : std::runtime_error{describe_error(relative_error)}, error{relative_error} {}
+
+void Trial::accept(const Check& check) {
+  if (!check.right) throw WrongResult{check.error};
+  max_error_ = std::max(max_error_, check.error);
+}
+
+ContextOptions options_for(const Task& task, const Contender& contender, Scenario scenario) {
+  ContextOptions options{
+      .timing = Timing::host, .math = task.math, .prebuilt = contender.build == Build::ahead};
+  if (scenario == Scenario::cold) options.caching = Caching::none;
+  if (scenario == Scenario::per_call) {
+    options.caching = Caching::driver;
+    options.pooling = false;
+  }
+  return options;
+}
+
+std::unique_ptr<Trial> make_trial(Problem& problem, const Contender& contender, Scenario scenario,
+                                  Context context) {
+  problem.prepare();
+  if (scenario == Scenario::per_call) {
+    return std::make_unique<PerCallTrial>(problem, contender, std::move(context));
+  }
+  return std::make_unique<RepeatedTrial>(problem, contender, std::move(context),
+                                         scenario == Scenario::resident);
+}
+
+Sample first_call(Problem& problem, const Contender& contender, const ContextOptions& options,
+                  std::string& compiler_flags) {
+  problem.prepare();
+  problem.poison();
+  const auto start = steady_now();
+  Context context{contender.device.id, options};
+  const auto opening = steady_now() - start;
+  auto sample = timed(context, options.timing, [&] { whole_life(problem, contender, context); });
+  sample.phases.context = opening;
+  sample.wall += opening;
+  compiler_flags = context.compiler_flags();
+  return sample;
+}
+
+}  // namespace crosskern::bench

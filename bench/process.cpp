@@ -1,0 +1,106 @@
+#include "bench/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "crosskern/error.hpp"
+
+namespace crosskern::bench {
+namespace {
+
+int reap(pid_t id) {
+  int status = 0;
+  while (waitpid(id, &status, 0) < 0 && errno == EINTR) continue;
+  return status;
+}
+
+std::string last_line(const std::filesystem::path& file) {
+  std::ifstream stream{file};
+  std::string last;
+  for (std::string line; std::getline(stream, line);) {
+    if (!line.empty()) last = line;
+  }
+  return last;
+}
+
+void set(const char* variable, const std::string& value) { setenv(variable, value.c_str(), 1); }
+
+}  // namespace
+
+Process::Process(const std::vector<std::string>& command, std::filesystem::path log)
+    : log_{std::move(log)} {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const auto& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  const int failure = posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) {
+    throw DeviceError{fmt::format("cannot start {}: {}", command[0], std::strerror(failure))};
+  }
+}
+
+Process::~Process() {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  reap(id_);
+}
+
+std::optional<std::string> Process::wait() {
+  const int status = reap(std::exchange(id_, 0));
+  if (status == 0) return std::nullopt;
+  auto ending = WIFSIGNALED(status)
+                    ? fmt::format("signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
+                    : fmt::format("exit status {}", WEXITSTATUS(status));
+  const auto line = last_line(log_);
+  return line.empty() ? ending : ending + ": " + line;
+}
+
+PrivateCaches::PrivateCaches() {
+  std::error_code error;
+  auto pattern = (std::filesystem::temp_directory_path(error) / "crosskern-XXXXXX").string();
+  if (!error && mkdtemp(pattern.data()) == nullptr) error.assign(errno, std::generic_category());
+  if (error) {
+    throw InputError{
+        fmt::format("cannot make a temporary folder: {}; set TMPDIR to one that you can write to",
+                    error.message())};
+  }
+  folder_ = std::filesystem::absolute(pattern);
+
+  set("CROSSKERN_CACHE_DIR", folder_ / "crosskern");
+  set("CUDA_CACHE_PATH", folder_ / "nvidia");
+  set("POCL_CACHE_DIR", folder_ / "pocl");
+  for (const char* variable : {"CROSSKERN_CACHE_MAX_MB", "CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE",
+                               "POCL_KERNEL_CACHE", "CLFFT_CACHE_PATH"}) {
+    unsetenv(variable);
+  }
+}
+
+PrivateCaches::~PrivateCaches() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+void switch_driver_caches_off(const std::filesystem::path& new_folder) {
+  set("CUDA_CACHE_DISABLE", "1");
+  set("POCL_KERNEL_CACHE", "0");
+  set("POCL_CACHE_DIR", new_folder);
+}
+
+}  // namespace crosskern::bench

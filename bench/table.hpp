@@ -1,0 +1,18 @@
+#pragma once
+// Aligned columns for a terminal.
+
+#include <string>
+#include <vector>
+
+namespace crosskern::bench {
+
+using Cells = std::vector<std::string>;
+
+/// One line for each row. The first `text_columns` are aligned left and the
+/// rest right. A row may be short. Cells are ASCII.
+std::vector<std::string> align(const std::vector<Cells>& rows, std::size_t text_columns = 1);
+
+/// At most five characters for what is under 100000, and "-" for zero.
+std::string five_figures(double value);
+
+}  // namespace crosskern::bench

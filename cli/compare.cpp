@@ -1,0 +1,58 @@
+#include "cli/compare.hpp"
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "bench/compare/child.hpp"
+
+namespace crosskern::cli {
+namespace {
+
+template <class Names>
+CLI::Validator one_of(const Names& names) {
+  return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+}
+
+}  // namespace
+
+void add_compare(CLI::App& app, Invocation& invocation) {
+  const auto arguments = std::make_shared<CompareArguments>();
+  const auto child = std::make_shared<std::string>();
+  auto& command =
+      add_command(app, invocation, "compare", "Time the workloads on every device, phase by phase",
+                  [arguments, child, &invocation] {
+                    if (child->empty()) return run_comparison(*arguments, invocation.json);
+                    bench::serve_child(*child);
+                    return Status::done;
+                  });
+
+  command.add_option("workload", arguments->workload, "By default, hartree and then mxdefm")
+      ->check(one_of(bench::workload_names));
+  auto& input = add_path_option(command, "--input", arguments->input,
+                                "A density file, or the folder of an MXDEFM case");
+  command
+      .add_option_function<std::string>(
+          "--size", [arguments](const std::string& size) { arguments->size = size; },
+          "Synthetic data: a mesh N1xN2xN3, or a grid NZxNXxNY")
+      ->type_name("N|AxBxC")
+      ->excludes(&input);
+  command.add_option("--scenario", arguments->scenarios, "May repeat; by default, all")
+      ->check(one_of(bench::scenario_names))
+      ->allow_extra_args(false);
+  command
+      .add_option("--device", arguments->devices,
+                  "cuda:0, opencl, cpu and so on. May repeat; by default, all")
+      ->type_name("ID")
+      ->allow_extra_args(false);
+  command.add_option("--precision", arguments->precision, "Of Hartree; by default, double")
+      ->check(CLI::IsMember({"single", "double"}));
+  command.add_option("--math", arguments->math, "Both compilers' floating-point setting")
+      ->check(one_of(bench::math_names))
+      ->capture_default_str();
+  command.add_option("--seconds", arguments->seconds, "The time to spend on repeating samples")
+      ->capture_default_str();
+  command.add_flag("--kernels", arguments->kernels, "List the device time of each kernel");
+  command.add_option(child_option, *child)->group("");
+}
+
+}  // namespace crosskern::cli

@@ -1,0 +1,48 @@
+#pragma once
+// The parts of `compare`: its arguments, its run, and its text.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/compare/task.hpp"
+#include "bench/record.hpp"
+#include "cli/command.hpp"
+#include "crosskern/device.hpp"
+
+namespace crosskern::cli {
+
+/// As they were typed. Empty means not given.
+struct CompareArguments {
+  std::string workload;
+  std::string input;
+  std::optional<std::string> size;
+  std::vector<std::string> scenarios;
+  std::vector<std::string> devices;
+  std::string precision;
+  std::string math = "matched";
+  double seconds = 20;
+  bool kernels = false;
+};
+
+struct ComparePlan {
+  std::vector<bench::Task> tasks;
+  std::vector<bench::Scenario> scenarios;  ///< Child processes first, while no device is open here
+};
+
+/// Throws InputError for arguments that are malformed or do not go together.
+ComparePlan plan_comparison(const CompareArguments& arguments);
+
+Status run_comparison(const CompareArguments& arguments, bool json);
+
+/// The option under which the program runs as a child of run_comparison().
+inline constexpr const char* child_option = "--child";
+
+void print_devices_compared(const Discovery& found);
+void print_workload(const bench::Task& task, const std::string& description);
+void print_scenario(bench::Scenario scenario, const std::vector<bench::Record>& records,
+                    bool kernels);
+void print_errors(const bench::Task& task, const std::vector<bench::Record>& records);
+void print_key(const std::vector<bench::Record>& records);
+
+}  // namespace crosskern::cli

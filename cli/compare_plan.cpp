@@ -1,0 +1,102 @@
+// From the arguments of `compare` to its tasks.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "cli/compare.hpp"
+#include "crosskern/error.hpp"
+
+namespace crosskern::cli {
+namespace {
+
+using bench::Scenario;
+using bench::Workload;
+
+/// `name` is one of `names`, which the parser has checked.
+template <class Enum, class Names>
+Enum named(const Names& names, const std::string& name) {
+  return static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
+}
+
+Mesh parse_size(const std::string& text) {
+  const auto refusal = [&] {
+    return InputError{fmt::format(
+        "--size takes N or AxBxC with positive whole numbers, as in 128 or 45x200x200, not '{}'",
+        text)};
+  };
+  std::vector<std::size_t> sides;
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data();; ++at) {
+    const auto parsed = std::from_chars(at, end, sides.emplace_back());
+    if (parsed.ec != std::errc{} || sides.back() == 0) throw refusal();
+    at = parsed.ptr;
+    if (at == end) break;
+    if (*at != 'x' && *at != 'X') throw refusal();
+  }
+  if (sides.size() == 1) return {sides[0], sides[0], sides[0]};
+  if (sides.size() != 3) throw refusal();
+  return {sides[0], sides[1], sides[2]};
+}
+
+std::vector<Workload> workloads_of(const CompareArguments& arguments) {
+  if (!arguments.workload.empty()) {
+    return {named<Workload>(bench::workload_names, arguments.workload)};
+  }
+  if (arguments.input.empty()) return {Workload::hartree, Workload::mxdefm};
+  return {std::filesystem::is_directory(arguments.input) ? Workload::mxdefm : Workload::hartree};
+}
+
+bench::Task task_for(Workload workload, const CompareArguments& arguments) {
+  bench::Task task{.workload = workload,
+                   .input = arguments.input,
+                   .is_double = arguments.precision != "single",
+                   .math = named<Math>(bench::math_names, arguments.math)};
+  const auto data = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
+                    "share/crosskern";
+  if (arguments.size) {
+    task.size = parse_size(*arguments.size);
+  } else if (task.input.empty()) {
+    if (workload == Workload::hartree) task.input = data / "siesta/cnt_3_3/cnt_3_3.DRHO";
+    if (workload == Workload::mxdefm) task.input = data / "brams/mxdefm_idiffk2";
+    // On a small mesh, two launches would be all that is measured.
+    if (workload == Workload::hartree_reduction) task.size = {256, 256, 256};
+  }
+  return task;
+}
+
+std::vector<Scenario> scenarios_of(const CompareArguments& arguments, Workload workload) {
+  const auto& asked = arguments.scenarios;
+  if (workload == Workload::hartree_reduction) {
+    const auto other = std::find_if(asked.begin(), asked.end(),
+                                    [](const auto& each) { return each != "resident"; });
+    if (other == asked.end()) return {Scenario::resident};
+    throw InputError{fmt::format(
+        "hartree-reduction times kernels on resident data; for --scenario {}, compare hartree",
+        *other)};
+  }
+  std::vector<Scenario> scenarios;
+  for (const char* name : bench::scenario_names) {
+    if (asked.empty() || std::find(asked.begin(), asked.end(), name) != asked.end()) {
+      scenarios.push_back(named<Scenario>(bench::scenario_names, name));
+    }
+  }
+  return scenarios;
+}
+
+}  // namespace
+
+ComparePlan plan_comparison(const CompareArguments& arguments) {
+  if (!(arguments.seconds >= 0)) {
+    throw InputError{fmt::format("--seconds takes 0 or more, not {}", arguments.seconds)};
+  }
+  const auto workloads = workloads_of(arguments);
+  if (workloads.front() == Workload::mxdefm && arguments.precision == "double") {
+    throw InputError{"MXDEFM works in single precision, as BRAMS does; leave --precision out"};
+  }
+  ComparePlan plan{{}, scenarios_of(arguments, workloads.front())};
+  for (const auto workload : workloads) plan.tasks.push_back(task_for(workload, arguments));
+  return plan;
+}
+
+}  // namespace crosskern::cli

@@ -1,0 +1,75 @@
+// What `compare` prints without --json.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "bench/compare/text.hpp"
+#include "cli/compare.hpp"
+
+namespace crosskern::cli {
+namespace {
+
+void print_lines(const std::vector<std::string>& lines, const char* indent = "") {
+  for (const auto& line : lines) fmt::print("{}{}\n", indent, line);
+}
+
+}  // namespace
+
+void print_devices_compared(const Discovery& found) {
+  for (const auto& device : found.devices) {
+    print_folded(fmt::format("{:<10}", device.id),
+                 fmt::format("{} ({})", device.name, device.driver));
+  }
+  for (const auto& backend : found.unavailable) {
+    print_folded(fmt::format("{:<10}", backend.backend), "absent: " + backend.reason);
+  }
+}
+
+void print_workload(const bench::Task& task, const std::string& description) {
+  fmt::print("\n");
+  print_folded(fmt::format("== {}: ", name(task.workload)),
+               fmt::format("{}, {} math", description, bench::name(task.math)));
+}
+
+void print_scenario(bench::Scenario scenario, const std::vector<bench::Record>& records,
+                    bool kernels) {
+  constexpr std::array meanings{
+      "a new process, with our cache and the driver's switched off",
+      "a new process, with our cache and the driver's filled",
+      "the context stays; every call allocates, builds or loads its kernels, and frees",
+      "programs, plans and buffers stay; pageable host arrays go in and out",
+      "the data stay on the device too; a sweep of 128 MiB empties its cache before each call"};
+  fmt::print("\n{}: {}\n", name(scenario), meanings.at(static_cast<std::size_t>(scenario)));
+  print_lines(bench::phase_table(records));
+  for (const auto& sentence : bench::findings(records)) print_folded("  ", sentence);
+  if (kernels) print_lines(bench::kernel_table(records), "    ");
+}
+
+void print_errors(const bench::Task& task, const std::vector<bench::Record>& records) {
+  const auto lines = bench::error_table(records);
+  if (lines.empty()) return;
+  fmt::print("\nLargest error against {} in double precision, relative to the largest value\n",
+             task.workload == bench::Workload::mxdefm ? "plain loops" : "the CPU backend");
+  print_lines(lines);
+}
+
+void print_key(const std::vector<bench::Record>& records) {
+  const auto on_apis = [](const bench::Record& record) {
+    return std::any_of(record.ratios.begin(), record.ratios.end(),
+                       [](const auto& ratio) { return ratio.contrast == bench::Contrast::api; });
+  };
+  fmt::print("\n");
+  print_folded("",
+               "Times are those of the median call. +- is the reach of its 95% interval; n= counts "
+               "samples too few for one, which a larger --seconds mends. The ratio and the verdict "
+               "(beyond 2%) set a row against the first.");
+  print_folded("",
+               std::any_of(records.begin(), records.end(), on_apis)
+                   ? "Only the lines marked APIs set CUDA against OpenCL on one device with one "
+                     "library. Other rows differ in hardware, FFT library or build."
+                   : "No two rows are CUDA and OpenCL on one device with one library, so there "
+                     "is no verdict on the APIs.");
+}
+
+}  // namespace crosskern::cli
