@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "crosskern/turbulence.hpp"
+#include "formats/npy.hpp"
 
 namespace crosskern::formats {
 
@@ -31,6 +33,18 @@ struct TurbulenceCase {
   std::vector<float> density;
   std::vector<float> vertical_deformation;
   std::vector<float> buoyancy;
+
+  /// That of a 3-D field's file.
+  [[nodiscard]] Shape shape() const { return {ny, nx, nz}; }
+
+  /// Whether MXDEFM runs and gives more than the horizontal coefficient.
+  [[nodiscard]] bool vertical() const {
+    return mxdefm &&
+           (settings.closure == Closure::anisotropic || settings.closure == Closure::isotropic);
+  }
+
+  /// The names of the fields that the routines write, as in out_<name>.npy.
+  [[nodiscard]] std::vector<std::string> outputs() const;
 
   [[nodiscard]] TurbulenceGrid grid() const {
     return {.nz = nz,

@@ -1,0 +1,164 @@
+#include "formats/npy.hpp"
+
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "formats/input_file.hpp"
+
+namespace crosskern::formats {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+
+struct Header {
+  std::string_view type;  ///< As "<f4"
+  bool fortran_order = false;
+  Shape shape;
+  std::size_t data_offset = 0;
+};
+
+std::string as_tuple(const Shape& shape) {
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+/// The value of `key` in the header's Python dictionary, without its quotes or brackets.
+std::string_view entry(const InputFile& file, std::string_view dictionary, std::string_view key) {
+  const auto colon = dictionary.find(':', dictionary.find(key));
+  auto first = dictionary.find_first_not_of(": ", colon);
+  if (first == std::string_view::npos) refuse(file.path(), "its .npy header has no '{}'", key);
+  const char opening = dictionary[first];
+  const bool enclosed = opening == '(' || opening == '\'' || opening == '"';
+  if (enclosed) ++first;
+  const auto last = dictionary.find_first_of(enclosed ? ")'\"" : ", }", first);
+  return dictionary.substr(first, last - first);
+}
+
+Shape parse_shape(const InputFile& file, std::string_view text) {
+  // Python 2 wrote an L after each size.
+  constexpr std::string_view separators = ", L";
+  Shape shape;
+  for (auto at = text.find_first_not_of(separators); at != std::string_view::npos;) {
+    const auto [end, error] =
+        std::from_chars(text.data() + at, text.data() + text.size(), shape.emplace_back());
+    if (error != std::errc{})
+      refuse(file.path(), "its .npy header has the shape {}", excerpt(text));
+    at = text.find_first_not_of(separators, end - text.data());
+  }
+  return shape;
+}
+
+Header parse_header(const InputFile& file) {
+  const auto bytes = file.bytes();
+  if (!bytes.starts_with(magic))
+    refuse(file.path(), "is not a .npy file; write it with numpy.save");
+  if (bytes.size() < 12) refuse(file.path(), "is truncated within its header");
+  const int version = load<std::uint8_t>(&bytes[6], std::endian::little);
+  if (version < 1 || version > 3) refuse(file.path(), "has the unknown .npy version {}", version);
+  const std::size_t start = version == 1 ? 10 : 12;
+  const std::size_t length = version == 1 ? load<std::uint16_t>(&bytes[8], std::endian::little)
+                                          : load<std::uint32_t>(&bytes[8], std::endian::little);
+  if (bytes.size() < start + length) refuse(file.path(), "is truncated within its header");
+
+  const auto dictionary = bytes.substr(start, length);
+  const auto order = entry(file, dictionary, "fortran_order");
+  if (order != "True" && order != "False") {
+    refuse(file.path(), "its .npy header has the fortran_order {}", excerpt(order));
+  }
+  return {.type = entry(file, dictionary, "descr"),
+          .fortran_order = order == "True",
+          .shape = parse_shape(file, entry(file, dictionary, "shape")),
+          .data_offset = start + length};
+}
+
+/// Where a Fortran-order file keeps the element that C order has at `offset`.
+std::size_t transposed(const Shape& shape, std::size_t offset) {
+  std::size_t position = 0;
+  for (auto size = shape.rbegin(); size != shape.rend(); ++size) {
+    position = position * *size + offset % *size;
+    offset /= *size;
+  }
+  return position;
+}
+
+/// Why T cannot take `value`; null if it can.
+template <class T>
+const char* objection(double value) {
+  if (!std::isfinite(value)) return "not finite";
+  if (std::abs(value) > static_cast<double>(std::numeric_limits<T>::max())) return "beyond 32 bits";
+  if (std::is_integral_v<T> && value != std::trunc(value)) return "not a whole number";
+  return nullptr;
+}
+
+template <class T, class Stored>
+std::vector<T> convert(const InputFile& file, const Header& header) {
+  const auto count = product(header.shape);
+  file.require_size(static_cast<double>(header.data_offset) + count * sizeof(Stored),
+                    "an array of shape " + as_tuple(header.shape));
+  const char* const data = file.bytes().data() + header.data_offset;
+  const auto order = header.type.starts_with('>') ? std::endian::big : std::endian::little;
+  std::vector<T> values(static_cast<std::size_t>(count));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto position = header.fortran_order ? transposed(header.shape, i) : i;
+    const auto value = static_cast<double>(load<Stored>(data + position * sizeof(Stored), order));
+    if (const char* const cause = objection<T>(value)) {
+      refuse(file.path(), "element {} is {}, which is {}", numpy_index(header.shape, i), value,
+             cause);
+    }
+    values[i] = static_cast<T>(value);
+  }
+  return values;
+}
+
+}  // namespace
+
+template <class T>
+std::vector<T> read_npy(const std::filesystem::path& path, const Shape& shape) {
+  const InputFile file{path};
+  const auto header = parse_header(file);
+  if (header.shape != shape) {
+    refuse(path, "has shape {}, but {} is needed", as_tuple(header.shape), as_tuple(shape));
+  }
+  if (header.type.starts_with('<') || header.type.starts_with('>')) {
+    const auto kind = header.type.substr(1);
+    if (kind == "f4") return convert<T, float>(file, header);
+    if (kind == "f8") return convert<T, double>(file, header);
+    if (kind == "i4") return convert<T, std::int32_t>(file, header);
+    if (kind == "i8") return convert<T, std::int64_t>(file, header);
+  }
+  refuse(path, "holds values of type {}; save them as float32, float64, int32 or int64",
+         excerpt(header.type));
+}
+
+template <class Real>
+void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values) {
+  constexpr std::size_t preamble = magic.size() + 4;
+  constexpr std::size_t alignment = 64;
+  auto dictionary = fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': {}, }}",
+                                sizeof(Real), as_tuple(shape));
+  dictionary.append(alignment - 1 - (preamble + dictionary.size()) % alignment, ' ') += '\n';
+  file.write(magic);
+  file.write(std::array<std::uint8_t, 2>{1, 0});
+  file.write(std::array{static_cast<std::uint16_t>(dictionary.size())});
+  file.write(dictionary);
+  file.write(values);
+}
+
+std::string numpy_index(const Shape& shape, std::size_t offset) {
+  Shape index(shape.size());
+  for (auto axis = shape.size(); axis-- > 0; offset /= shape[axis])
+    index[axis] = offset % shape[axis];
+  return fmt::format("[{}]", fmt::join(index, ", "));
+}
+
+template std::vector<float> read_npy(const std::filesystem::path&, const Shape&);
+template std::vector<double> read_npy(const std::filesystem::path&, const Shape&);
+template std::vector<std::int32_t> read_npy(const std::filesystem::path&, const Shape&);
+template void write_npy(OutputFile&, const Shape&, std::span<const float>);
+template void write_npy(OutputFile&, const Shape&, std::span<const double>);
+
+}  // namespace crosskern::formats

@@ -1,0 +1,29 @@
+#pragma once
+// NumPy's .npy format.
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/output_file.hpp"
+
+namespace crosskern::formats {
+
+using Shape = std::vector<std::size_t>;
+
+/// Reads an array of `shape` into C order, as `float`, `double` or `std::int32_t`. The file may
+/// hold f4, f8, i4 or i8, in either byte order and either axis order. Throws InputError for another
+/// shape, and for a value that is not finite or that T cannot hold.
+template <class T>
+std::vector<T> read_npy(const std::filesystem::path& path, const Shape& shape);
+
+/// Writes `float` or `double` values in C order.
+template <class Real>
+void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values);
+
+/// Element `offset` of a C-order array, as NumPy indexes it: "[4, 0, 17]".
+std::string numpy_index(const Shape& shape, std::size_t offset);
+
+}  // namespace crosskern::formats
