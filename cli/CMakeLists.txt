@@ -1,0 +1,19 @@
+add_executable(crosskern_cli
+  cache.cpp
+  command.cpp
+  compare.cpp
+  compare_plan.cpp
+  compare_run.cpp
+  compare_text.cpp
+  devices.cpp
+  hartree.cpp
+  main.cpp
+  turbulence.cpp)
+target_link_libraries(crosskern_cli PRIVATE crosskern_bench CLI11::CLI11)
+add_dependencies(crosskern_cli crosskern_data crosskern_modules)
+set_target_properties(crosskern_cli PROPERTIES OUTPUT_NAME crosskern)
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_DEFINITIONS CROSSKERN_VERSION="${PROJECT_VERSION}")
+
+# Most of this code is CLI11 and JSON, whose optimisation only delays the first run.
+target_compile_options(crosskern_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -6,9 +6,12 @@
 #include <string>
 #include <string_view>
 
+#include "crosskern/context.hpp"
+
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace crosskern::cli {
 
@@ -30,6 +33,13 @@ CLI::App& add_command(CLI::App& parent, Invocation& invocation, const std::strin
 
 /// Adds --device, for a command that runs on one device.
 void add_device_option(CLI::App& command, std::string& selector);
+
+/// Adds an option or a positional argument that takes a path, which may not be empty.
+CLI::Option& add_path_option(CLI::App& command, const std::string& name, std::string& path,
+                             const std::string& description);
+
+/// The start of the document of a command that ran on one device, with the phases so far.
+nlohmann::ordered_json run_document(const Context& context);
 
 /// Prints the run's one document. Bytes that are not UTF-8 become U+FFFD.
 void print_json(const nlohmann::ordered_json& document);

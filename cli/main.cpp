@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+#include <iostream>
+#include <new>
+#include <system_error>
+
+#include "cli/command.hpp"
+#include "crosskern/error.hpp"
+
+namespace crosskern::cli {
+namespace {
+
+Status run(int argc, char** argv) {
+  CLI::App app{"Runs the same work through CUDA and OpenCL, checks it, and shows where time goes.",
+               "crosskern"};
+  app.set_version_flag("--version", "crosskern " CROSSKERN_VERSION);
+  // With a command required, a misspelt one would be reported as missing instead of by name.
+  app.require_subcommand(0, 1);
+
+  Invocation invocation;
+  add_devices(app, invocation);
+  add_compare(app, invocation);
+  add_hartree(app, invocation);
+  add_turbulence(app, invocation);
+  add_cache(app, invocation);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Status::done;
+  } catch (const CLI::ParseError& error) {
+    throw InputError{fmt::format("{} (see --help)", error.what())};
+  }
+  if (!invocation.action) throw InputError{"a command is needed\n\n" + app.help()};
+  return invocation.action();
+}
+
+int fail(Status status, const char* message) {
+  std::cerr << "crosskern: " << message << '\n';
+  return static_cast<int>(status);
+}
+
+}  // namespace
+}  // namespace crosskern::cli
+
+int main(int argc, char** argv) {
+  using crosskern::cli::fail;
+  using crosskern::cli::Status;
+  // A limit on file size then fails the write, which cleans up, instead of ending the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const auto status = crosskern::cli::run(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      return fail(Status::bad_input, "standard output cannot be written");
+    }
+    return static_cast<int>(status);
+  } catch (const crosskern::InputError& error) {
+    return fail(Status::bad_input, error.what());
+  } catch (const std::system_error& error) {
+    return fail(Status::bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(Status::bad_input, "the data are too large for the host's memory");
+  } catch (const std::exception& error) {
+    return fail(Status::device_failure, error.what());
+  }
+}
