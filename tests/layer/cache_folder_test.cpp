@@ -5,6 +5,7 @@
 #include "tests/layer/kernels.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/environment.hpp"
+#include "tests/support/errors.hpp"
 
 namespace crosskern::test {
 namespace {
@@ -121,6 +122,13 @@ TEST(CacheFolder, IsCountedAndClearedOfOurFilesOnly) {
   EXPECT_EQ(clear_cache(), 2U);
   EXPECT_EQ(clear_cache(), 0U);
   for (const auto& name : others) EXPECT_TRUE(fs::exists(cache.path() / name)) << name;
+}
+
+TEST(CacheFolder, RefusesABoundThatIsNoWholeNumber) {
+  for (const std::string text : {"-1", "1.5", "2GB", "99999999999999999999"}) {
+    const EnvironmentGuard bound{"CROSSKERN_CACHE_MAX_MB", text};
+    EXPECT_TRUE(throws<InputError>(cache_info, {"CROSSKERN_CACHE_MAX_MB", text}));
+  }
 }
 
 TEST(CacheFolder, FollowsTheXdgRules) {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <functional>
 
 #include "tests/layer/kernels.hpp"
 #include "tests/support/buffers.hpp"
@@ -68,19 +69,32 @@ TEST_P(Pool, CanBeSwitchedOff) {
   EXPECT_EQ(own.counters(), both(2, 0));
 }
 
-TEST_P(Pool, DoesNotLetANewOwnerSpoilWorkOnAnotherQueue) {
+/// Releases a buffer that queued kernels still read, and lets `successor` spoil its block.
+void check_release_in_use(Context& context, Queue& reader,
+                          const std::function<Queue()>& successor) {
   constexpr std::size_t count = 1U << 18U;
   constexpr int rounds = 32;
-  const auto kernel = Program{context(), sample_source()}.kernel("accumulate");
+  const auto kernel = Program{context, sample_source()}.kernel("accumulate");
   const auto spoiler = ramp(count, -1, 0);
-  auto sum = to_device(context(), ramp(count, 0, 0));
-  Queue side{context()};
+  auto sum = to_device(context, ramp(count, 0, 0));
   {
-    const auto term = to_device(context(), ramp(count));
-    for (int i = 0; i < rounds; ++i) accumulate(side, kernel, sum.view(), term.view(), 1);
+    const auto term = to_device(context, ramp(count));
+    for (int i = 0; i < rounds; ++i) accumulate(reader, kernel, sum.view(), term.view(), 1);
   }
-  const auto successor = to_device(context(), spoiler);
-  EXPECT_EQ(to_host(side, sum), ramp(count, 0, rounds));
+  successor().upload(spoiler, Buffer<float>{context, count}.view());
+  EXPECT_EQ(to_host(reader, sum), ramp(count, 0, rounds));
+}
+
+TEST_P(Pool, DoesNotLetANewOwnerSpoilQueuedWork) {
+  for (const bool pooling : {true, false}) {
+    auto own = open({.pooling = pooling});
+    check_release_in_use(own, own.queue(), [&] { return own.queue(); });
+    own.trim();
+    check_release_in_use(own, own.queue(), [&] { return Queue{own}; });
+    own.trim();
+    Queue side{own};
+    check_release_in_use(own, side, [&] { return own.queue(); });
+  }
 }
 
 CROSSKERN_TEST_ON(Pool, devices());

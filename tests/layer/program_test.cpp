@@ -8,9 +8,9 @@ namespace {
 
 using Programs = DeviceTest;
 
-TEST_P(Programs, NameAKernelThatTheyLack) {
+TEST_P(Programs, ListTheirKernelsWhenAskedForAnother) {
   const Program program{context(), sample_source()};
-  EXPECT_TRUE(throws<InputError>([&] { (void)program.kernel("absent"); }, {"absent", "sample"}));
+  EXPECT_TRUE(throws<InputError>([&] { (void)program.kernel("absent"); }, {"absent", "echo"}));
 }
 
 TEST_P(Programs, NeedTheDevicesDialect) {
@@ -55,6 +55,14 @@ TEST_P(CompiledPrograms, TakeDefinesAsText) {
   auto source = constant_source("SUM * (int)sizeof(WORDS)");
   source.defines = {{"SUM", "(3 + 4)"}, {"WORDS", "\"a -D b\""}};
   EXPECT_EQ(answer(context(), Program{context(), source}), 49);
+}
+
+TEST_P(CompiledPrograms, RefuseADefineThatWouldSpillIntoTheText) {
+  auto source = constant_source("1");
+  source.defines = {{"TWO WORDS", "1"}};
+  EXPECT_TRUE(throws<InputError>([&] { Program{context(), source}; }, {"TWO WORDS"}));
+  source.defines = {{"LINES", "1\n2"}};
+  EXPECT_TRUE(throws<InputError>([&] { Program{context(), source}; }, {"LINES"}));
 }
 
 TEST_P(CompiledPrograms, LoadFromTheirBinaryInAnotherContext) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "crosskern/error.hpp"
+
 namespace crosskern::test {
 
 /// Succeeds if `action` throws an `Expected` whose message holds each of `words`.
