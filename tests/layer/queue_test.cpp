@@ -4,6 +4,7 @@
 #include "tests/layer/kernels.hpp"
 #include "tests/support/buffers.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/errors.hpp"
 
 namespace crosskern::test {
 namespace {
@@ -64,6 +65,11 @@ TEST_P(Queues, WaitForOneAnother) {
   queue().wait_for(second.record());
   EXPECT_EQ(to_host(queue(), sum), ramp(count, 0, 2 * rounds));
   EXPECT_EQ(to_host(queue(), snapshot), ramp(count, 0, rounds));
+}
+
+TEST_P(Queues, RefuseAnEventOfAnotherContext) {
+  const auto event = open().queue().record();
+  EXPECT_TRUE(throws<InputError>([&] { queue().wait_for(event); }, {"context"}));
 }
 
 TEST_P(Queues, AreSharedByCopiesOfWhichTheLastWaits) {
