@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# What the scripts share. Nothing here changes the working folder.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+build=$root/build
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+declare -A packages=(
+  [run]="g++ cmake ninja-build pkg-config pocl-opencl-icd ocl-icd-opencl-dev opencl-clhpp-headers
+         libfftw3-dev libvkfft-dev libclfft-dev libcli11-dev libfmt-dev nlohmann-json3-dev
+         libxxhash-dev"
+  [test]="libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev"
+  [lint]="clang-format clang-tidy libomp-dev shellcheck"
+  [python]="python3-venv"
+)
+
+say() { echo "crosskern: $*" | fold -s -w 100 >&2; }
+
+apt_get() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o Acquire::http::Timeout=15 \
+    -o DPkg::Lock::Timeout=120 "$@" </dev/null >&2
+}
+
+# install_packages GROUP...: does what it can. CMake then switches off, or asks for, what is absent.
+install_packages() {
+  local group package wanted=() missing=() offered=() refreshed=true
+  for group; do
+    for package in ${packages[$group]}; do wanted+=("$package"); done
+  done
+  if ! command -v apt-get >/dev/null; then
+    say "building with what is installed. Under Debian's names, the full set is: ${wanted[*]}"
+    return
+  fi
+
+  # Packages that this release lacks, so that they do not cost an update on every run.
+  local unknown=$build/unknown-packages
+  for package in "${wanted[@]}"; do
+    [[ $(dpkg-query -W -f=' ${db:Status-Status}' "$package" 2>/dev/null) == *" installed"* ]] &&
+      continue
+    if grep -qsxF "$package" "$unknown"; then
+      say "this system's repositories have no $package; building without it"
+    else
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+
+  say "installing the missing packages: ${missing[*]}"
+  apt_get -o APT::Update::Error-Mode=any update || refreshed=false
+  for package in "${missing[@]}"; do
+    if [[ $(LC_ALL=C apt-cache policy "$package") == *"Candidate: "[0-9]* ]]; then
+      offered+=("$package")
+    elif $refreshed; then
+      mkdir -p "$build"
+      echo "$package" >>"$unknown"
+    fi
+  done
+  if ((${#offered[@]})) && apt_get install -y --no-install-recommends "${offered[@]}"; then
+    ((${#offered[@]} == ${#missing[@]})) && return
+  fi
+  say "not all could be installed; building with what is there. To try again, as root:" \
+    "apt-get install ${missing[*]}"
+}
+
+# configure [CMAKE OPTION...]: every time, so that a newly installed library is found. Only the
+# first time prints the summary.
+configure() {
+  if [[ -f $build/cmake_install.cmake ]]; then
+    cmake -S "$root" -B "$build" "$@" >/dev/null
+    return
+  fi
+  local generator=Ninja
+  command -v ninja >/dev/null || generator="Unix Makefiles"
+  # A failed attempt leaves a cache that remembers the tools that were missing.
+  rm -f "$build/CMakeCache.txt"
+  cmake -S "$root" --preset release -G "$generator" "$@" >&2
+}
+
+# build_target TARGET [CMAKE OPTION...]: scripts that run side by side take turns.
+build_target() {
+  mkdir -p "$build"
+  {
+    flock 9
+    configure "${@:2}" && cmake --build "$build" --parallel "$jobs" --target "$1" >&2
+  } 9>"$build/lock" </dev/null
+}
