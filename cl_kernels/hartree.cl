@@ -1,0 +1,110 @@
+// The Hartree reduction: one pass over the spectrum, then the finish of its seven sums.
+#include "formulas/dialect.h"
+#include "formulas/hartree.h"
+
+#ifdef DOUBLE_PRECISION
+#define SLOTS_PER_LOAD 1
+typedef double2 Load;
+#else
+#define SLOTS_PER_LOAD 2
+typedef float4 Load;
+#endif
+
+#define STRIDE (GROUP_SIZE * SLOTS_PER_LOAD)
+#define LANES (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
+#define WHOLE_GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+
+// `values` has `count` rows with one value from each item. Row i's sum goes to to[i * spacing].
+FORMULA void sum_over_group(local Real* values, int count, global Real* to, Unsigned64 spacing) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int task = get_local_id(0); task < count * LANES; task += GROUP_SIZE) {
+    local Real* const lane = values + task / LANES * GROUP_SIZE + task % LANES;
+    Real sum = 0;
+    for (int at = 0; at < GROUP_SIZE; at += LANES) sum += lane[at];
+    *lane = sum;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int which = get_local_id(0); which < count; which += GROUP_SIZE) {
+    Real sum = 0;
+    for (int lane = 0; lane < LANES; ++lane) sum += values[which * GROUP_SIZE + lane];
+    to[which * spacing] = sum;
+  }
+}
+
+FORMULA Load solve_load(const Spectrum* spectrum, Slot slot, Load load, Sums* sums) {
+  Real re = load.s0;
+  Real im = load.s1;
+  solve_slot(spectrum, slot, &re, &im, sums);
+#if SLOTS_PER_LOAD == 1
+  return (Load)(re, im);
+#else
+  const Slot one = {1, 0, 0};
+  Real next_re = load.s2;
+  Real next_im = load.s3;
+  solve_slot(spectrum, slot_after(spectrum, slot, one), &next_re, &next_im, sums);
+  return (Load)(re, im, next_re, next_im);
+#endif
+}
+
+kernel WHOLE_GROUP void hartree_apply(global Real* data, global Real* results,
+                                      const Spectrum spectrum) {
+  local Real of_item[SUM_COUNT * GROUP_SIZE];
+  const Slot one = {1, 0, 0};
+  Unsigned64 first = (Unsigned64)get_group_id(0) * spectrum.rounds * UNROLL * STRIDE +
+                     get_local_id(0) * SLOTS_PER_LOAD;
+  Slot next = slot_at(&spectrum, first);
+  Sums sums = {{0}};
+  if (first == 0) results[MEAN_AT] = data[0] * spectrum.per_point;
+
+  for (int round = 0; round < spectrum.rounds; ++round, first += UNROLL * STRIDE) {
+    global Load* const place = (global Load*)(data + 2 * first);
+    Load loads[UNROLL];
+    Slot slots[UNROLL];
+    bool needed[UNROLL];
+#pragma unroll
+    for (int u = 0; u < UNROLL; ++u) {
+      slots[u] = next;
+      next = slot_after(&spectrum, next, spectrum.stride);
+      needed[u] = may_be_kept(&spectrum, slots[u]);
+      if (SLOTS_PER_LOAD == 2) needed[u] |= may_be_kept(&spectrum, slot_after(&spectrum, slots[u], one));
+      loads[u] = 0;
+      if (needed[u] && first + u * STRIDE + SLOTS_PER_LOAD <= spectrum.slots) {
+        loads[u] = place[u * GROUP_SIZE];
+      }
+    }
+#pragma unroll
+    for (int u = 0; u < UNROLL; ++u) {
+      if (first + u * STRIDE + SLOTS_PER_LOAD > spectrum.slots) continue;
+      if (needed[u]) loads[u] = solve_load(&spectrum, slots[u], loads[u], &sums);
+      place[u * GROUP_SIZE] = loads[u];
+    }
+  }
+
+  // A last slot that fills only half a load.
+  if (spectrum.slots % SLOTS_PER_LOAD != 0 && get_global_id(0) == 0) {
+    global Real* const last = data + 2 * (spectrum.slots - 1);
+    Real re = last[0];
+    Real im = last[1];
+    solve_slot(&spectrum, slot_at(&spectrum, spectrum.slots - 1), &re, &im, &sums);
+    last[0] = re;
+    last[1] = im;
+  }
+
+#pragma unroll
+  for (int sum = 0; sum < SUM_COUNT; ++sum) of_item[sum * GROUP_SIZE + get_local_id(0)] = sums.of[sum];
+  sum_over_group(of_item, SUM_COUNT, results + RESULT_COUNT + get_group_id(0), get_num_groups(0));
+}
+
+// One group for each sum.
+kernel WHOLE_GROUP void hartree_finish(global Real* results, const Unsigned64 groups) {
+  local Real of_item[GROUP_SIZE];
+  global const Real* const partial = results + RESULT_COUNT + get_group_id(0) * groups;
+  Real sum = 0;
+  Real lost = 0;
+#pragma unroll 8
+  for (Unsigned64 group = get_local_id(0); group < groups; group += GROUP_SIZE) {
+    add_compensated(&sum, &lost, partial[group]);
+  }
+  of_item[get_local_id(0)] = sum;
+  sum_over_group(of_item, 1, results + get_group_id(0), 0);
+}

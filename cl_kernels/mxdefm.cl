@@ -1,0 +1,58 @@
+// MXDEFM. An item reads all its cells before it writes, so an output may be an input too.
+#include "formulas/dialect.h"
+#include "formulas/mxdefm.h"
+// After the formulas, whose types it uses.
+#include "cl_kernels/quads.h"
+
+#define WHOLE_GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+
+#ifdef HORIZONTAL
+
+kernel WHOLE_GROUP void mxdefm_horizontal(const Cells cells, global const Column* restrict columns,
+                                          global const float* horizontal_deformation,
+                                          global const float* density,
+                                          global float* horizontal_momentum) {
+  const Unsigned64 first = first_cell(&cells);
+  if (first >= cells.end) return;
+  const float4 dh = load(&cells, horizontal_deformation, first);
+  const float4 rho = load(&cells, density, first);
+  const Place place = locate(&cells, columns, first);
+#define CELL(at) horizontal_coefficient(column_of(&place, at), dh.s##at, rho.s##at)
+  store(&cells, horizontal_momentum, &place, (float4)(CELL(0), CELL(1), CELL(2), CELL(3)));
+}
+
+#else
+
+#ifdef ISOTROPIC
+#define IS_ISOTROPIC true
+#else
+#define IS_ISOTROPIC false
+#endif
+
+kernel WHOLE_GROUP void mxdefm_full(const Cells cells, global const Column* restrict columns,
+                                    global const Level* restrict levels,
+                                    global const float* horizontal_deformation,
+                                    global const float* density,
+                                    global const float* vertical_deformation,
+                                    global const float* buoyancy, global float* horizontal_momentum,
+                                    global float* vertical_momentum, global float* vertical_scalar,
+                                    global float* richardson) {
+  const Unsigned64 first = first_cell(&cells);
+  if (first >= cells.end) return;
+  const float4 dh = load(&cells, horizontal_deformation, first);
+  const float4 rho = load(&cells, density, first);
+  const float4 dv = load(&cells, vertical_deformation, first);
+  const float4 n2 = load(&cells, buoyancy, first);
+  const Place place = locate(&cells, columns, first);
+#define CELL(at)                                                                             \
+  mixing(IS_ISOTROPIC, &cells, column_of(&place, at), levels[place.level.s##at], dh.s##at, \
+         rho.s##at, dv.s##at, n2.s##at)
+  const Mixing a = CELL(0), b = CELL(1), c = CELL(2), d = CELL(3);
+#define STORE(field) store(&cells, field, &place, (float4)(a.field, b.field, c.field, d.field))
+  STORE(horizontal_momentum);
+  STORE(vertical_momentum);
+  STORE(vertical_scalar);
+  STORE(richardson);
+}
+
+#endif

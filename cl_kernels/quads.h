@@ -1,0 +1,58 @@
+// Four neighbouring cells of a field in the Fortran layout, for each item. Columns have at least
+// four levels, so the four lie in two columns at most.
+
+typedef struct {
+  Unsigned64 first;
+  int4 level;
+  int4 active;  // All bits set where true
+  Column own, next;
+  int in_own;  // How many of the four cells lie in their first column, if fewer than 4
+} Place;
+
+FORMULA Unsigned64 first_cell(const Cells* cells) { return cells->begin + 4 * get_global_id(0); }
+
+FORMULA Place locate(const Cells* cells, global const Column* restrict columns, Unsigned64 first) {
+  const Unsigned64 index = divide(first, cells->nz_reciprocal);
+  const int level = (int)(first - index * cells->nz);
+  const bool crosses = level + 3 >= cells->nz && (index + 1) * cells->nz < cells->end;
+  Place place;
+  place.first = first;
+  place.own = columns[index];
+  place.next = columns[crosses ? index + 1 : index];
+  place.in_own = cells->nz - level;
+  const int4 levels = level + (int4)(0, 1, 2, 3);
+  const int4 in_next = levels >= cells->nz;
+  place.level = in_next ? levels - cells->nz : levels;
+  const int4 lowest = in_next ? (int4)(crosses ? place.next.first_level : cells->nz)
+                              : (int4)(place.own.first_level);
+  place.active = (place.level >= lowest) & (place.level < cells->nz - 1);
+  return place;
+}
+
+FORMULA Column column_of(const Place* place, int at) {
+  const bool own = at < place->in_own;
+  const Column column = {own ? place->own.floor : place->next.floor,
+                         own ? place->own.length2 : place->next.length2,
+                         own ? place->own.jacobian2 : place->next.jacobian2, 0};
+  return column;
+}
+
+FORMULA float4 load(const Cells* cells, global const float* field, Unsigned64 first) {
+  if (first < cells->vectors_end) return *(global const float4*)(field + first);
+  return (float4)(field[first], first + 1 < cells->end ? field[first + 1] : 1.0f,
+                  first + 2 < cells->end ? field[first + 2] : 1.0f,
+                  first + 3 < cells->end ? field[first + 3] : 1.0f);
+}
+
+FORMULA void store(const Cells* cells, global float* field, const Place* place, float4 values) {
+  const Unsigned64 first = place->first;
+  const float4 quad = place->active ? values : (float4)(cells->fill);
+  if (first < cells->vectors_end && (all(place->active) || cells->fills)) {
+    *(global float4*)(field + first) = quad;
+    return;
+  }
+  if (place->active.s0 || cells->fills) field[first] = quad.s0;
+  if (place->active.s1 || (cells->fills && first + 1 < cells->end)) field[first + 1] = quad.s1;
+  if (place->active.s2 || (cells->fills && first + 2 < cells->end)) field[first + 2] = quad.s2;
+  if (place->active.s3 || (cells->fills && first + 3 < cells->end)) field[first + 3] = quad.s3;
+}

@@ -1,0 +1,61 @@
+// Four neighbouring cells of a field in the Fortran layout, for each thread. Columns have at least
+// four levels, so the four lie in two columns at most.
+
+struct alignas(16) Quad {
+  float cell[4];
+};
+
+struct Place {
+  Unsigned64 first;
+  bool is_vector;
+  bool all_active;
+  int level[4];
+  Column column[4];
+  bool active[4];
+};
+
+FORMULA Unsigned64 first_cell(const Cells& cells) {
+  return cells.begin + 4 * (Unsigned64{blockIdx.x} * GROUP_SIZE + threadIdx.x);
+}
+
+FORMULA Place locate(const Cells& cells, const Column* __restrict__ columns, Unsigned64 first) {
+  const Unsigned64 index = divide(first, cells.nz_reciprocal);
+  const int level = static_cast<int>(first - index * cells.nz);
+  const bool crosses = level + 3 >= cells.nz && (index + 1) * cells.nz < cells.end;
+  const Column own = columns[index];
+  const Column next = crosses ? columns[index + 1] : own;
+  Place place{first, first < cells.vectors_end, true};
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const bool in_next = level + at >= cells.nz;
+    place.level[at] = in_next ? level + at - cells.nz : level + at;
+    place.column[at] = in_next ? next : own;
+    place.active[at] = place.level[at] >= place.column[at].first_level &&
+                       place.level[at] < cells.nz - 1 && (crosses || !in_next);
+    place.all_active &= place.active[at];
+  }
+  return place;
+}
+
+FORMULA Quad load(const Cells& cells, const float* field, Unsigned64 first) {
+  if (first < cells.vectors_end) return *reinterpret_cast<const Quad*>(field + first);
+  Quad quad;
+#pragma unroll
+  for (int at = 0; at < 4; ++at) quad.cell[at] = first + at < cells.end ? field[first + at] : 1.0f;
+  return quad;
+}
+
+FORMULA void store(const Cells& cells, float* field, const Place& place, Quad quad) {
+#pragma unroll
+  for (int at = 0; at < 4; ++at) quad.cell[at] = place.active[at] ? quad.cell[at] : cells.fill;
+  if (place.is_vector && (place.all_active || cells.fills)) {
+    *reinterpret_cast<Quad*>(field + place.first) = quad;
+    return;
+  }
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    if (place.active[at] || (cells.fills && place.first + at < cells.end)) {
+      field[place.first + at] = quad.cell[at];
+    }
+  }
+}

@@ -1,0 +1,161 @@
+// The Coulomb kernel and the seven sums, for one slot of a half spectrum. It needs
+// formulas/dialect.h and a type Real. C++ includes it in a class template, once for both precisions.
+//
+// Wave vectors are in units of half the shortest alias vector, so the cutoff is close to 1.
+
+enum {
+  SUM_COUNT = 7,     // The energy, then the stress: xx, yy, zz, xy, xz, yz
+  MEAN_AT = 7,       // The results hold the mean density after the sums
+  RESULT_COUNT = 8,  // The results are followed by each sum's partial sums, one for each group
+  UNROLL = 4         // 16-byte loads that a thread has in flight
+};
+
+typedef struct {
+  int k1, k2, k3;
+} Slot;
+
+typedef struct {
+  Real x, y, z;
+} Wave;
+
+typedef struct {
+  Real of[SUM_COUNT];
+} Sums;
+
+typedef struct {
+  // G^2 as a form in m (11, 22, 33, 12, 13, 23), and the cutoff, in fixed point modulo 2^64.
+  Unsigned64 metric[6];
+  Unsigned64 cutoff;
+
+  Unsigned64 slots;
+  Unsigned64 row_reciprocal, n2_reciprocal;  // For divide()
+  Wave b1, b2, b3;
+  Real lowest;        // G^2 up to here counts as zero
+  Real inner, outer;  // Between these, rounding could put a slot on the wrong side of the cutoff
+  Real per_point;     // 1 / (N1 N2 N3)
+  Real coulomb;       // 8 pi, in these units
+  int n1, n2, n3;
+  int row;      // N1 / 2 + 1
+  int rounds;   // A group covers rounds * UNROLL strides
+  Slot stride;  // As many slots as a group loads at once
+} Spectrum;
+
+FORMULA Slot slot_at(const Spectrum* spectrum, Unsigned64 index) {
+  const Unsigned64 line = divide(index, spectrum->row_reciprocal);
+  const Unsigned64 plane = divide(line, spectrum->n2_reciprocal);
+  const Slot slot = {(int)(index - line * spectrum->row), (int)(line - plane * spectrum->n2),
+                     (int)plane};
+  return slot;
+}
+
+FORMULA Slot slot_after(const Spectrum* spectrum, Slot slot, Slot step) {
+  Slot sum = {slot.k1 + step.k1, slot.k2 + step.k2, slot.k3 + step.k3};
+  if (sum.k1 >= spectrum->row) {
+    sum.k1 -= spectrum->row;
+    ++sum.k2;
+  }
+  if (sum.k2 >= spectrum->n2) {
+    sum.k2 -= spectrum->n2;
+    ++sum.k3;
+  }
+  return sum;
+}
+
+FORMULA int frequency(int k, int n) { return 2 * k > n ? k - n : k; }
+
+FORMULA Slot frequencies(const Spectrum* spectrum, Slot slot) {
+  const Slot m = {slot.k1, frequency(slot.k2, spectrum->n2), frequency(slot.k3, spectrum->n3)};
+  return m;
+}
+
+FORMULA Wave wave_vector(const Spectrum* spectrum, Slot m) {
+  const Real m1 = (Real)m.k1;
+  const Real m2 = (Real)m.k2;
+  const Real m3 = (Real)m.k3;
+  const Wave g = {m1 * spectrum->b1.x + (m2 * spectrum->b2.x + m3 * spectrum->b3.x),
+                  m1 * spectrum->b1.y + (m2 * spectrum->b2.y + m3 * spectrum->b3.y),
+                  m1 * spectrum->b1.z + (m2 * spectrum->b2.z + m3 * spectrum->b3.z)};
+  return g;
+}
+
+FORMULA Real squared(Wave g) { return g.x * g.x + g.y * g.y + g.z * g.z; }
+
+// Ties with the cutoff are common, and the margin that breaks them is below single precision. Near
+// the cutoff the difference from it is small, so integers that wrap round still give its sign.
+FORMULA bool is_kept(const Spectrum* spectrum, Slot m, Real g2) {
+  if (g2 < spectrum->inner) return g2 > spectrum->lowest;
+  if (g2 > spectrum->outer) return false;
+  const Unsigned64 m1 = (Unsigned64)(Signed64)m.k1;
+  const Unsigned64 m2 = (Unsigned64)(Signed64)m.k2;
+  const Unsigned64 m3 = (Unsigned64)(Signed64)m.k3;
+  const Unsigned64 exact =
+      m1 * (m1 * spectrum->metric[0] + m2 * spectrum->metric[3] + m3 * spectrum->metric[4]) +
+      m2 * (m2 * spectrum->metric[1] + m3 * spectrum->metric[5]) + m3 * m3 * spectrum->metric[2];
+  return (Signed64)(exact - spectrum->cutoff) < 0 && g2 > spectrum->lowest;
+}
+
+FORMULA bool on_nyquist_plane(const Spectrum* spectrum, Slot slot) {
+  return (2 * slot.k1 == spectrum->n1) | (2 * slot.k2 == spectrum->n2) |
+         (2 * slot.k3 == spectrum->n3);
+}
+
+// False only where the result is zero whatever the slot holds, so that it need not be read.
+FORMULA bool may_be_kept(const Spectrum* spectrum, Slot slot) {
+  return (squared(wave_vector(spectrum, frequencies(spectrum, slot))) <= spectrum->outer) |
+         on_nyquist_plane(spectrum, slot);
+}
+
+// Multiplies a kept value of the unnormalised transform by `share` of the Coulomb kernel, and
+// returns what its `copies` in the full spectrum add to the sums.
+FORMULA Sums solve_wave(const Spectrum* spectrum, Wave g, Real g2, Real share, Real copies,
+                        Real* re, Real* im) {
+  const Real a = *re * spectrum->per_point;
+  const Real b = *im * spectrum->per_point;
+  const Real inverse_g2 = 1 / g2;
+  const Real factor = share * inverse_g2;
+  *re = a * (factor * spectrum->coulomb);
+  *im = b * (factor * spectrum->coulomb);
+  const Real energy = copies * factor * (a * a + b * b);
+  const Real t = energy * inverse_g2;
+  const Real x = t * g.x;
+  const Real y = t * g.y;
+  const Sums sums = {{energy, x * g.x, y * g.y, t * g.z * g.z, x * g.y, x * g.z, y * g.z}};
+  return sums;
+}
+
+// The same for any slot: those that are not kept become zero.
+FORMULA void solve_slot(const Spectrum* spectrum, Slot slot, Real* re, Real* im, Sums* sums) {
+  Slot m = frequencies(spectrum, slot);
+  Wave g = wave_vector(spectrum, m);
+  Real g2 = squared(g);
+  bool kept = is_kept(spectrum, m, g2);
+  Real share = 1;
+  if (on_nyquist_plane(spectrum, slot)) {
+    // The conjugate slot has another length. At most one of the two is kept, and both take half.
+    share = (Real)0.5f;
+    if (!kept) {
+      if (2 * m.k1 == spectrum->n1) m.k1 = -m.k1;
+      if (2 * m.k2 == spectrum->n2) m.k2 = -m.k2;
+      if (2 * m.k3 == spectrum->n3) m.k3 = -m.k3;
+      g = wave_vector(spectrum, m);
+      g2 = squared(g);
+      kept = is_kept(spectrum, m, g2);
+    }
+  }
+  if (!kept) {
+    *re = 0;
+    *im = 0;
+    return;
+  }
+  const Real copies = slot.k1 == 0 || 2 * slot.k1 == spectrum->n1 ? (Real)1 : (Real)2;
+  const Sums added = solve_wave(spectrum, g, g2, share, copies, re, im);
+  for (int sum = 0; sum < SUM_COUNT; ++sum) sums->of[sum] += added.of[sum];
+}
+
+// Kahan's summation, which keeps a long single-precision sum as exact as a short one.
+FORMULA void add_compensated(Real* sum, Real* lost, Real value) {
+  const Real corrected = value - *lost;
+  const Real next = *sum + corrected;
+  *lost = (next - *sum) - corrected;
+  *sum = next;
+}

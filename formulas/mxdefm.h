@@ -1,0 +1,71 @@
+// The Smagorinsky mixing coefficients of one cell. It needs formulas/dialect.h.
+
+// What depends on the column alone. One 16-byte load brings it.
+typedef struct __attribute__((aligned(16))) {
+  float floor;      // The least horizontal coefficient, m^2/s
+  float length2;    // The squared horizontal mixing length, m^2
+  float jacobian2;  // The squared ratio of true to terrain-following height
+  int first_level;  // From 0; nz in a column that is not active
+} Column;
+
+// What depends on the level alone, in terrain-following metres.
+typedef struct __attribute__((aligned(8))) {
+  float length2;  // The squared vertical mixing length
+  float height;
+} Level;
+
+typedef struct {
+  Unsigned64 begin, end;     // The cells to cover. `begin` is a multiple of 4
+  Unsigned64 vectors_end;    // Up to here, a multiple of 4, cells may be moved four at a time
+  Unsigned64 nz_reciprocal;  // For divide()
+  int nz;
+  int fills;  // Whether cells that are not active get `fill`
+  float fill;
+  float scalar_ratio;
+  float critical_richardson;  // 1 / scalar_ratio
+} Cells;
+
+typedef struct {
+  float horizontal_momentum, vertical_momentum, vertical_scalar, richardson;
+} Mixing;
+
+// Unlike fmax and fmin, these are one instruction on every processor.
+FORMULA float larger(float a, float b) { return a > b ? a : b; }
+FORMULA float smaller(float a, float b) { return a < b ? a : b; }
+
+// A GPU's exact root leaves its fast path for a zero, which is common here.
+FORMULA float root_if_positive(float value) {
+  const float root = ROOT(value > 0.0f ? value : 1.0f);
+  return value > 0.0f ? root : 0.0f;
+}
+
+FORMULA float horizontal_coefficient(Column column, float deformation, float density) {
+  return density * larger(column.floor, column.length2 * ROOT(deformation));
+}
+
+FORMULA Mixing mixing(bool isotropic, const Cells* cells, Column column, Level level,
+                      float horizontal_deformation, float density, float vertical_deformation,
+                      float buoyancy) {
+  Mixing result;
+  result.richardson = larger(
+      smaller(buoyancy / larger(vertical_deformation, 1e-15f), cells->critical_richardson), -100.0f);
+  // At the critical number this difference is 0 only if the product is rounded first. A fused one
+  // leaves 1e-8, whose root shows.
+  const float stability = 1.0f - ROUNDED_PRODUCT(cells->scalar_ratio, result.richardson);
+  const float lilly = smaller(10.0f, root_if_positive(stability));
+  const float shear = ROOT(isotropic ? horizontal_deformation : vertical_deformation);
+  const float rate = (shear + root_if_positive(-buoyancy)) * lilly;
+
+  float length2 = column.jacobian2 * level.length2;
+  if (!isotropic) {
+    const float aloft = larger(length2, smaller(90000.0f, column.length2));
+    const float near_ground = 0.4f * 0.4f * column.jacobian2 * level.height * level.height;
+    length2 = near_ground / (near_ground / aloft + 1.0f);
+  }
+  result.vertical_momentum = density * length2 * rate;
+  result.vertical_scalar = result.vertical_momentum * cells->scalar_ratio;
+  result.horizontal_momentum = isotropic
+                                   ? result.vertical_momentum
+                                   : horizontal_coefficient(column, horizontal_deformation, density);
+  return result;
+}
