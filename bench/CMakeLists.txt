@@ -1,4 +1,22 @@
-add_library(crosskern_bench STATIC record.cpp sampling.cpp statistics.cpp synthetic.cpp system.cpp)
+add_library(crosskern_bench STATIC
+  process.cpp
+  record.cpp
+  sampling.cpp
+  statistics.cpp
+  synthetic.cpp
+  system.cpp
+  table.cpp
+  compare/child.cpp
+  compare/comparison.cpp
+  compare/contender.cpp
+  compare/failure.cpp
+  compare/memory.cpp
+  compare/mxdefm_check.cpp
+  compare/mxdefm_problem.cpp
+  compare/reduction_problem.cpp
+  compare/solver_problem.cpp
+  compare/text.cpp
+  compare/trial.cpp)
 target_link_libraries(crosskern_bench
   PUBLIC crosskern_workloads crosskern_formats nlohmann_json::nlohmann_json)
 set_source_files_properties(system.cpp PROPERTIES

@@ -1,12 +1,8 @@
 #include "bench/synthetic.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-
-#include "crosskern/error.hpp"
 
 namespace crosskern::bench {
 namespace {
@@ -89,10 +85,6 @@ formats::Grid synthetic_density(const Mesh& mesh) {
 
 formats::TurbulenceCase synthetic_turbulence(std::size_t nz, std::size_t nx, std::size_t ny,
                                              Closure closure) {
-  if (std::min({nz, nx, ny}) < 3) {
-    throw InputError{fmt::format(
-        "a grid of {}x{}x{} has no inner cell; MXDEFM needs at least 3 on each side", nz, nx, ny)};
-  }
   formats::TurbulenceCase result;
   result.nz = nz;
   result.nx = nx;

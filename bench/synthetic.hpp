@@ -24,7 +24,7 @@ Matrix3 synthetic_cell(const Mesh& mesh);
 formats::Grid synthetic_density(const Mesh& mesh);
 
 /// Stable and unstable air over hills, on a stretched grid with columns 5 km apart. It holds only
-/// the arrays that `closure` reads, and sets `settings.fill`. Throws InputError for a side under 3.
+/// the arrays that `closure` reads, and sets `settings.fill`. Each side must be at least 3.
 formats::TurbulenceCase synthetic_turbulence(std::size_t nz, std::size_t nx, std::size_t ny,
                                              Closure closure);
 

@@ -6,6 +6,7 @@
 #include "bench/compare/mxdefm_check.hpp"
 #include "bench/compare/problem.hpp"
 #include "bench/synthetic.hpp"
+#include "crosskern/error.hpp"
 
 namespace crosskern::bench {
 namespace {
@@ -75,9 +76,13 @@ class MxdefmProblem final : public Problem {
  public:
   explicit MxdefmProblem(const Task& task) : folder_{task.input}, size_{task.size} {
     if (folder_.empty()) {
-      // The settings of the full case, and its refusal of a side that is too short.
-      const auto side = [&](std::size_t axis) { return std::min<std::size_t>(size_[axis], 3); };
-      input_ = synthetic_turbulence(side(0), side(1), side(2), Closure::anisotropic);
+      if (std::min({size_[0], size_[1], size_[2]}) < 3) {
+        throw InputError{
+            fmt::format("a grid of {} has no inner cell; MXDEFM needs at least 3 on each side",
+                        fmt::join(size_, "x"))};
+      }
+      input_.mxdefm = true;
+      input_.settings.closure = Closure::anisotropic;
     } else {
       input_ = formats::read_turbulence_case(folder_);
       size_ = {input_.nz, input_.nx, input_.ny};
@@ -108,7 +113,7 @@ class MxdefmProblem final : public Problem {
   [[nodiscard]] std::size_t bytes() const override { return fields() * cells() * sizeof(float); }
 
   void prepare() override {
-    if (input_.density.size() == cells()) return;
+    if (!input_.density.empty()) return;
     input_ = synthetic_turbulence(size_[0], size_[1], size_[2], input_.settings.closure);
   }
 

@@ -1,0 +1,184 @@
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <filesystem>
+#include <map>
+
+#include "tests/cli/process.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/environment.hpp"
+
+namespace crosskern::test {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+/// With one turn for each row.
+Outcome compare(Words arguments) {
+  arguments.insert(arguments.begin(), {"compare", "--seconds", "0"});
+  return run_crosskern(std::move(arguments));
+}
+
+json results(Words arguments) {
+  arguments.emplace_back("--json");
+  const auto outcome = compare(std::move(arguments));
+  EXPECT_EQ(outcome.status, 0) << outcome.err << outcome.out;
+  EXPECT_EQ(outcome.err, "");
+  return outcome.json().at("results");
+}
+
+Words column(const json& rows, const char* key) {
+  Words words;
+  for (const auto& row : rows) words.push_back(row.at(key));
+  return words;
+}
+
+double phase(const json& row, const char* name) { return row.at("phases_ms").at(name); }
+
+void expect_contract(const json& row) {
+  ASSERT_EQ(row.at("status"), "ok") << row;
+  EXPECT_TRUE(row.at("parameters").is_object());
+  EXPECT_LT(row.at("max_error"), 1e-5);
+  EXPECT_GT(row.at("bytes"), 0);
+
+  std::vector<double> samples = row.at("samples_ms");
+  std::sort(samples.begin(), samples.end());
+  const double wall = row.at("wall_ms");
+  EXPECT_DOUBLE_EQ(wall, (samples.at((samples.size() - 1) / 2) + samples[samples.size() / 2]) / 2);
+
+  double parts = row.at("context_ms");
+  for (const auto* name : {"alloc", "copy", "compile", "execute", "read", "free"}) {
+    parts += phase(row, name);
+  }
+  EXPECT_GT(phase(row, "execute"), 0);
+  EXPECT_LE(parts, wall);
+  EXPECT_NEAR(parts + row.at("other_ms").get<double>(), wall, 1e-9);
+}
+
+TEST(Compare, RunsBothWorkloadsInEveryScenarioByDefault) {
+  const auto outcome = compare({"--device", "cpu", "--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto document = outcome.json();
+  EXPECT_TRUE(document.at("schema").is_number_integer());
+  EXPECT_EQ(document.at("system").at("devices").at(0).at("id"), "cpu");
+
+  const auto& rows = document.at("results");
+  EXPECT_THAT(column(rows, "scenario"),
+              ElementsAre("cold", "cached", "per-call", "warm", "resident", "cold", "cached",
+                          "per-call", "warm", "resident"));
+  for (const auto& row : rows) expect_contract(row);
+  EXPECT_EQ(rows[0].at("experiment"), "hartree");
+  EXPECT_EQ(rows[0].at("parameters").at("size"), json({48, 48, 16}));
+  EXPECT_EQ(rows[0].at("bytes"), 2 * 48 * 48 * 16 * 8);
+  EXPECT_EQ(rows[9].at("experiment"), "mxdefm");
+}
+
+TEST(Compare, PrintsTablesThatFitAHundredColumns) {
+  const auto outcome = compare({"--device", "cpu", "--size", "9x8x7", "--kernels"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_LE(width(outcome.out), 100);
+  for (const auto* words : {"9x8x7 points", "9x8x7 cells", "\nper-call: ", " dominates ",
+                            "device time", "Largest error", "no verdict"}) {
+    EXPECT_THAT(outcome.out, HasSubstr(words));
+  }
+}
+
+TEST(Compare, SaysWhyABackendIsAbsent) {
+  const EnvironmentGuard hidden{"CUDA_VISIBLE_DEVICES", ""};
+  const auto outcome = compare({"mxdefm", "--scenario", "warm"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("cuda +absent: [a-zA-Z]"));
+}
+
+TEST(Compare, TakesTheUsersCaseFromAnAwkwardPathIntoChildProcesses) {
+  const TemporaryFolder folder;
+  const auto path = folder / "a $b; \xE9t\xC3\xA9";
+  std::filesystem::copy(data_folder() / "brams/mxdefm_tracer", path);
+  const auto rows = results({"--input", path, "--device", "cpu", "--scenario", "cold"});
+  ASSERT_EQ(rows.size(), 1);
+  expect_contract(rows[0]);
+  EXPECT_EQ(rows[0].at("parameters").at("routine"), "tracer");
+}
+
+class CompareOn : public DeviceTest {};
+
+TEST_P(CompareOn, EachScenarioPaysOnlyForWhatDoesNotPersist) {
+  const TemporaryCache users_cache;
+  const TemporaryFolder temporary;
+  const EnvironmentGuard variable{"TMPDIR", temporary.path().string()};
+  for (const auto& row : results({"mxdefm", "--device", device().id})) {
+    expect_contract(row);
+    const std::string scenario = row.at("scenario");
+    const bool repeated = scenario == "warm" || scenario == "resident";
+    EXPECT_EQ(row.at("context_ms") > 0, scenario == "cold" || scenario == "cached") << row;
+    EXPECT_EQ(phase(row, "compile") > 0, !repeated) << row;
+    EXPECT_EQ(row.contains("kernels_ms"), repeated) << row;
+    if (!device().addresses_host_memory) {
+      EXPECT_EQ(phase(row, "copy") > 0, scenario != "resident") << row;
+      EXPECT_EQ(phase(row, "read") > 0, scenario != "resident") << row;
+    }
+  }
+  EXPECT_TRUE(std::filesystem::is_empty(users_cache.path()));
+  EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
+}
+
+TEST_P(CompareOn, TheReductionIsTimedBesideSilvasScheme) {
+  const auto rows = results(
+      {"hartree-reduction", "--size", "12x9x10", "--precision", "single", "--device", device().id});
+  for (const auto& row : rows) {
+    expect_contract(row);
+    EXPECT_FALSE(row.at("kernels_ms").empty());
+  }
+  const bool has_silva = device().dialect != Dialect::host;
+  EXPECT_EQ(rows.back().at("parameters").at("scheme"), has_silva ? "interleaved" : "streaming");
+  if (has_silva) {
+    EXPECT_EQ(rows.back().at("ratios").back().at("contrast"), "scheme");
+  }
+}
+
+CROSSKERN_TEST_ON(CompareOn, devices());
+
+TEST(Compare, RefusesBadArgumentsByName) {
+  const std::map<Words, std::string> refusals{
+      {{"poisson"}, "poisson"},
+      {{"--scenario", "hot"}, "hot"},
+      {{"--device", "abacus"}, "abacus"},
+      {{"--math", "exact"}, "exact"},
+      {{"--size", "8", "--input", "x"}, "--input"},
+      {{"--input", "/no/such.RHO"}, "such.RHO"},
+      {{"mxdefm", "--size", "2x9x9"}, "2x9x9"},
+      {{"mxdefm", "--precision", "double"}, "single precision"},
+      {{"hartree-reduction", "--scenario", "warm"}, "resident"}};
+  for (const auto& [arguments, word] : refusals) expect_failure(compare(arguments), 2, {word});
+  for (const auto* size :
+       {"", "0", "8x8", "8x8x", "8x8x8x8", "1e3", "8x-8x8", "8 8 8", "99999999999999999999"}) {
+    expect_failure(compare({"--size", size}), 2, {"--size"});
+  }
+  expect_failure(run_crosskern({"compare", "--seconds", "nan"}), 2, {"--seconds"});
+}
+
+TEST(Compare, RefusesASizeThatNothingCanHold) {
+  for (const auto* workload : {"hartree", "hartree-reduction", "mxdefm"}) {
+    // The last is 2^64 points, which a 64-bit count takes for none.
+    for (const auto* size : {"100000", "4194304x4194304x1048576"}) {
+      expect_failure(compare({workload, "--size", size}), 2, {"the host has", "smaller"});
+    }
+  }
+}
+
+TEST(Compare, RemovesItsFolderWhenItIsStopped) {
+  const TemporaryFolder temporary;
+  const EnvironmentGuard variable{"TMPDIR", temporary.path().string()};
+  const auto outcome = run_program({"/bin/sh", "-c",
+                                    R"sh("$0" compare --device cpu --seconds 600 &
+            while kill -0 $! && [ -z "$(ls "$TMPDIR")" ]; do sleep 0.01; done; kill $!; wait $!)sh",
+                                    crosskern_program()});
+  EXPECT_EQ(outcome.status, 128 + SIGTERM);
+  EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
+}
+
+}  // namespace
+}  // namespace crosskern::test
