@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 OutputFile::OutputFile(fs::path path) : path_{std::move(path)} {
   std::error_code error;
-  target_ = fs::weakly_canonical(path_, error);
+  target_ = fs::weakly_canonical(fs::absolute(path_), error);
   if (error) refuse(path_, "cannot be written: {}", error.message());
 
   const auto existing = fs::status(target_, error);
@@ -57,16 +57,14 @@ void OutputFile::commit() {
 void OutputFile::fail() const { refuse(path_, "cannot be written: {}", std::strerror(errno)); }
 
 OutputFolder::OutputFolder(const fs::path& path) {
-  std::error_code error;
-  for (auto folder = path;
-       !folder.empty() && fs::symlink_status(folder, error).type() == fs::file_type::not_found;
-       folder = folder.parent_path()) {
-    made_.push_back(folder);
-  }
-  fs::create_directories(path, error);
-  if (error) {
+  fs::path folder;
+  for (const auto& part : path) {
+    std::error_code error;
+    if (fs::create_directory(folder /= part, error)) made_.insert(made_.begin(), folder);
+    if (!error) continue;
     remove_unused();
-    refuse(path, "cannot be the output folder: {}", error.message());
+    refuse(path, "cannot be the output folder: {}",
+           error == std::errc::file_exists ? folder.string() + " is a file" : error.message());
   }
 }
 

@@ -29,10 +29,9 @@ class Parameters {
 
   [[noreturn]] void reject(const char* key, std::string_view wanted) const {
     const auto& value = at(key);
-    refuse(
-        path_, "'{}' is {}, but must be {}", key,
-        value.is_primitive() ? excerpt(value.dump()) : "a JSON " + std::string{value.type_name()},
-        wanted);
+    const auto shown =
+        value.is_number() ? value.dump() : fmt::format("a JSON {}", value.type_name());
+    refuse(path_, "'{}' is {}, but must be {}", key, shown, wanted);
   }
 
   [[nodiscard]] float real(const char* key) const {

@@ -1,0 +1,113 @@
+#include "formats/npy.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "tests/formats/samples.hpp"
+
+namespace crosskern::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::ElementsAreArray;
+using testing::HasSubstr;
+
+class NpyFile : public testing::Test {
+ protected:
+  template <class T = float>
+  std::vector<T> read(const std::string& bytes, const formats::Shape& shape = {2, 3}) const {
+    write_file(folder / "a.npy", bytes);
+    return formats::read_npy<T>(folder / "a.npy", shape);
+  }
+
+  template <class T = float>
+  std::string refused(const std::string& bytes) const {
+    return refusal([&] { read<T>(bytes); });
+  }
+
+  const std::vector<double> values{1, -2, 3, 4, 5, 600};
+  const std::string good = npy_file("<f4", "(2, 3)", packed<float>(values));
+  TemporaryFolder folder;
+};
+
+TEST_F(NpyFile, EveryTypeAndByteOrderGivesTheSameValues) {
+  for (const bool big : {false, true}) {
+    const std::string order = big ? ">" : "<";
+    for (const auto& bytes :
+         {npy_file(order + "f4", "(2, 3)", packed<float>(values, big)),
+          npy_file(order + "f8", "(2, 3)", packed<double>(values, big)),
+          npy_file(order + "i4", "(2,3)", packed<std::int32_t>(values, big)),
+          npy_file(order + "i8", "(2L, 3L)", packed<std::int64_t>(values, big))}) {
+      EXPECT_THAT(read<float>(bytes), ElementsAreArray(values));
+      EXPECT_THAT(read<std::int32_t>(bytes), ElementsAreArray(values));
+    }
+  }
+}
+
+TEST_F(NpyFile, FortranOrderIsTransposed) {
+  // Element [a, b, c] is 100 a + 10 b + c, and a runs fastest in the file.
+  const auto data = packed<float>({0, 100, 10, 110, 20, 120, 1, 101, 11, 111, 21, 121});
+  EXPECT_THAT(read(npy_file("<f4", "(2, 3, 2)", data, true), {2, 3, 2}),
+              ElementsAre(0, 1, 10, 11, 20, 21, 100, 101, 110, 111, 120, 121));
+}
+
+TEST_F(NpyFile, ReadsVersionTwoWithKeysInAnyOrder) {
+  const std::string header = R"({"shape":(6,),"fortran_order":False,"descr":"<f8"})";
+  const auto bytes = "\x93NUMPY" + packed<char>({2, 0}) +
+                     packed<std::uint32_t>({static_cast<double>(header.size())}) + header +
+                     packed<double>(values);
+  EXPECT_EQ(read<double>(bytes, {6}), values);
+}
+
+TEST_F(NpyFile, WritesTheBytesThatNumPyWrote) {
+  const std::vector<std::pair<std::string, formats::Shape>> files{
+      {"in_dn0.npy", {11, 13, 19}}, {"in_dxt.npy", {11, 13}}, {"in_zt.npy", {19}}};
+  for (const auto& [name, shape] : files) {
+    const auto original = data_folder() / "brams/mxdefm_idiffk2" / name;
+    formats::OutputFile file{folder / name};
+    formats::write_npy<float>(file, shape, formats::read_npy<float>(original, shape));
+    file.commit();
+    EXPECT_TRUE(read_file(folder / name) == read_file(original)) << name;
+  }
+}
+
+TEST_F(NpyFile, AnotherShapeIsRefusedEvenAtTheSameSize) {
+  EXPECT_THAT(refused(npy_file("<f4", "(3, 2)", packed<float>(values))),
+              AllOf(HasSubstr("a.npy"), HasSubstr("(3, 2)"), HasSubstr("(2, 3)")));
+}
+
+TEST_F(NpyFile, AWrongLengthIsRefused) {
+  for (std::size_t size = 6; size < good.size(); ++size) {
+    EXPECT_THAT(refused(good.substr(0, size)), HasSubstr("truncated")) << size;
+  }
+  EXPECT_THAT(refused(good + "x"), HasSubstr("too long"));
+  EXPECT_THAT(refusal([&] {
+                read(npy_file("<f4", "(4294967296, 4294967296)", ""), {1UL << 32, 1UL << 32});
+              }),
+              HasSubstr("truncated"));
+}
+
+TEST_F(NpyFile, OtherContentIsNamed) {
+  EXPECT_THAT(refused("1 2 3 4 5 6"), HasSubstr("not a .npy file"));
+  for (const std::string type : {"<c8", "|O", "<f2", ""}) {
+    EXPECT_THAT(refused(npy_file(type, "(2, 3)", "")), HasSubstr("type '" + type + "'"));
+  }
+  EXPECT_THAT(refused(npy_file("<f4", "(2, -3)", "")), HasSubstr("shape '2, -3'"));
+  EXPECT_THAT(refused(std::string{good}.replace(good.find("shape"), 1, "x")),
+              HasSubstr("no 'shape'"));
+}
+
+TEST_F(NpyFile, AValueThatDoesNotFitIsLocated) {
+  const auto with = [](double value) {
+    return npy_file("<f8", "(2, 3)", packed<double>({0, 0, 0, 0, value, 0}));
+  };
+  EXPECT_THAT(refused(with(NAN)), AllOf(HasSubstr("[1, 1]"), HasSubstr("not finite")));
+  EXPECT_THAT(refused(with(1e39)), HasSubstr("beyond 32 bits"));
+  EXPECT_THAT(refused<std::int32_t>(with(0x1p32 + 2)), HasSubstr("beyond 32 bits"));
+  EXPECT_THAT(refused<std::int32_t>(with(2.5)), HasSubstr("whole number"));
+}
+
+}  // namespace
+}  // namespace crosskern::test
