@@ -1,0 +1,12 @@
+crosskern_tests(cli
+  SOURCES compare_test.cpp
+          hartree_input_test.cpp
+          hartree_test.cpp
+          process.cpp
+          program_test.cpp
+          turbulence_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json)
+add_dependencies(cli-tests crosskern_cli)
+target_compile_options(cli-tests PRIVATE -O0)
+
+add_test(NAME Scripts.Run COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)

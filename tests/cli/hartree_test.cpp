@@ -1,0 +1,182 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "tests/cli/process.hpp"
+#include "tests/formats/samples.hpp"
+#include "tests/support/devices.hpp"
+
+namespace crosskern::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+std::vector<double> flat(const json& matrix) {
+  std::vector<double> values;
+  for (const auto& row : matrix) values.insert(values.end(), row.begin(), row.end());
+  return values;
+}
+
+/// The largest difference, relative to the largest expected value.
+double error(const std::vector<double>& actual, const std::vector<double>& expected) {
+  EXPECT_EQ(actual.size(), expected.size());
+  double largest = 0;
+  double difference = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (!std::isfinite(actual.at(i))) return INFINITY;
+    largest = std::max(largest, std::abs(expected[i]));
+    difference = std::max(difference, std::abs(actual[i] - expected[i]));
+  }
+  return difference / largest;
+}
+
+class SiestaCase {
+ public:
+  explicit SiestaCase(const std::string& name)
+      : folder_{data_folder() / "siesta" / name},
+        expected_(json::parse(read_file(folder_ / "expected.json"))) {}
+
+  [[nodiscard]] const json& expected() const { return expected_; }
+  [[nodiscard]] std::vector<double> potential() const {
+    return unpacked<double>(read_file(folder_ / "potential.f64"));
+  }
+
+  [[nodiscard]] std::string file(const std::string& input) const {
+    if (input != "noise") return folder_ / expected_.at(input).at("input").get<std::string>();
+    SiestaSample noise{
+        .cell = flat(expected_["cell_bohr"]), .sizes = expected_["mesh"], .values = {}};
+    const auto points = static_cast<std::int64_t>(noise.sizes[0] * noise.sizes[1] * noise.sizes[2]);
+    for (std::int64_t i = 0; i < points; ++i) {
+      noise.values.push_back(static_cast<double>((7919 * i * i + 104729 * i) % 10007) / 10007 -
+                             0.5);
+    }
+    noise.sizes.push_back(1);
+    write_file(scratch_ / "noise.RHO", noise.text());
+    return scratch_ / "noise.RHO";
+  }
+
+  void expect_agreement(const std::string& input, const std::string& device, bool single) const {
+    SCOPED_TRACE(input + (single ? " in single precision" : ""));
+    const auto output = scratch_ / "o potencial é.npy";
+    std::vector<std::string> arguments{"hartree",  file(input), "--device", device,
+                                       "--output", output,      "--json"};
+    if (single) arguments.insert(arguments.end(), {"--precision", "single"});
+    const auto outcome = run_crosskern(arguments);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(outcome.err, "");
+
+    const auto document = outcome.json();
+    const auto& wanted = expected_.at(input);
+    const double bound = single ? 1e-5 : 1e-12;
+    EXPECT_EQ(document.at("device"), device);
+    EXPECT_EQ(document.at("mesh"), expected_["mesh"]);
+    EXPECT_EQ(document.at("cell_bohr"), expected_["cell_bohr"]);
+    EXPECT_LE(error({document.at("energy_ry").get<double>()}, {wanted["energy_ry"].get<double>()}),
+              bound);
+    EXPECT_LE(error(flat(document.at("stress_ry_bohr3")), flat(wanted["stress_ry_bohr3"])), bound);
+    if (input == "rho") {
+      EXPECT_LE(error({document.at("charge").get<double>()}, {wanted["charge"].get<double>()}),
+                bound);
+    }
+    expect_potential(read_file(output), input, single, bound);
+  }
+
+ private:
+  void expect_potential(const std::string& bytes, const std::string& input, bool single,
+                        double bound) const {
+    const std::vector<int> mesh = expected_["mesh"];
+    EXPECT_EQ(bytes.substr(0, npy_header_bytes),
+              npy_file(single ? "<f4" : "<f8",
+                       fmt::format("({}, {}, {})", mesh[2], mesh[1], mesh[0]), ""));
+    const auto data = bytes.substr(npy_header_bytes);
+    const auto values = single ? unpacked<float>(data) : unpacked<double>(data);
+    const auto& wanted = expected_.at(input);
+    const double largest = std::max(-wanted["potential_min_ry"].get<double>(),
+                                    wanted["potential_max_ry"].get<double>());
+    for (const auto& sample : wanted["potential_samples"].items()) {
+      EXPECT_NEAR(values.at(std::stoul(sample.key())), sample.value().get<double>(),
+                  bound * largest);
+    }
+    if (input == "drho") {
+      EXPECT_LE(error(values, potential()), bound);
+    }
+  }
+
+  std::filesystem::path folder_;
+  json expected_;
+  TemporaryFolder scratch_;
+};
+
+class HartreeCommand : public testing::TestWithParam<std::string> {};
+
+TEST_P(HartreeCommand, AgreesWithSiesta) {
+  const SiestaCase reference{GetParam()};
+  for (const char* input : {"drho", "rho", "noise"}) {
+    for (const bool single : {false, true}) reference.expect_agreement(input, "cpu", single);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, HartreeCommand, testing::Values("h2o", "si_fcc", "cnt_3_3", "o2_spin"),
+                         [](const auto& each) { return each.param; });
+
+class HartreeCommandOn : public DeviceTest {};
+
+TEST_P(HartreeCommandOn, AgreesWithSiesta) {
+  SiestaCase{"si_fcc"}.expect_agreement("drho", device().id, !device().has_double);
+}
+
+CROSSKERN_TEST_ON(HartreeCommandOn, compiling_devices());
+
+TEST(HartreeOutput, ASiestaGridHasOneComponentAndGoesBesideTheCaller) {
+  const SiestaCase reference{"o2_spin"};
+  const TemporaryFolder folder;
+  const auto outcome = run_crosskern_after(
+      "cd " + folder.path().string(),
+      {"hartree", reference.file("drho"), "--device", "cpu", "--output", "out.VH"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+
+  const auto bytes = read_file(folder / "out.VH");
+  const auto siestas = read_file(data_folder() / "siesta/o2_spin/o2_spin.VH");
+  ASSERT_EQ(bytes.size(), siestas.size());
+  EXPECT_EQ(bytes.substr(0, 108), siestas.substr(0, 108));
+  const auto row = 4 * reference.expected()["mesh"][0].get<std::size_t>();
+  std::string rows;
+  for (std::size_t at = 108; at < bytes.size(); at += row + 8) rows += bytes.substr(at, row);
+  EXPECT_LE(error(unpacked<float>(rows), reference.potential()), 0x1p-23);
+}
+
+TEST(HartreeOutput, TheDocumentHasItsKeys) {
+  const auto document =
+      run_crosskern({"hartree", SiestaCase{"si_fcc"}.file("rho"), "--json", "--device", "cpu"})
+          .json();
+  EXPECT_TRUE(document.at("schema").is_number_integer());
+  EXPECT_EQ(document.at("system").at("devices").at(0).at("id"), "cpu");
+  EXPECT_EQ(document.at("fft"), "fftw");
+  EXPECT_EQ(document.at("precision"), "double");
+  EXPECT_GT(document.at("context_ms"), 0);
+  EXPECT_GT(document.at("phases_ms").at("execute"), 0);
+  for (const char* phase : {"alloc", "copy", "compile", "read", "free"}) {
+    EXPECT_GE(document.at("phases_ms").at(phase), 0);
+  }
+}
+
+TEST(HartreeOutput, TheTextHasSiestasEnergyAndFits) {
+  const auto outcome =
+      run_crosskern({"hartree", SiestaCase{"si_fcc"}.file("drho"), "--device", "cpu"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("2.5609577844e-02 Ry = 0.348436"));
+  EXPECT_THAT(outcome.out, HasSubstr("execute"));
+  EXPECT_LE(width(outcome.out), 100U);
+}
+
+TEST(HartreeOutput, APotentialAsInputDrawsAWarning) {
+  const auto outcome = run_crosskern(
+      {"hartree", data_folder() / "siesta/si_fcc/si_fcc.VH", "--device", "cpu", "--json"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("names a potential"));
+  EXPECT_TRUE(outcome.json().contains("energy_ry"));
+}
+
+}  // namespace
+}  // namespace crosskern::test

@@ -1,0 +1,192 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "tests/cli/process.hpp"
+#include "tests/formats/samples.hpp"
+#include "tests/support/devices.hpp"
+
+namespace crosskern::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Words = std::vector<std::string>;
+
+constexpr double fill = -9999;
+
+std::vector<double> values_of(const fs::path& file) {
+  return unpacked<float>(read_file(file).substr(npy_header_bytes));
+}
+
+void expect_same_field(const fs::path& file, const fs::path& reference) {
+  EXPECT_EQ(read_file(file).substr(0, npy_header_bytes),
+            read_file(reference).substr(0, npy_header_bytes));
+  const auto actual = values_of(file);
+  const auto expected = values_of(reference);
+  ASSERT_EQ(actual.size(), expected.size());
+  double largest = 0;
+  for (const double value : expected)
+    largest = std::max(largest, value == fill ? 0 : std::abs(value));
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const double bound = expected[i] == fill ? 0 : 1e-5 * std::abs(expected[i]) + 1e-6 * largest;
+    ASSERT_NEAR(actual[i], expected[i], bound) << file << ", element " << i;
+  }
+}
+
+void expect_agreement(const std::string& name, const std::string& device) {
+  const auto input = data_folder() / "brams" / name;
+  const TemporaryFolder scratch;
+  const auto output = scratch / "saída/nova pasta";
+  const auto outcome = run_crosskern(
+      {"turbulence", input, "--output", output, "--device", device, "--check", "--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto document = outcome.json();
+  EXPECT_EQ(document.at("device"), device);
+  EXPECT_GT(document.at("phases_ms").at("execute"), 0);
+
+  auto expected = names_in(input);
+  std::erase_if(expected, [](const std::string& file) { return !file.starts_with("out_"); });
+  ASSERT_EQ(names_in(output), expected);
+  EXPECT_EQ(document.at("outputs").size(), expected.size());
+  for (const auto& file : expected) expect_same_field(output / file, input / file);
+}
+
+class TurbulenceCommand : public testing::TestWithParam<std::string> {};
+
+TEST_P(TurbulenceCommand, AgreesWithBrams) { expect_agreement(GetParam(), "cpu"); }
+
+INSTANTIATE_TEST_SUITE_P(, TurbulenceCommand,
+                         testing::Values("mxdefm_idiffk1", "mxdefm_idiffk2", "mxdefm_idiffk2_lpw",
+                                         "mxdefm_idiffk3", "mxdefm_idiffk7", "mxdefm_tracer"),
+                         [](const auto& each) { return each.param; });
+
+class TurbulenceCommandOn : public DeviceTest {};
+
+TEST_P(TurbulenceCommandOn, AgreesWithBrams) {
+  expect_agreement("mxdefm_idiffk2_lpw", device().id);
+}
+
+CROSSKERN_TEST_ON(TurbulenceCommandOn, compiling_devices());
+
+class TurbulenceRun : public testing::Test {
+ protected:
+  [[nodiscard]] Outcome run(Words options = {}, const std::string& setup = "true") const {
+    options.insert(options.begin(),
+                   {"turbulence", copy.path(), "--output", output, "--device", "cpu"});
+    return run_crosskern_after(setup, options);
+  }
+
+  void expect_refusal(const Words& words, const Words& options = {},
+                      const std::string& setup = "true") const {
+    expect_failure(run(options, setup), 2, words);
+    EXPECT_THAT(names_in(scratch.path()), IsEmpty());
+  }
+
+  const CaseCopy copy{"mxdefm_idiffk2"};
+  const TemporaryFolder scratch;
+  fs::path output = scratch / "a/b";
+};
+
+TEST_F(TurbulenceRun, BothRoutinesRunFromTheSameInputs) {
+  const CaseCopy both{"mxdefm_tracer"};
+  both.edit(R"("mxdefm_tracer")", R"("mxdefm", "mxdefm_tracer")");
+  both.edit(R"("akmin": -2.5)", R"("akmin": 2.5, "idiffk": 1)");
+  ASSERT_EQ(
+      run_crosskern({"turbulence", both.path(), "--output", output, "--device", "cpu"}).status, 0);
+  EXPECT_THAT(names_in(output), ElementsAre("out_k_tracer.npy", "out_km_h.npy"));
+  expect_same_field(output / "out_k_tracer.npy", both.path() / "out_k_tracer.npy");
+}
+
+TEST_F(TurbulenceRun, UnwrittenCellsGetTheCasesFill) {
+  copy.edit("-9999.0", "-1.5");
+  ASSERT_EQ(run().status, 0);
+  EXPECT_EQ(values_of(output / "out_ri.npy").front(), -1.5);
+}
+
+TEST_F(TurbulenceRun, CheckFindsOneCellJustOutsideTheBound) {
+  const auto expected = values_of(copy.path() / "out_km_h.npy");
+  const auto peak = std::max_element(expected.begin(), expected.end());
+  copy.set("out_km_h.npy", peak - expected.begin(), *peak * (1 + 0.9e-5));
+  EXPECT_EQ(run({"--check"}).status, 0);
+
+  copy.set("out_km_h.npy", peak - expected.begin(), *peak * (1 + 1.3e-5));
+  const auto outcome = run({"--check", "--json"});
+  EXPECT_EQ(outcome.status, 1);
+  const auto outputs = outcome.json().at("outputs");
+  EXPECT_EQ(outputs.at(0).at("name"), "km_h");
+  EXPECT_EQ(outputs.at(0).at("wrong_cells"), 1);
+  EXPECT_NEAR(outputs.at(0).at("max_error").get<double>(), 1.3e-5, 1e-6);
+  EXPECT_EQ(outputs.at(1).at("wrong_cells"), 0);
+  EXPECT_EQ(run().status, 0);
+}
+
+TEST_F(TurbulenceRun, CheckFindsACellThatShouldBeUnwritten) {
+  copy.set("out_ri.npy", CaseCopy::cell(5, 5, 5), fill);
+  const auto outcome = run({"--check"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("WRONG in 1 of 2717 cells"));
+  EXPECT_THAT(outcome.err, HasSubstr("out_ri.npy"));
+  EXPECT_LE(width(outcome.out), 100U);
+}
+
+TEST_F(TurbulenceRun, CheckNeedsTheExpectedResults) {
+  fs::remove(copy.path() / "out_ri.npy");
+  expect_refusal({"out_ri.npy"}, {"--check"});
+}
+
+TEST_F(TurbulenceRun, RefusesMismatchedShapes) {
+  fs::copy_file(copy.path() / "in_dxt.npy", copy.path() / "in_n2.npy",
+                fs::copy_options::overwrite_existing);
+  expect_refusal({"in_n2.npy", "(11, 13)", "(11, 13, 19)"});
+}
+
+TEST_F(TurbulenceRun, RefusesATruncatedFile) {
+  fs::resize_file(copy.path() / "in_dn0.npy", 1000);
+  expect_refusal({"in_dn0.npy", "truncated"});
+}
+
+TEST_F(TurbulenceRun, RefusesNan) {
+  copy.set("in_def_v.npy", CaseCopy::cell(3, 4, 5), NAN);
+  expect_refusal({"in_def_v.npy", "[3, 4, 5]", "not finite"});
+}
+
+TEST_F(TurbulenceRun, RefusesAResultThatOverflows) {
+  copy.set("in_dn0.npy", CaseCopy::cell(3, 4, 5), 3e38);
+  expect_refusal({"[3, 4, 5] comes out as"});
+}
+
+TEST_F(TurbulenceRun, RefusesAnotherRoutine) {
+  copy.edit(R"("mxdefm")", R"("strain", "mxdefm")");
+  expect_refusal({"params.json", "strain"});
+}
+
+TEST_F(TurbulenceRun, RefusesAnUnknownDevice) {
+  expect_failure(run_crosskern({"turbulence", copy.path(), "--output", output, "--device", "tpu"}),
+                 2, {"tpu"});
+  EXPECT_THAT(names_in(scratch.path()), IsEmpty());
+}
+
+TEST_F(TurbulenceRun, AFailedWriteLeavesNoFolder) {
+  expect_refusal({"cannot be written"}, {}, "ulimit -f 8");
+}
+
+TEST_F(TurbulenceRun, OneBlockedOutputLeavesTheOthersAlone) {
+  fs::create_directories(output / "out_ri.npy");
+  write_file(output / "out_km_h.npy", "old");
+  expect_failure(run(), 2, {"out_ri.npy"});
+  EXPECT_THAT(names_in(output), ElementsAre("out_km_h.npy", "out_ri.npy"));
+  EXPECT_EQ(read_file(output / "out_km_h.npy"), "old");
+}
+
+TEST_F(TurbulenceRun, KeepsTheCasesOwnResults) {
+  output = copy.path();
+  write_file(output / "out_km_h.npy", "reference");
+  expect_refusal({"would replace"});
+  EXPECT_EQ(read_file(output / "out_km_h.npy"), "reference");
+}
+
+}  // namespace
+}  // namespace crosskern::test
