@@ -44,12 +44,15 @@ TEST_P(HartreeOptionsCheck, RefusesTooLargeAMeshBeforeAnyWork) {
   constexpr auto most = std::numeric_limits<std::size_t>::max();
   constexpr std::size_t wraps = std::size_t{1} << 32U;
   const auto counters = context().counters();
-  for (const Mesh mesh : {Mesh{32768, 32768, 32768}, Mesh{2, wraps, wraps}, Mesh{most, 1, 1}}) {
-    for (const auto layout : {Layout::dense, Layout::padded}) {
-      EXPECT_TRUE(throws<Unsupported>(
-          [&] { Solver(context(), {.cell = triclinic_cell, .mesh = mesh, .layout = layout}); },
-          {"mesh", device().id}));
+  for (const auto layout : {Layout::dense, Layout::padded}) {
+    const auto take = [&](const Mesh& mesh) {
+      Solver(context(), {.cell = triclinic_cell, .mesh = mesh, .layout = layout});
+    };
+    if (device().memory_bytes < sizeof(float) << 39U) {
+      EXPECT_TRUE(throws<Unsupported>([&] { take({8192, 8192, 8191}); }, {"mesh", device().id}));
     }
+    EXPECT_TRUE(throws<Unsupported>([&] { take({2, wraps, wraps}); }, {"mesh"}));
+    EXPECT_TRUE(throws<Unsupported>([&] { take({most, 1, 1}); }, {"mesh"}));
   }
   EXPECT_EQ(context().counters(), counters);
 }
@@ -93,6 +96,13 @@ TEST_P(HartreeRefusal, OfAWrongSizeNamesTheArray) {
           throws<InputError>([&] { solver.solve(density, wrong.array()); }, {"potential", needed}));
     }
   }
+}
+
+TEST_P(HartreeRefusal, OfArraysThatOverlapInPart) {
+  std::vector<float> both(solver.size() + 1, 1);
+  EXPECT_TRUE(throws<InputError>(
+      [&] { solver.solve(std::span{both}.first(solver.size()), std::span{both}.subspan(1)); },
+      {"overlap"}));
 }
 
 TEST_P(HartreeRefusal, OfABufferOfAnotherContext) {

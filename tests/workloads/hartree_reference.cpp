@@ -44,19 +44,20 @@ Vector combine(const Basis& basis, const Index3& m) {
 
 /// The sum over each axis in turn, term by term.
 Spectrum transform(Spectrum values, const Mesh& mesh, Wide sign) {
-  std::size_t stride = 1;
-  for (const auto length : mesh) {
+  const Mesh strides{1, mesh[0], mesh[0] * mesh[1]};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::size_t length = mesh[axis];
     Spectrum roots(length);
     for (std::size_t j = 0; j < length; ++j) roots[j] = std::polar(1.L, sign * 2 * pi * j / length);
     Spectrum sums(values.size());
     for (std::size_t at = 0; at < values.size(); ++at) {
-      const std::size_t k = at / stride % length;
+      const auto k = static_cast<std::size_t>(coordinates(mesh, at)[axis]);
+      const auto* const line = &values[at - k * strides[axis]];
       for (std::size_t j = 0; j < length; ++j) {
-        sums[at] += values[at - k * stride + j * stride] * roots[j * k % length];
+        sums[at] += line[j * strides[axis]] * roots[j * k % length];
       }
     }
     values = std::move(sums);
-    stride *= length;
   }
   return values;
 }
@@ -150,6 +151,7 @@ Solution direct_solution(const Matrix3& cell, const Mesh& mesh, const Field& den
 Field density_of(const Mesh& mesh, const std::vector<Wave>& waves) {
   // The angle is a whole number of steps, so that it loses nothing on a large mesh.
   const auto steps = static_cast<long>(std::lcm(std::lcm(mesh[0], mesh[1]), mesh[2]));
+  if (steps <= 0) return {};
   Field density(points(mesh));
   for (const auto& wave : waves) {
     Field table;

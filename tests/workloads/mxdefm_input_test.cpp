@@ -22,6 +22,10 @@ class MxdefmInput : public DeviceTest {
     problem.active = {2, 4, 2, 3};
     problem.lowest_level.assign(20, 2);
     problem.settings.floor_strength = -1;
+    problem.horizontal_deformation = random.reals<float>(120, 0, 1e-4);
+    problem.density = random.reals<float>(120, 0.5, 1);
+    problem.vertical_deformation = random.reals<float>(120, 0, 1e-4);
+    problem.buoyancy = random.reals<float>(120, -1e-4, 0);
     return problem;
   }
 
@@ -130,6 +134,21 @@ TEST_P(MxdefmInput, RefusesAWrongFieldAndWritesNothing) {
   check("richardson", &MixingFields::richardson);
   EXPECT_TRUE(arrays.outputs() == before);
   EXPECT_TRUE(runs_right(context(), routine, problem, Arrangement::all(Place::host)));
+}
+
+TEST_P(MxdefmInput, RefusesOutputsThatOverlapOtherFields) {
+  const auto problem = sound(Closure::anisotropic);
+  auto routine = make_routine(context(), problem);
+  MixingArrays arrays{context(), problem, Arrangement::all(Place::device)};
+  auto twice = arrays.fields();
+  twice.richardson = twice.vertical_scalar;
+  EXPECT_TRUE(throws<InputError>([&] { routine.run(twice); }, {"richardson", "vertical_scalar"}));
+
+  std::vector<float> both(problem.density.size() + 1, 1);
+  auto shifted = arrays.fields();
+  shifted.density = std::span{both}.first(problem.density.size());
+  shifted.richardson = std::span{both}.subspan(1);
+  EXPECT_TRUE(throws<InputError>([&] { routine.run(shifted); }, {"richardson", "density"}));
 }
 
 CROSSKERN_TEST_ON(MxdefmInput, devices());
