@@ -65,7 +65,9 @@ std::string plain(std::string text) {
 Json measure(const Json& request, const std::filesystem::path& folder) {
   const Task task{request.at("workload"), request.at("input").get<std::string>(),
                   request.at("size"), request.at("is_double"), request.at("math")};
-  Contender contender{.device = {}, .build = request.at("build"), .fft = request.at("fft")};
+  Contender contender;
+  contender.build = request.at("build");
+  contender.fft = request.at("fft");
   contender.device.id = request.at("device");
   const Scenario scenario = request.at("scenario");
   auto options = options_for(task, contender, scenario);
