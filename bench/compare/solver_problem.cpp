@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "bench/compare/hartree_problem.hpp"
+#include "bench/compare/trial.hpp"
 
 namespace crosskern::bench {
 namespace {
@@ -21,10 +22,20 @@ class SolverJob final : public Job {
     queue_.upload(problem.input, density_);
   }
 
-  void run() override {
+  void run() override try {
     problem_.result = resident_ ? solver_.solve(density_, potential_)
                                 : solver_.solve(problem_.input, problem_.output);
+  } catch (const Unsupported&) {
+    throw;
+  } catch (const CompileError&) {
+    throw;
+  } catch (const InputError&) {
+    // The solver blames sums that are not finite on the density. Below 1e6 none can overflow.
+    const auto modest = [](Real value) { return std::abs(value) < 1e6F; };
+    if (!std::all_of(problem_.input.begin(), problem_.input.end(), modest)) throw;
+    throw WrongResult{std::numeric_limits<double>::infinity()};
   }
+
   void upload_outputs() override { queue_.upload(problem_.output, potential_); }
   void download_outputs() override { queue_.download(potential_, problem_.output); }
 
