@@ -6,6 +6,7 @@ option(CROSSKERN_WARNINGS_AS_ERRORS "Stop at the compiler's first warning" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/kernels.cmake)
 
 add_subdirectory(api)
 add_subdirectory(backends)

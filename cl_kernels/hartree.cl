@@ -66,7 +66,8 @@ kernel WHOLE_GROUP void hartree_apply(global Real* data, global Real* results,
       slots[u] = next;
       next = slot_after(&spectrum, next, spectrum.stride);
       needed[u] = may_be_kept(&spectrum, slots[u]);
-      if (SLOTS_PER_LOAD == 2) needed[u] |= may_be_kept(&spectrum, slot_after(&spectrum, slots[u], one));
+      if (SLOTS_PER_LOAD == 2)
+        needed[u] |= may_be_kept(&spectrum, slot_after(&spectrum, slots[u], one));
       loads[u] = 0;
       if (needed[u] && first + u * STRIDE + SLOTS_PER_LOAD <= spectrum.slots) {
         loads[u] = place[u * GROUP_SIZE];
@@ -91,7 +92,8 @@ kernel WHOLE_GROUP void hartree_apply(global Real* data, global Real* results,
   }
 
 #pragma unroll
-  for (int sum = 0; sum < SUM_COUNT; ++sum) of_item[sum * GROUP_SIZE + get_local_id(0)] = sums.of[sum];
+  for (int sum = 0; sum < SUM_COUNT; ++sum)
+    of_item[sum * GROUP_SIZE + get_local_id(0)] = sums.of[sum];
   sum_over_group(of_item, SUM_COUNT, results + RESULT_COUNT + get_group_id(0), get_num_groups(0));
 }
 

@@ -44,7 +44,7 @@ kernel WHOLE_GROUP void mxdefm_full(const Cells cells, global const Column* rest
   const float4 dv = load(&cells, vertical_deformation, first);
   const float4 n2 = load(&cells, buoyancy, first);
   const Place place = locate(&cells, columns, first);
-#define CELL(at)                                                                             \
+#define CELL(at)                                                                           \
   mixing(IS_ISOTROPIC, &cells, column_of(&place, at), levels[place.level.s##at], dh.s##at, \
          rho.s##at, dv.s##at, n2.s##at)
   const Mixing a = CELL(0), b = CELL(1), c = CELL(2), d = CELL(3);

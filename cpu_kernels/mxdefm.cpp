@@ -78,12 +78,12 @@ FORMULA void mix(bool isotropic, const WorkGroup& group, const Cells& cells, con
 }
 
 // Clang cannot clone a template.
-#define CROSSKERN_FULL_KERNEL(name, isotropic)                                                     \
-  CROSSKERN_VECTORISED void name(const WorkGroup& group, Cells cells, const Column* columns,       \
-                                 const Level* levels, const float* dh, const float* rho,           \
-                                 const float* dv, const float* n2, float* kmh, float* kmv,         \
-                                 float* khv, float* ri) {                                          \
-    mix(isotropic, group, cells, columns, levels, {{dh, rho, dv, n2}, {kmh, kmv, khv, ri}});       \
+#define CROSSKERN_FULL_KERNEL(name, isotropic)                                               \
+  CROSSKERN_VECTORISED void name(const WorkGroup& group, Cells cells, const Column* columns, \
+                                 const Level* levels, const float* dh, const float* rho,     \
+                                 const float* dv, const float* n2, float* kmh, float* kmv,   \
+                                 float* khv, float* ri) {                                    \
+    mix(isotropic, group, cells, columns, levels, {{dh, rho, dv, n2}, {kmh, kmv, khv, ri}}); \
   }
 CROSSKERN_FULL_KERNEL(full_anisotropic, false)
 CROSSKERN_FULL_KERNEL(full_isotropic, true)

@@ -54,7 +54,8 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
       slots[u] = next;
       next = slot_after(&spectrum, next, spectrum.stride);
       needed[u] = may_be_kept(&spectrum, slots[u]);
-      if (slots_per_load == 2) needed[u] |= may_be_kept(&spectrum, slot_after(&spectrum, slots[u], one));
+      if (slots_per_load == 2)
+        needed[u] |= may_be_kept(&spectrum, slot_after(&spectrum, slots[u], one));
       if (needed[u] && first + u * stride + slots_per_load <= spectrum.slots) {
         loads[u] = place[u * GROUP_SIZE];
       }

@@ -1,5 +1,6 @@
 // The Coulomb kernel and the seven sums, for one slot of a half spectrum. It needs
-// formulas/dialect.h and a type Real. C++ includes it in a class template, once for both precisions.
+// formulas/dialect.h and a type Real. C++ includes it in a class template, once for both
+// precisions.
 //
 // Wave vectors are in units of half the shortest alias vector, so the cutoff is close to 1.
 

@@ -47,8 +47,9 @@ FORMULA Mixing mixing(bool isotropic, const Cells* cells, Column column, Level l
                       float horizontal_deformation, float density, float vertical_deformation,
                       float buoyancy) {
   Mixing result;
-  result.richardson = larger(
-      smaller(buoyancy / larger(vertical_deformation, 1e-15f), cells->critical_richardson), -100.0f);
+  result.richardson =
+      larger(smaller(buoyancy / larger(vertical_deformation, 1e-15f), cells->critical_richardson),
+             -100.0f);
   // At the critical number this difference is 0 only if the product is rounded first. A fused one
   // leaves 1e-8, whose root shows.
   const float stability = 1.0f - ROUNDED_PRODUCT(cells->scalar_ratio, result.richardson);
@@ -64,8 +65,8 @@ FORMULA Mixing mixing(bool isotropic, const Cells* cells, Column column, Level l
   }
   result.vertical_momentum = density * length2 * rate;
   result.vertical_scalar = result.vertical_momentum * cells->scalar_ratio;
-  result.horizontal_momentum = isotropic
-                                   ? result.vertical_momentum
-                                   : horizontal_coefficient(column, horizontal_deformation, density);
+  result.horizontal_momentum =
+      isotropic ? result.vertical_momentum
+                : horizontal_coefficient(column, horizontal_deformation, density);
   return result;
 }

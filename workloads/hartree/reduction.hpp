@@ -4,13 +4,13 @@
 #include <cstddef>
 
 #include "crosskern/hartree.hpp"
-#include "formulas/hartree_types.h"
+#include "workloads/hartree/spectrum.hpp"
 
 namespace crosskern::hartree {
 
 enum class Scheme {
   streaming,    ///< Ours: neighbouring threads on neighbouring slots, sums in registers
-  interleaved,  ///< Silva et al.: a thread for each line, and a tree in shared memory. GPUs' dialects only
+  interleaved,  ///< Silva et al.: a thread for each line, and a tree in shared memory
 };
 
 template <class Real>
@@ -23,11 +23,25 @@ class Reduction {
   void set_cell(const Matrix3& cell);
 
   /// Queues the two kernels. `spectrum` is the unnormalised forward transform of a density, with
-  /// rows of N1 / 2 + 1 complex values. Each slot is multiplied by its Coulomb factor over N1 N2 N3.
+  /// rows of N1 / 2 + 1 complex values. Each slot is multiplied by its Coulomb factor over N1 N2
+  /// N3.
   void run(BufferView<Real> spectrum);
 
   /// Waits for the last run, and reads its sums.
   HartreeResult result();
+
+ private:
+  Context context_;
+  Mesh mesh_;
+  Lattice lattice_;
+  Spectrum<Real> spectrum_{};
+  LaunchShape shape_;
+  Kernel apply_;
+  Kernel finish_;
+  Buffer<Real> results_;
 };
+
+extern template class Reduction<float>;
+extern template class Reduction<double>;
 
 }  // namespace crosskern::hartree

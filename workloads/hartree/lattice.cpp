@@ -1,0 +1,82 @@
+#include "workloads/hartree/lattice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "crosskern/error.hpp"
+
+namespace crosskern::hartree {
+namespace {
+
+Vector cross(const Vector& a, const Vector& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+Vector times(long double factor, const Vector& a) {
+  return {factor * a[0], factor * a[1], factor * a[2]};
+}
+
+Vector less(const Vector& a, long double factor, const Vector& b) {
+  return {a[0] - factor * b[0], a[1] - factor * b[1], a[2] - factor * b[2]};
+}
+
+/// Replaces `a` if `candidate` is shorter by more than rounding, so that the search ends.
+bool shorten(Vector& a, const Vector& candidate) {
+  const bool shorter = dot(candidate, candidate) < dot(a, a) * (1 - 1e-17L);
+  if (shorter) a = candidate;
+  return shorter;
+}
+
+/// Minkowski's reduction, by the greedy method: shorten the middle vector by the first, and the
+/// last by the nearest point in the plane of the other two, until neither gains.
+long double shortest_length2(std::array<Vector, 3> basis) {
+  for (bool changed = true; changed;) {
+    std::sort(basis.begin(), basis.end(),
+              [](const Vector& x, const Vector& y) { return dot(x, x) < dot(y, y); });
+    const Vector& a = basis[0];
+    const Vector& b = basis[1];
+    changed = shorten(basis[1], less(b, std::round(dot(a, b) / dot(a, a)), a));
+    if (changed) continue;
+
+    const Vector c = basis[2];
+    const Vector upright = less(b, dot(a, b) / dot(a, a), a);
+    const long double nearest = std::round(dot(c, upright) / dot(upright, upright));
+    for (const long double steps : {nearest, nearest - 1, nearest + 1}) {
+      const Vector rest = less(c, steps, b);
+      changed |= shorten(basis[2], less(rest, std::round(dot(rest, a) / dot(a, a)), a));
+    }
+  }
+  return dot(basis[0], basis[0]);
+}
+
+}  // namespace
+
+Lattice::Lattice(const Matrix3& cell, const Mesh& mesh) {
+  std::array<Vector, 3> vectors{};
+  long double box = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    vectors.at(axis) = {cell.at(axis)[0], cell.at(axis)[1], cell.at(axis)[2]};
+    box *= std::sqrt(dot(vectors.at(axis), vectors.at(axis)));
+  }
+  if (!std::isfinite(box)) throw InputError{"the cell has a component that is not finite"};
+  const long double determinant = dot(vectors[0], cross(vectors[1], vectors[2]));
+  volume = std::abs(determinant);
+  // Vectors in one plane, once rounded, leave a volume of about 1e-16 of their box.
+  if (volume <= 1e-12L * box) {
+    throw InputError{fmt::format("the cell is singular: its vectors span a volume of {:.3g} Bohr^3",
+                                 static_cast<double>(volume))};
+  }
+
+  std::array<Vector, 3> aliases{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    reciprocal.at(axis) = times(2 * std::numbers::pi_v<long double> / determinant,
+                                cross(vectors.at((axis + 1) % 3), vectors.at((axis + 2) % 3)));
+    aliases.at(axis) = times(static_cast<long double>(mesh.at(axis)), reciprocal.at(axis));
+  }
+  radius2 = shortest_length2(aliases) / 4;
+}
+
+}  // namespace crosskern::hartree

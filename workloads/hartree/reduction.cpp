@@ -1,0 +1,104 @@
+#include "workloads/hartree/reduction.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "crosskern/error.hpp"
+#include "runtime/memory.hpp"
+#include "workloads/kernels.hpp"
+
+namespace crosskern::hartree {
+namespace {
+
+template <class Real>
+constexpr bool is_double = std::is_same_v<Real, double>;
+
+template <class Real>
+const Mesh& checked(const Context& context, const Mesh& mesh) {
+  if (is_double<Real> && !context.device().has_double) {
+    throw Unsupported{
+        fmt::format("{} has no double precision; use single precision", context.device().id)};
+  }
+  check_mesh(mesh);
+  const std::size_t slots = (mesh[0] / 2 + 1) * mesh[1] * mesh[2];
+  const auto bytes = static_cast<double>(slots * 2 * sizeof(Real));
+  detail::check_capacity(context, bytes, bytes, fmt::format("the mesh {}", fmt::join(mesh, " x ")));
+  return mesh;
+}
+
+/// More rounds spread a group's sum over more slots, but leave fewer groups to fill the device.
+std::size_t rounds_for(std::size_t single_rounds, const DeviceInfo& device) {
+  return std::clamp<std::size_t>(single_rounds / (32 * device.compute_units), 1, 4);
+}
+
+}  // namespace
+
+template <class Real>
+Reduction<Real>::Reduction(Context& context, const Matrix3& cell, const Mesh& mesh, Scheme scheme)
+    : context_{context},
+      mesh_{checked<Real>(context, mesh)},
+      lattice_{cell, mesh},
+      spectrum_{describe_spectrum<Real>(lattice_, mesh)} {
+  using F = Formulas<Real>;
+  const char* const precision = is_double<Real> ? "DOUBLE_PRECISION" : "SINGLE_PRECISION";
+  const auto program = kernels::load(context, "hartree", precision, cpu_kernels::hartree<Real>());
+  const std::size_t items = kernels::group_size(context.device());
+  if (scheme == Scheme::streaming) {
+    const std::size_t stride = items * (8 / sizeof(Real));
+    const std::size_t rounds = rounds_for(spectrum_.slots / (stride * F::UNROLL), context.device());
+    spectrum_.rounds = static_cast<int>(rounds);
+    spectrum_.stride = F::slot_at(&spectrum_, stride);
+    shape_ = {LaunchShape::cover(spectrum_.slots, stride * F::UNROLL * rounds).groups, {items}};
+    apply_ = program.kernel("hartree_apply");
+  } else {
+    shape_ = LaunchShape::cover(spectrum_.slots / mesh[2], items);
+    apply_ =
+        kernels::load(context, "hartree_interleaved", precision, {}).kernel("hartree_interleaved");
+  }
+  finish_ = program.kernel("hartree_finish");
+  results_ = Buffer<Real>{context, F::RESULT_COUNT + F::SUM_COUNT * shape_.groups.x};
+}
+
+template <class Real>
+void Reduction<Real>::set_cell(const Matrix3& cell) {
+  lattice_ = Lattice{cell, mesh_};
+  auto renewed = describe_spectrum<Real>(lattice_, mesh_);
+  renewed.rounds = spectrum_.rounds;
+  renewed.stride = spectrum_.stride;
+  spectrum_ = renewed;
+}
+
+template <class Real>
+void Reduction<Real>::run(BufferView<Real> spectrum) {
+  if (spectrum.size() != 2 * spectrum_.slots) {
+    throw InputError{fmt::format("the spectrum has {} values, and its mesh needs {}",
+                                 spectrum.size(), 2 * spectrum_.slots)};
+  }
+  auto& queue = context_.queue();
+  queue.launch(apply_, shape_, spectrum, results_, spectrum_);
+  queue.launch(finish_, {{Formulas<Real>::SUM_COUNT}, shape_.group_size}, results_,
+               Unsigned64{shape_.groups.x});
+}
+
+template <class Real>
+HartreeResult Reduction<Real>::result() {
+  std::array<Real, Formulas<Real>::RESULT_COUNT> sums{};
+  context_.queue().download(results_, sums);
+
+  const long double coulomb = 8 * std::numbers::pi_v<long double> / lattice_.radius2;
+  const auto sum = [&](std::size_t which) { return static_cast<double>(coulomb * sums.at(which)); };
+  const auto volume = static_cast<double>(lattice_.volume);
+  const double energy_density = sum(0) / 2;
+  return {.charge = volume * sums[Formulas<Real>::MEAN_AT],
+          .energy = volume * energy_density,
+          .stress = {{{sum(1) + energy_density, sum(4), sum(5)},
+                      {sum(4), sum(2) + energy_density, sum(6)},
+                      {sum(5), sum(6), sum(3) + energy_density}}}};
+}
+
+template class Reduction<float>;
+template class Reduction<double>;
+
+}  // namespace crosskern::hartree

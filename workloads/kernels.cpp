@@ -1,0 +1,70 @@
+#include "workloads/kernels.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <sstream>
+
+#include "crosskern/error.hpp"
+
+namespace crosskern::kernels {
+namespace {
+
+std::string with_headers(const std::string& path) {
+  constexpr std::string_view include = "#include \"";
+  std::string text = fmt::format("#line 1 \"{}\"\n", path);
+  std::istringstream lines{std::string{texts().at(path)}};
+  std::size_t next = 2;
+  for (std::string line; std::getline(lines, line); ++next) {
+    if (line.starts_with(include)) {
+      text += with_headers(line.substr(include.size(), line.rfind('"') - include.size()));
+      line = fmt::format("#line {} \"{}\"", next, path);
+    }
+    text += line + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+bool has_prebuilt(Dialect dialect) {
+  return dialect == Dialect::cuda && !variants().front().prebuilt.empty();
+}
+
+std::size_t group_size(const DeviceInfo& device) {
+  // The binaries that nvcc builds ahead have this size too.
+  return std::bit_floor(std::min<std::size_t>(256, device.max_group_size));
+}
+
+Source source(const Variant& variant, Dialect dialect, std::size_t group_size) {
+  Source result{
+      .name = std::string{variant.name},
+      .defines = {{std::string{variant.define}, "1"}, {"GROUP_SIZE", std::to_string(group_size)}}};
+  if (dialect == Dialect::cuda) {
+    result.cuda = with_headers(fmt::format("cu_kernels/{}.cu", variant.name));
+  } else if (dialect == Dialect::opencl) {
+    result.opencl = with_headers(fmt::format("cl_kernels/{}.cl", variant.name));
+  }
+  return result;
+}
+
+Program load(Context& context, std::string_view name, std::string_view define,
+             std::vector<HostKernel> host) {
+  const auto variant = std::find_if(variants().begin(), variants().end(), [&](const Variant& each) {
+    return each.name == name && each.define == define;
+  });
+  if (variant == variants().end()) {
+    throw Error{fmt::format("the build lists no kernel {} with {}", name, define)};
+  }
+  const auto& device = context.device();
+  const auto& options = context.options();
+  if (options.prebuilt && options.math == Math::matched && has_prebuilt(device.dialect)) {
+    return Program{context, std::as_bytes(std::span{variant->prebuilt})};
+  }
+  auto kernels = source(*variant, device.dialect, group_size(device));
+  kernels.host = std::move(host);
+  return Program{context, kernels};
+}
+
+}  // namespace crosskern::kernels

@@ -1,0 +1,26 @@
+#pragma once
+// The workloads' own kernels, in whichever dialect a device takes.
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "crosskern/context.hpp"
+#include "crosskern/program.hpp"
+#include "workloads/embedded.hpp"
+
+namespace crosskern::kernels {
+
+/// Whether ContextOptions::prebuilt has an effect. It has none under any math but the default.
+bool has_prebuilt(Dialect dialect);
+
+/// The work-group size of every kernel on `device`: a power of two.
+std::size_t group_size(const DeviceInfo& device);
+
+/// The variant's text in `dialect`, with its headers in place.
+Source source(const Variant& variant, Dialect dialect, std::size_t group_size);
+
+Program load(Context& context, std::string_view name, std::string_view define,
+             std::vector<HostKernel> host);
+
+}  // namespace crosskern::kernels

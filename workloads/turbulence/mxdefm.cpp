@@ -1,0 +1,195 @@
+// MXDEFM: bring the fields that are on the host, launch one kernel, and return the results.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "crosskern/error.hpp"
+#include "crosskern/turbulence.hpp"
+#include "runtime/memory.hpp"
+#include "runtime/staging.hpp"
+#include "workloads/kernels.hpp"
+#include "workloads/turbulence/tables.hpp"
+
+namespace crosskern {
+namespace {
+
+using turbulence::Routine;
+
+constexpr std::array input_names{"horizontal_deformation", "density", "vertical_deformation",
+                                 "buoyancy"};
+constexpr std::array output_names{"horizontal_momentum", "vertical_momentum", "vertical_scalar",
+                                  "richardson"};
+
+Kernel load_kernel(Context& context, Routine routine) {
+  constexpr std::array defines{"HORIZONTAL", "ANISOTROPIC", "ISOTROPIC"};
+  return kernels::load(context, "mxdefm", defines.at(static_cast<std::size_t>(routine)),
+                       cpu_kernels::mxdefm(routine == Routine::isotropic))
+      .kernel(routine == Routine::horizontal ? "mxdefm_horizontal" : "mxdefm_full");
+}
+
+}  // namespace
+
+class Mxdefm::Implementation {
+ public:
+  Implementation(Context& context, const TurbulenceGrid& grid, const MixingSettings& settings,
+                 std::optional<TracerAdvection> tracer)
+      : context_{context},
+        tables_{context, grid, settings, tracer},
+        inputs_{tables_.routine == Routine::horizontal ? 2U : 4U},
+        outputs_{tables_.routine == Routine::horizontal ? 1U : 4U},
+        kernel_{load_kernel(context, tables_.routine)},
+        columns_{context, tables_.columns.size()},
+        levels_{context, tables_.levels.size()} {
+    context.queue().upload(tables_.columns, columns_);
+    context.queue().upload(tables_.levels, levels_);
+  }
+
+  void run(const MixingFields& fields) {
+    const Inputs inputs{fields.horizontal_deformation, fields.density, fields.vertical_deformation,
+                        fields.buoyancy};
+    const Outputs outputs{fields.horizontal_momentum, fields.vertical_momentum,
+                          fields.vertical_scalar, fields.richardson};
+    check(inputs, outputs);
+
+    std::array<BufferView<const float>, 4> in;
+    std::array<BufferView<float>, 4> out;
+    for (std::size_t at = 0; at < inputs_; ++at) in.at(at) = place(inputs.at(at), at);
+    for (std::size_t at = 0; at < outputs_; ++at) out.at(at) = place(outputs.at(at), at);
+    if (!any_travels(inputs) && !any_travels(outputs)) return launch(in, out);
+
+    detail::with_host_arrays(context_.queue(), [&] {
+      context_.measure(Phase::copy, [&] {
+        for (std::size_t at = 0; at < inputs_; ++at) send(inputs.at(at), at);
+      });
+      launch(in, out);
+      context_.measure(Phase::read, [&] {
+        for (std::size_t at = 0; at < outputs_; ++at) fetch(outputs.at(at), at);
+      });
+      context_.queue().finish();
+    });
+  }
+
+ private:
+  using Inputs = std::array<Array<const float>, 4>;
+  using Outputs = std::array<Array<float>, 4>;
+
+  void launch(const std::array<BufferView<const float>, 4>& in,
+              const std::array<BufferView<float>, 4>& out) {
+    auto cells = tables_.cells;
+    const auto is_aligned = [&](const auto& view) {
+      return view.size() == 0 || detail::is_vector_aligned(context_, view.raw());
+    };
+    if (!std::all_of(in.begin(), in.end(), is_aligned) ||
+        !std::all_of(out.begin(), out.end(), is_aligned)) {
+      cells.vectors_end = 0;
+    }
+    const auto shape = LaunchShape::cover((cells.end - cells.begin + 3) / 4,
+                                          kernels::group_size(context_.device()));
+    if (tables_.routine == Routine::horizontal) {
+      context_.queue().launch(kernel_, shape, cells, columns_, in[0], in[1], out[0]);
+    } else {
+      context_.queue().launch(kernel_, shape, cells, columns_, levels_, in[0], in[1], in[2], in[3],
+                              out[0], out[1], out[2], out[3]);
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] bool travels(const Array<T>& field) const {
+    return !field.on_device() && !context_.device().addresses_host_memory;
+  }
+
+  template <class T>
+  [[nodiscard]] bool any_travels(const std::array<Array<T>, 4>& fields) const {
+    return std::any_of(fields.begin(), fields.begin() + (std::is_const_v<T> ? inputs_ : outputs_),
+                       [&](const Array<T>& field) { return travels(field); });
+  }
+
+  /// Where the kernel finds a field. The input and the output of one index share a stand-in.
+  template <class T>
+  BufferView<T> place(const Array<T>& field, std::size_t index) {
+    if (!travels(field)) return detail::direct_view(context_, field);
+    auto& stand_in = stand_ins_.at(index);
+    if (stand_in.size() == 0) stand_in = Buffer<float>{context_, tables_.size};
+    return stand_in.view();
+  }
+
+  void send(const Array<const float>& field, std::size_t index) {
+    if (!travels(field)) return;
+    context_.queue().upload_async(field.host().subspan(tables_.first_cell, tables_.cell_count),
+                                  stand_ins_.at(index), tables_.first_cell);
+  }
+
+  void fetch(const Array<float>& field, std::size_t index) {
+    if (!travels(field)) return;
+    const auto& stand_in = stand_ins_.at(index);
+    if (tables_.cells.fills != 0) return context_.queue().download_async(stand_in, field.host());
+    staging_.download(context_, stand_in.view(), tables_.first_cell, tables_.cell_count,
+                      [&](std::size_t first, std::span<const float> values) {
+                        merge_active(first, values, field.host());
+                      });
+  }
+
+  /// Copies the active ones among `values`, which are the cells from `first` on.
+  void merge_active(std::size_t first, std::span<const float> values,
+                    std::span<float> field) const {
+    const auto nz = static_cast<std::size_t>(tables_.cells.nz);
+    const std::size_t last = first + values.size();
+    for (std::size_t column = first / nz; column * nz < last; ++column) {
+      const auto begin = std::max(first, column * nz + tables_.columns[column].first_level);
+      const auto end = std::min(last, column * nz + nz - 1);
+      if (begin < end) std::copy_n(&values[begin - first], end - begin, &field[begin]);
+    }
+  }
+
+  void check(const Inputs& inputs, const Outputs& outputs) const {
+    const auto check_field = [&](const char* name, const auto& field) {
+      detail::check_owner(context_, field.device().raw(), name);
+      if (field.size() == tables_.size) return;
+      throw InputError{
+          fmt::format("{} has {} values, and the grid needs {}", name, field.size(), tables_.size)};
+    };
+    for (std::size_t at = 0; at < inputs_; ++at) check_field(input_names.at(at), inputs.at(at));
+    for (std::size_t at = 0; at < outputs_; ++at) {
+      const auto refuse = [&](const char* other) {
+        throw InputError{fmt::format("{} overlaps {}", output_names.at(at), other)};
+      };
+      check_field(output_names.at(at), outputs.at(at));
+      for (std::size_t other = 0; other < inputs_; ++other) {
+        if (detail::overlap(outputs.at(at), inputs.at(other)) == detail::Overlap::partial) {
+          refuse(input_names.at(other));
+        }
+      }
+      for (std::size_t other = 0; other < at; ++other) {
+        if (detail::overlap(outputs.at(at), outputs.at(other)) != detail::Overlap::none) {
+          refuse(output_names.at(other));
+        }
+      }
+    }
+  }
+
+  Context context_;
+  turbulence::Tables tables_;
+  std::size_t inputs_;
+  std::size_t outputs_;
+  Kernel kernel_;
+  Buffer<turbulence::Column> columns_;
+  Buffer<turbulence::Level> levels_;
+  std::array<Buffer<float>, 4> stand_ins_;
+  detail::Staging<float> staging_;
+};
+
+Mxdefm::Mxdefm(Context& context, const TurbulenceGrid& grid, const MixingSettings& settings)
+    : implementation_{std::make_unique<Implementation>(context, grid, settings, std::nullopt)} {}
+
+Mxdefm::Mxdefm(Context& context, const TurbulenceGrid& grid, const MixingSettings& settings,
+               TracerAdvection advection)
+    : implementation_{std::make_unique<Implementation>(context, grid, settings, advection)} {}
+
+Mxdefm::Mxdefm(Mxdefm&&) noexcept = default;
+Mxdefm& Mxdefm::operator=(Mxdefm&&) noexcept = default;
+Mxdefm::~Mxdefm() = default;
+
+void Mxdefm::run(const MixingFields& fields) { implementation_->run(fields); }
+
+}  // namespace crosskern

@@ -1,0 +1,36 @@
+#pragma once
+// All that MXDEFM derives from the grid and the settings, checked and worked out once on the host.
+
+#include <optional>
+#include <vector>
+
+#include "cpu_kernels/mxdefm.hpp"
+#include "crosskern/turbulence.hpp"
+
+namespace crosskern::turbulence {
+
+using cpu_kernels::Cells;
+using cpu_kernels::Column;
+using cpu_kernels::Level;
+
+enum class Routine { horizontal, anisotropic, isotropic };
+
+struct Tables {
+  /// Throws InputError, naming the setting or the field, and Unsupported for a grid that the device
+  /// cannot hold.
+  Tables(const Context& context, const TurbulenceGrid& grid, const MixingSettings& settings,
+         std::optional<TracerAdvection> tracer);
+
+  Routine routine;
+  std::size_t size;  ///< Of a field
+
+  /// The cells of the active rows of columns, which alone need to travel.
+  std::size_t first_cell = 0;
+  std::size_t cell_count = 0;
+
+  Cells cells{};
+  std::vector<Column> columns;
+  std::vector<Level> levels;  ///< Empty for the horizontal routine
+};
+
+}  // namespace crosskern::turbulence
