@@ -25,6 +25,7 @@ add_library(crosskern::crosskern ALIAS crosskern)
 
 if(CROSSKERN_TESTS)
   enable_testing()
+  add_subdirectory(bench/native)
   add_subdirectory(bench/speed)
   add_subdirectory(examples)
   add_subdirectory(tests)

@@ -87,12 +87,16 @@ seam::Backend& load_backend(const seam::BackendEntry& entry) {
   return static_cast<seam::Backend&>(*load_module(working_module(entry)).instance);
 }
 
+seam::Interface& load_companion(const seam::BackendEntry& backend, const std::string& name,
+                                const std::string& remedy) {
+  const auto module = load_module(working_module(backend) + "-" + name);
+  if (module.instance != nullptr) return *module.instance;
+  throw Unsupported{module.built ? fmt::format("{}; {}", module.failure, remedy)
+                                 : fmt::format("it was not built; {}, then build again", remedy)};
+}
+
 seam::FftLibrary& load_fft(const seam::BackendEntry& backend, const seam::FftEntry& library) {
-  const auto module = load_module(working_module(backend) + "-" + library.name);
-  if (module.instance != nullptr) return static_cast<seam::FftLibrary&>(*module.instance);
-  throw Unsupported{module.built
-                        ? fmt::format("{}; {}", module.failure, library.remedy)
-                        : fmt::format("it was not built; {}, then build again", library.remedy)};
+  return static_cast<seam::FftLibrary&>(load_companion(backend, library.name, library.remedy));
 }
 
 std::vector<FftLibraryInfo> fft_libraries(const std::string& backend) {

@@ -16,7 +16,9 @@ const seam::BackendEntry* find_backend(std::string_view name);
 /// Throws DeviceError, with the reason and its remedy alone.
 seam::Backend& load_backend(const seam::BackendEntry& entry);
 
-/// Throws Unsupported, with the reason and its remedy alone.
+/// A module that goes with a backend's own. Both throw Unsupported, with the reason and its remedy.
+seam::Interface& load_companion(const seam::BackendEntry& backend, const std::string& name,
+                                const std::string& remedy);
 seam::FftLibrary& load_fft(const seam::BackendEntry& backend, const seam::FftEntry& library);
 
 }  // namespace crosskern::detail

@@ -1,0 +1,7 @@
+find_package(benchmark QUIET)
+add_feature_info(Benchmarks benchmark_FOUND "the program crosskern-speed (libbenchmark-dev)")
+if(benchmark_FOUND)
+  add_executable(crosskern-speed duel.cpp hartree.cpp launch.cpp main.cpp mxdefm.cpp)
+  target_link_libraries(crosskern-speed PRIVATE crosskern_bench benchmark::benchmark)
+  add_dependencies(crosskern-speed crosskern_native)
+endif()

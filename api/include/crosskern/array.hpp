@@ -19,7 +19,8 @@ class Array {
   Array(Range&& host) : host_{host} {}
 
   template <DeviceMemory B>
-  Array(B&& device) : device_{detail::view_of(device)} {}
+  Array(B&& device)  // NOLINT(bugprone-forwarding-reference-overload): the concept excludes Array
+      : device_{detail::view_of(device)} {}
 
   [[nodiscard]] bool on_device() const { return device_.raw().owner != nullptr; }
   [[nodiscard]] std::size_t size() const { return on_device() ? device_.size() : host_.size(); }

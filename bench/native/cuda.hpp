@@ -1,0 +1,103 @@
+#pragma once
+// A stream, with the buffers and kernels that the CUDA baselines use.
+
+#include <nvrtc.h>
+
+#include <array>
+#include <vector>
+
+#include "backends/cuda/driver.hpp"
+#include "bench/native/noise.hpp"
+
+namespace crosskern::native {
+
+using cuda::check;
+
+class CudaBench {
+ public:
+  explicit CudaBench(void* queue) : stream_{static_cast<CUstream>(queue)} {
+    check(cuStreamGetCtx(stream_, &context_), "find a stream's context");
+    const auto current = enter();
+    check(cuModuleLoadData(&module_, compile().data()), "load the baselines");
+  }
+  CudaBench(const CudaBench&) = delete;
+  CudaBench& operator=(const CudaBench&) = delete;
+  ~CudaBench() {
+    const auto current = enter();
+    for (const auto buffer : buffers_) cuMemFree(buffer);
+    cuModuleUnload(module_);
+  }
+
+  /// All below needs this around it.
+  [[nodiscard]] cuda::Current enter() const { return cuda::Current{context_}; }
+
+  [[nodiscard]] CUstream stream() const { return stream_; }
+
+  CUdeviceptr buffer(std::size_t bytes) {
+    CUdeviceptr address = 0;
+    check(cuMemAlloc(&address, bytes + 16), "allocate");  // Whole vectors may pass the end.
+    buffers_.push_back(address);
+    write_noise(bytes, [&](std::size_t offset, const void* data, std::size_t count) {
+      check(cuMemcpyHtoDAsync(address + offset, data, count, stream_), "fill a buffer");
+      finish();
+    });
+    return address;
+  }
+
+  [[nodiscard]] CUfunction kernel(const char* name) const {
+    CUfunction function = nullptr;
+    check(cuModuleGetFunction(&function, module_, name), "find a kernel");
+    return function;
+  }
+
+  template <class... Arguments>
+  void launch(CUfunction function, std::size_t threads, Arguments... arguments) const {
+    std::array<void*, sizeof...(Arguments)> values{&arguments...};
+    check(cuLaunchKernel(function, static_cast<unsigned>((threads + 255) / 256), 1, 1, 256, 1, 1, 0,
+                         stream_, values.data(), nullptr),
+          "launch a kernel");
+  }
+
+  void finish() const { check(cuStreamSynchronize(stream_), "finish its work"); }
+
+ private:
+  static std::string compile() {
+    constexpr auto text = R"(
+      #define KERNEL extern "C" __global__ void
+      #define OWN(count) const size_t at = blockIdx.x * size_t{256} + threadIdx.x; \
+                         if (at >= count) return
+      KERNEL empty(float*, int, float) {}
+      KERNEL copy(const float4* __restrict__ from, float4* __restrict__ to, size_t count) {
+        OWN(count);
+        to[at] = from[at];
+      }
+      KERNEL scale_single(float4* data, size_t count, float by) {
+        OWN(count);
+        const float4 v = data[at];
+        data[at] = {v.x * by, v.y * by, v.z * by, v.w * by};
+      }
+      KERNEL scale_double(double2* data, size_t count, double by) {
+        OWN(count);
+        const double2 v = data[at];
+        data[at] = {v.x * by, v.y * by};
+      })";
+    nvrtcProgram program = nullptr;
+    std::size_t size = 0;
+    const bool built =
+        nvrtcCreateProgram(&program, text, "baselines", 0, nullptr, nullptr) == NVRTC_SUCCESS &&
+        nvrtcCompileProgram(program, 0, nullptr) == NVRTC_SUCCESS &&
+        nvrtcGetPTXSize(program, &size) == NVRTC_SUCCESS;
+    std::string ptx(size, '\0');
+    if (built) nvrtcGetPTX(program, ptx.data());
+    nvrtcDestroyProgram(&program);
+    if (!built) throw DeviceError{"NVRTC failed to compile the baselines"};
+    return ptx;
+  }
+
+  CUstream stream_;
+  CUcontext context_ = nullptr;
+  CUmodule module_ = nullptr;
+  std::vector<CUdeviceptr> buffers_;
+};
+
+}  // namespace crosskern::native

@@ -1,0 +1,82 @@
+#pragma once
+// A queue, with the buffers and kernels that the OpenCL baselines use.
+
+#include <vector>
+
+#include "backends/opencl/driver.hpp"
+#include "bench/native/noise.hpp"
+
+namespace crosskern::native {
+
+using opencl::check;
+
+class OpenclBench {
+ public:
+  explicit OpenclBench(void* queue)
+      : queue_{static_cast<cl_command_queue>(queue), true},
+        context_{opencl::property<CL_QUEUE_CONTEXT>(queue_)},
+        device_{opencl::property<CL_QUEUE_DEVICE>(queue_)},
+        program_{opencl::create<cl::Program>("take the baselines", context_, text, true)} {}
+
+  cl_command_queue& queue() { return queue_(); }
+  cl_context& context() { return context_(); }
+  cl_device_id& device() { return device_(); }
+
+  cl_mem buffer(std::size_t bytes) {
+    // Whole vectors may pass the end.
+    const auto& made = buffers_.emplace_back(opencl::create<cl::Buffer>(
+        "allocate", context_, cl_mem_flags{CL_MEM_READ_WRITE}, bytes + 16, nullptr));
+    write_noise(bytes, [&](std::size_t offset, const void* data, std::size_t count) {
+      check(queue_.enqueueWriteBuffer(made, CL_TRUE, offset, count, data), "fill a buffer");
+    });
+    return made();
+  }
+
+  cl_kernel kernel(const char* name) {
+    return kernels_.emplace_back(opencl::create<cl::Kernel>("find a kernel", program_, name))();
+  }
+
+  template <class... Arguments>
+  void launch(cl_kernel kernel, std::size_t items, Arguments... arguments) const {
+    cl_uint index = 0;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is passed as the pointer that it is
+    (check(clSetKernelArg(kernel, index++, sizeof arguments, &arguments), "set an argument"), ...);
+    const std::size_t local = 256;
+    const std::size_t global = (items + local - 1) / local * local;
+    check(
+        clEnqueueNDRangeKernel(queue_(), kernel, 1, nullptr, &global, &local, 0, nullptr, nullptr),
+        "launch a kernel");
+  }
+
+  void finish() const { check(clFinish(queue_()), "finish its work"); }
+
+ private:
+  static constexpr const char* text = R"(
+    #define OWN(count) const size_t at = get_global_id(0); if (at >= count) return
+    kernel void empty(global float* data, int count, float value) {}
+    kernel void copy(global const float4* restrict from, global float4* restrict to, ulong count) {
+      OWN(count);
+      to[at] = from[at];
+    }
+    kernel void scale_single(global float4* data, ulong count, float by) {
+      OWN(count);
+      data[at] *= by;
+    }
+    #ifdef cl_khr_fp64
+    #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+    kernel void scale_double(global double2* data, ulong count, double by) {
+      OWN(count);
+      data[at] *= by;
+    }
+    #endif
+  )";
+
+  cl::CommandQueue queue_;
+  cl::Context context_;
+  cl::Device device_;
+  cl::Program program_;
+  std::vector<cl::Buffer> buffers_;
+  std::vector<cl::Kernel> kernels_;
+};
+
+}  // namespace crosskern::native

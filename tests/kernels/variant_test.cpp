@@ -1,0 +1,48 @@
+// Every variant of every kernel compiles, with no GPU.
+#include <gmock/gmock.h>
+
+#include <ostream>
+
+#include "runtime/kernel_text.hpp"
+#include "workloads/kernels.hpp"
+
+#ifdef CROSSKERN_HAS_NVRTC
+#include "backends/cuda/compiler.hpp"
+#endif
+
+namespace crosskern::kernels {
+
+void PrintTo(const Variant& variant, std::ostream* out) {
+  *out << variant.name << '_' << variant.define;
+}
+
+namespace {
+
+class Variants : public testing::TestWithParam<Variant> {};
+
+TEST_P(Variants, CompileUnderNvrtcForEachMathSetting) {
+#ifdef CROSSKERN_HAS_NVRTC
+  const auto text = detail::kernel_text(source(GetParam(), Dialect::cuda, 256), Dialect::cuda);
+  for (const auto& [architecture, math] :
+       {std::pair{90, Math::matched}, {80, Math::strict}, {75, Math::fast}}) {
+    const auto compiled = cuda::compile({"variant", text, {}, math, true}, architecture);
+    EXPECT_FALSE(compiled.image.empty());
+    EXPECT_THAT(compiled.signatures,
+                testing::Contains(testing::Key(testing::StartsWith(std::string{GetParam().name}))));
+  }
+#else
+  GTEST_SKIP() << "this build has no CUDA toolkit";
+#endif
+}
+
+TEST_P(Variants, HoldTheirHeadersSoThatTheCacheKeyCoversThem) {
+  const auto no_include = testing::Not(testing::HasSubstr("#include"));
+  EXPECT_THAT(source(GetParam(), Dialect::cuda, 256).cuda, no_include);
+  EXPECT_THAT(source(GetParam(), Dialect::opencl, 256).opencl, no_include);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Variants, testing::ValuesIn(variants()),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace crosskern::kernels
