@@ -3,8 +3,10 @@
 // A library that compiles each plan gets a part of the meshes, each in one precision and layout.
 // CROSSKERN_TEST_THOROUGH=1 gives every library all of them, in every precision and layout.
 
+#include <algorithm>
+
+#include "crosskern/error.hpp"
 #include "tests/support/environment.hpp"
-#include "tests/support/errors.hpp"
 #include "tests/support/random.hpp"
 #include "tests/workloads/engines.hpp"
 #include "tests/workloads/hartree_harness.hpp"
@@ -37,12 +39,14 @@ Matrix3 random_cell(Random& random, const Mesh& mesh, double skew) {
   return cell;
 }
 
-bool has_large_factor(const Mesh& mesh) {
+/// The libraries' known limits: VkFFT has no real transform of length 1, and clFFT no large primes.
+bool may_refuse(const std::string& fft, const Mesh& mesh) {
+  if (fft == "vkfft") return mesh[0] == 1;
   auto rest = points(mesh);
   for (std::size_t factor = 2; factor <= 13; ++factor) {
     while (rest % factor == 0) rest /= factor;
   }
-  return rest > 1;
+  return fft == "clfft" && rest > 1;
 }
 
 void check(AnySolver& solver, Precision precision, const Matrix3& cell, const Mesh& mesh,
@@ -62,16 +66,17 @@ class HartreeMeshes : public EngineTest {
     Random random{points(mesh)};
     const HartreeOptions options{
         .cell = triclinic_cell, .mesh = mesh, .layout = layout, .fft = fft()};
-    if (fft() == "clfft" && has_large_factor(mesh)) {
-      EXPECT_TRUE(throws<Unsupported>([&] { AnySolver{context(), options, precision}; }, {"13"}));
-      return;
-    }
-    EXPECT_NO_THROW({
-      AnySolver solver(context(), options, precision);
+    try {
+      AnySolver solver{context(), options, precision};
       for (const double skew : {0.0, 0.3, 0.45}) {
         check(solver, precision, random_cell(random, mesh, skew), mesh, random);
       }
-    });
+    } catch (const Unsupported& error) {
+      EXPECT_TRUE(may_refuse(fft(), mesh)) << error.what();
+      EXPECT_NE(std::string{error.what()}.find(fft()), std::string::npos) << error.what();
+    } catch (const Error& error) {
+      ADD_FAILURE() << error.what();
+    }
   }
 };
 
@@ -90,6 +95,33 @@ TEST_P(HartreeMeshes, OfAnySizeMatchTheDirectSum) {
 }
 
 CROSSKERN_TEST_ON_ENGINES(HartreeMeshes);
+
+class HartreeAuto : public DeviceTest {
+ protected:
+  static void check_mesh(const Mesh& mesh, Precision precision, Layout layout) {
+    const auto libraries = detail::fft_libraries(device().backend);
+    if (std::none_of(libraries.begin(), libraries.end(), [&](const auto& library) {
+          return !library.version.empty() && !may_refuse(library.name, mesh);
+        })) {
+      GTEST_SKIP() << "no library here takes this mesh";
+    }
+    Random random{7};
+    AnySolver solver{
+        context(), {.cell = triclinic_cell, .mesh = mesh, .layout = layout}, precision};
+    EXPECT_NE(solver.fft(), "auto");
+    check(solver, precision, random_cell(random, mesh, 0.4), mesh, random);
+  }
+};
+
+TEST_P(HartreeAuto, FindsALibraryForLargePrimes) {
+  check_mesh({17, 4, 19}, precisions(device()).front(), Layout::dense);
+}
+
+TEST_P(HartreeAuto, FindsALibraryForRowsOfOnePoint) {
+  check_mesh({1, 9, 4}, Precision::binary32, Layout::padded);
+}
+
+CROSSKERN_TEST_ON(HartreeAuto, devices());
 
 class HartreeCells : public DeviceTest {
  protected:
@@ -126,15 +158,6 @@ TEST_P(HartreeCells, ThatAreVerySkewedOrLongMatchTheDirectSum) {
                {{{10, 0, 0}, {9.99, 0.4, 0}, {0, 0, 3}}},
                {{{6, 0, 0.2}, {-3, 5.2, 0.2}, {-4, -6.9, 0.3}}},
                {{{2, 0, 0}, {0, 2, 0}, {0, 0, 300}}}});
-}
-
-TEST_P(HartreeCells, OnAPrimeMeshGetALibraryThatCan) {
-  const Mesh mesh{17, 4, 19};
-  const auto precision = precisions(device()).front();
-  Random random{7};
-  AnySolver solver{context(), {.cell = triclinic_cell, .mesh = mesh}, precision};
-  EXPECT_NE(solver.fft(), "auto");
-  check(solver, precision, random_cell(random, mesh, 0.4), mesh, random);
 }
 
 CROSSKERN_TEST_ON(HartreeCells, devices());
