@@ -1,4 +1,5 @@
 add_library(crosskern_bench STATIC
+  load.cpp
   process.cpp
   record.cpp
   sampling.cpp

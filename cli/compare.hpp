@@ -43,6 +43,6 @@ void print_workload(const bench::Task& task, const std::string& description);
 void print_scenario(bench::Scenario scenario, const std::vector<bench::Record>& records,
                     bool kernels);
 void print_errors(const bench::Task& task, const std::vector<bench::Record>& records);
-void print_key(const std::vector<bench::Record>& records);
+void print_key(const std::vector<bench::Record>& records, std::optional<double> other_load);
 
 }  // namespace crosskern::cli

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/compare/comparison.hpp"
+#include "bench/load.hpp"
 #include "cli/compare.hpp"
 #include "crosskern/error.hpp"
 
@@ -76,8 +77,9 @@ Discovery choose_devices(const std::vector<std::string>& selectors) {
 }
 
 void print_document(const Discovery& found, const bench::CompilerFlags& flags,
-                    const std::vector<bench::Record>& records) {
+                    const std::vector<bench::Record>& records, std::optional<double> load) {
   auto document = bench::document(found.devices, flags);
+  document["other_load"] = load ? nlohmann::ordered_json(*load) : nullptr;
   auto& unavailable = document["unavailable"] = nlohmann::ordered_json::array();
   for (const auto& backend : found.unavailable) {
     unavailable.push_back({{"backend", backend.backend}, {"reason", backend.reason}});
@@ -123,6 +125,7 @@ Status compare(const CompareArguments& arguments, bool json) {
     comparisons.back()->require_room(plan.scenarios);
   }
 
+  const auto began = bench::ProcessorTime::now();
   std::vector<bench::Record> all;
   bench::CompilerFlags flags;
   for (auto& comparison : comparisons) {
@@ -143,10 +146,11 @@ Status compare(const CompareArguments& arguments, bool json) {
     flags.insert(comparison->compiler_flags().begin(), comparison->compiler_flags().end());
     comparison.reset();
   }
+  const auto load = bench::other_load(began, bench::ProcessorTime::now());
   if (json) {
-    print_document(found, flags, all);
+    print_document(found, flags, all, load);
   } else {
-    print_key(all);
+    print_key(all, load);
   }
   const auto status = status_of(all);
   if (status == Status::bad_input)

@@ -54,22 +54,27 @@ void print_errors(const bench::Task& task, const std::vector<bench::Record>& rec
   print_lines(lines);
 }
 
-void print_key(const std::vector<bench::Record>& records) {
+void print_key(const std::vector<bench::Record>& records, std::optional<double> other_load) {
   const auto on_apis = [](const bench::Record& record) {
     return std::any_of(record.ratios.begin(), record.ratios.end(),
                        [](const auto& ratio) { return ratio.contrast == bench::Contrast::api; });
   };
   fmt::print("\n");
   print_folded("",
-               "Times are those of the median call. +- is the reach of its 95% interval; n= counts "
-               "samples too few for one, which a larger --seconds mends. The ratio and the verdict "
-               "(beyond 2%) set a row against the first.");
+               "Times are those of the median call, and +- is the reach of its 95% interval. n= "
+               "counts samples too few for one: raise --seconds. Ratio and verdict (beyond 2%) set "
+               "a row against the first.");
   print_folded("",
                std::any_of(records.begin(), records.end(), on_apis)
                    ? "Only the lines marked APIs set CUDA against OpenCL on one device with one "
                      "library. Other rows differ in hardware, FFT library or build."
                    : "No two rows are CUDA and OpenCL on one device with one library, so there "
                      "is no verdict on the APIs.");
+  if (other_load > 0.2) {
+    print_folded("", fmt::format("Other programs took {:.0f}% of the processors during this run. "
+                                 "Distrust its times, above all those of CPU devices.",
+                                 100 * *other_load));
+  }
 }
 
 }  // namespace crosskern::cli

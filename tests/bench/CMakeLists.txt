@@ -2,6 +2,7 @@ crosskern_tests(bench
   SOURCES check_test.cpp
           comparison_test.cpp
           contender_test.cpp
+          load_test.cpp
           sampling_test.cpp
           statistics_test.cpp
           text_test.cpp
