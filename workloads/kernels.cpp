@@ -33,8 +33,9 @@ bool has_prebuilt(Dialect dialect) {
 }
 
 std::size_t group_size(const DeviceInfo& device) {
-  // The binaries that nvcc builds ahead have this size too.
-  return std::bit_floor(std::min<std::size_t>(256, device.max_group_size));
+  // A host thread needs some microseconds of work to be worth waking. nvcc builds for 256 too.
+  const std::size_t wanted = device.dialect == Dialect::host ? 2048 : 256;
+  return std::bit_floor(std::min(wanted, device.max_group_size));
 }
 
 Source source(const Variant& variant, Dialect dialect, std::size_t group_size) {

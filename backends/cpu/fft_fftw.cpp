@@ -114,7 +114,7 @@ class Plan final : public seam::FftPlan {
 
   /// FFTW uses every thread that it is given, even where starting one costs more than its share.
   [[nodiscard]] int useful_threads() const {
-    const std::size_t shares = shape_.mesh[0] * shape_.rows() / 4096;
+    const std::size_t shares = shape_.mesh[0] * shape_.rows() / 16384;
     return static_cast<int>(
         std::clamp<std::size_t>(shares, 1, services_.device().native().threads));
   }

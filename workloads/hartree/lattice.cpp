@@ -70,6 +70,12 @@ Lattice::Lattice(const Matrix3& cell, const Mesh& mesh) {
                                  static_cast<double>(volume))};
   }
 
+  if (volume < 1e-30L || volume > 1e30L) {
+    throw InputError{fmt::format(
+        "the cell is too small or too large: its volume, {:.3g} Bohr^3, is outside 1e-30 to 1e30",
+        volume)};
+  }
+
   std::array<Vector, 3> aliases{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     reciprocal.at(axis) = times(2 * std::numbers::pi_v<long double> / determinant,
