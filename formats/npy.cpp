@@ -78,9 +78,8 @@ Header parse_header(const InputFile& file) {
 /// Where a Fortran-order file keeps the element that C order has at `offset`.
 std::size_t transposed(const Shape& shape, std::size_t offset) {
   std::size_t position = 0;
-  for (auto size = shape.rbegin(); size != shape.rend(); ++size) {
-    position = position * *size + offset % *size;
-    offset /= *size;
+  for (auto axis = shape.size(); axis-- > 0; offset /= shape[axis]) {
+    position = position * shape[axis] + offset % shape[axis];
   }
   return position;
 }

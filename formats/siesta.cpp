@@ -120,7 +120,7 @@ Grid read_rows(const InputFile& file, const Framing& framing, const Header& head
       }
       const char* const stored = file.bytes().data() + offset + framing.width;
       for (std::size_t i = 0; i < length; ++i) {
-        const double value = load<Stored>(stored + i * sizeof(Stored), framing.order);
+        const auto value = load<Stored>(stored + i * sizeof(Stored), framing.order);
         if (!std::isfinite(value)) {
           refuse(file.path(), "point ({}, {}, {}) of component {} is {}, which is not finite", i,
                  row % header.mesh[1], row / header.mesh[1], component + 1, value);

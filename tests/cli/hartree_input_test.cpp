@@ -63,7 +63,8 @@ TEST(HartreeBadInput, Nan) {
 }
 
 TEST(HartreeBadInput, ValuesBeyondThePrecision) {
-  SiestaSample sample;
+  // Fine enough for the cutoff to keep some waves, or the energy would be zero.
+  SiestaSample sample{.sizes = {6, 6, 6, 1}, .values = std::vector<double>(216)};
   sample.values[4] = 1e60;
   HartreeRun{sample.text()}.expect_refusal({"in.RHO", "--precision double"},
                                            {"--device", "cpu", "--precision", "single"});
