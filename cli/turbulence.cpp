@@ -86,7 +86,7 @@ Agreement compare(const std::vector<float>& actual, const std::vector<float>& ex
   Agreement agreement;
   for (std::size_t i = 0; i < expected.size(); ++i) {
     const double wanted = expected[i];
-    const double error = std::abs(actual[i] - wanted);
+    const double error = std::isnan(actual[i]) ? HUGE_VAL : std::abs(actual[i] - wanted);
     const double bound = wanted == fill ? 0 : 1e-5 * std::abs(wanted) + 1e-6 * largest;
     if (error > bound) ++agreement.wrong_cells;
     agreement.max_error = std::max(agreement.max_error, error);
@@ -159,7 +159,8 @@ Status run(const Options& options, bool json) {
   Context context{options.device, {.timing = Timing::host}};
   const auto outputs = formats::naming(options.input, [&] {
     auto fields = compute(context, input);
-    require_finite(fields, input);
+    // Against finite expected values, an overflow is a wrong result instead.
+    if (!options.check) require_finite(fields, input);
     return fields;
   });
   context.trim();

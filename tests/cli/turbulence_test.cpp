@@ -132,6 +132,15 @@ TEST_F(TurbulenceRun, CheckFindsACellThatShouldBeUnwritten) {
   EXPECT_LE(width(outcome.out), 100U);
 }
 
+TEST_F(TurbulenceRun, CheckCallsAResultThatIsNotFiniteWrong) {
+  copy.set("in_dn0.npy", CaseCopy::cell(3, 4, 5), 3e38);
+  const auto outcome = run({"--check", "--json"});
+  EXPECT_EQ(outcome.status, 1);
+  const auto horizontal = outcome.json().at("outputs").at(0);
+  EXPECT_EQ(horizontal.at("wrong_cells"), 1);
+  EXPECT_TRUE(horizontal.at("max_error").is_null());
+}
+
 TEST_F(TurbulenceRun, CheckNeedsTheExpectedResults) {
   fs::remove(copy.path() / "out_ri.npy");
   expect_refusal({"out_ri.npy"}, {"--check"});
