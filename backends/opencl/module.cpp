@@ -1,18 +1,27 @@
 #include "backends/seam/module.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "backends/opencl/device.hpp"
 
 namespace crosskern::opencl {
 namespace {
 
-std::vector<cl::Device> all_devices() {
+std::vector<cl::Platform> all_platforms() {
+  // Some Khronos loaders split this list in place, which hides drivers from child processes.
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = drivers == nullptr ? "" : drivers;
   std::vector<cl::Platform> platforms;
   const auto status = cl::Platform::get(&platforms);
+  if (drivers != nullptr && whole != drivers) whole.copy(drivers, whole.size());
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check(status, "list its platforms");
+  return platforms;
+}
+
+std::vector<cl::Device> all_devices() {
   std::vector<cl::Device> all;
-  for (const auto& platform : platforms) {
+  for (const auto& platform : all_platforms()) {
     // A platform whose hardware is absent fails here, and must not hide the others.
     std::vector<cl::Device> devices;
     if (platform.getDevices(CL_DEVICE_TYPE_ALL, &devices) == CL_SUCCESS) {

@@ -1,5 +1,7 @@
 #include "backends/opencl/program.hpp"
 
+#include <cstdlib>
+#include <iomanip>
 #include <sstream>
 
 namespace crosskern::opencl {
@@ -60,6 +62,34 @@ class Program final : public seam::Program {
   cl::Device device_;
 };
 
+/// Where line `number` of `text` comes from, by its #line directives.
+std::string origin(const std::string& text, std::size_t number) {
+  std::string file = "<kernel>";
+  std::size_t own_number = 1;
+  std::istringstream lines{text};
+  for (std::string line; number-- > 1 && std::getline(lines, line);) {
+    ++own_number;
+    if (std::istringstream words{line}; line.starts_with("#line ")) {
+      words.ignore(6) >> own_number >> std::quoted(file);
+    }
+  }
+  return fmt::format("{}:{}", file, own_number);
+}
+
+/// NVIDIA's compiler ignores #line in its messages.
+std::string with_origins(const std::string& log, const std::string& text) {
+  constexpr std::string_view mark = "<kernel>:";
+  std::string result;
+  std::istringstream lines{log};
+  for (std::string line; std::getline(lines, line); result += line + '\n') {
+    if (!line.starts_with(mark)) continue;
+    char* rest = nullptr;
+    const std::size_t number = std::strtoul(&line[mark.size()], &rest, 10);
+    line = origin(text, number) + rest;
+  }
+  return result;
+}
+
 }  // namespace
 
 Kernel::Kernel(cl::Kernel kernel, const cl::Device& device) : kernel_{std::move(kernel)} {
@@ -95,7 +125,7 @@ std::unique_ptr<seam::Program> build_program(const cl::Context& context, const c
       program(), 1, &id, compiler_flags(device, request.math).c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw CompileError{fmt::format("{} does not compile as OpenCL:\n{}", request.name,
-                                   program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device))};
+                                   with_origins(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device), text))};
   }
   check(status, "build a program");
   return std::make_unique<Program>(std::move(program), device);
