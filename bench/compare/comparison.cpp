@@ -61,7 +61,7 @@ void Comparison::require_room(const std::vector<Scenario>& scenarios) const {
       reason = fmt::format("on {}, {}", row.contender.device.id, row.failure->reason);
     }
   }
-  throw Unsupported{fmt::format("no device can run {} on {}: {}; try a smaller size",
+  throw Unsupported{fmt::format("no device can run {} ({}): {}; try a smaller size",
                                 name(task_.workload), description(), reason)};
 }
 

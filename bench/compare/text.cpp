@@ -16,6 +16,7 @@ std::string milliseconds(Milliseconds time) { return five_figures(std::max(0.0, 
 std::string spread_of(const Record& record) {
   if (const auto spread = record.wall_ms.spread()) {
     const double percent = 100 * *spread;
+    if (percent > 999) return ">999%";
     return fmt::format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0);
   }
   std::size_t samples = 0;

@@ -14,7 +14,7 @@ namespace {
 /// Time passes only in the contenders' calls.
 class Sampling : public testing::Test {
  protected:
-  Sampling() {
+  void SetUp() override {
     rule.now = [this] { return clock; };
     rule.before_turn = [this](std::size_t contender) { turns.push_back(contender); };
   }

@@ -47,7 +47,7 @@ TEST(PhaseTable, AlignsNumbersAndNamesFailures) {
 TEST(PhaseTable, FitsAHundredColumnsAtItsWidest) {
   auto record = row("cuda:10 NVRTC VkFFT", Phase::copy, 0, 99999);
   for (const auto phase : all_phases) record.median.phases.host[phase] = Milliseconds{11111};
-  record.wall_ms.interval = {1, 999999};
+  record.wall_ms.interval = {1, 1e12};
   record.ratios = {{"cpu", Contrast::device, {1e-5}}};
   for (const auto& line : phase_table({record})) EXPECT_LE(line.size(), 100) << line;
 }

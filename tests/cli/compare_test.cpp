@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <map>
@@ -140,6 +141,25 @@ TEST_P(CompareOn, TheReductionIsTimedBesideSilvasScheme) {
 }
 
 CROSSKERN_TEST_ON(CompareOn, devices());
+
+TEST(Compare, GivesABrokenDeviceOneRowAndItsExitStatus) {
+  const auto pocl = std::find_if(devices().begin(), devices().end(), [](const auto& device) {
+    return device.driver.starts_with("Portable Computing Language");
+  });
+  if (pocl == devices().end()) GTEST_SKIP() << "only PoCL takes compiler flags from outside";
+  const auto expect = [&](const char* flags, const char* row_status, int exit_status) {
+    const EnvironmentGuard variable{"POCL_EXTRA_BUILD_FLAGS", flags};
+    const auto outcome = compare(
+        {"mxdefm", "--scenario", "cold", "--device", pocl->id, "--device", "cpu", "--json"});
+    EXPECT_EQ(outcome.status, exit_status);
+    const auto rows = outcome.json().at("results");
+    EXPECT_THAT(column(rows, "status"), ElementsAre(row_status, "ok"));
+    EXPECT_TRUE(rows[0].at("wall_ms").is_null());
+    EXPECT_NE(rows[0].at("reason"), "");
+  };
+  expect("-Dget_global_id=get_local_id", "wrong", 1);
+  expect("-Dfloat=no_such_type", "error", 3);
+}
 
 TEST(Compare, RefusesBadArgumentsByName) {
   const std::map<Words, std::string> refusals{
