@@ -39,6 +39,8 @@ class Sampling : public testing::Test {
   SamplingRule rule{.budget = Milliseconds{1e6}};
 };
 
+// The analyser loses track of the std::function objects in these tests.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
 TEST_F(Sampling, GivesEachATurnInEveryRoundInChangingOrder) {
   interleave({steady(1), steady(2), steady(3)}, rule);
   ASSERT_EQ(turns.size(), 30);
@@ -88,6 +90,7 @@ TEST_F(Sampling, EndsWhenTheObserverThrows) {
   EXPECT_THROW(interleave({steady(1)}, rule), std::logic_error);
   EXPECT_EQ(clock.count(), 0);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 Sample sample_of(double copy, double execute) {
   Sample sample{Milliseconds{copy + execute + 1}};
