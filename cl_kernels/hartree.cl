@@ -10,7 +10,6 @@ typedef double2 Load;
 typedef float4 Load;
 #endif
 
-#define STRIDE (GROUP_SIZE * SLOTS_PER_LOAD)
 #define LANES (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
 #define WHOLE_GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 
@@ -31,53 +30,52 @@ FORMULA void sum_over_group(local Real* values, int count, global Real* to, Unsi
   }
 }
 
-FORMULA Load solve_load(const Spectrum* spectrum, Slot slot, Load load, Sums* sums) {
+FORMULA Load solve_load(const Spectrum* spectrum, Mode first, Mode second, Load load, Sums* sums) {
   Real re = load.s0;
   Real im = load.s1;
-  solve_slot(spectrum, slot, &re, &im, sums);
+  add(sums, solve_mode(spectrum, first, &re, &im));
 #if SLOTS_PER_LOAD == 1
   return (Load)(re, im);
 #else
-  const Slot one = {1, 0, 0};
   Real next_re = load.s2;
   Real next_im = load.s3;
-  solve_slot(spectrum, slot_after(spectrum, slot, one), &next_re, &next_im, sums);
+  add(sums, solve_mode(spectrum, second, &next_re, &next_im));
   return (Load)(re, im, next_re, next_im);
 #endif
 }
 
+// Slots outside the sphere, which are about half of all, are written without being read.
 kernel WHOLE_GROUP void hartree_apply(global Real* data, global Real* results,
                                       const Spectrum spectrum) {
   local Real of_item[SUM_COUNT * GROUP_SIZE];
   const Slot one = {1, 0, 0};
-  Unsigned64 first = (Unsigned64)get_group_id(0) * spectrum.rounds * UNROLL * STRIDE +
-                     get_local_id(0) * SLOTS_PER_LOAD;
-  Slot next = slot_at(&spectrum, first);
+  const Unsigned64 first =
+      (Unsigned64)get_group_id(0) * spectrum.rounds * GROUP_SIZE + get_local_id(0);
+  global Load* place = (global Load*)data + first;
+  Slot slot = slot_at(&spectrum, first * SLOTS_PER_LOAD);
   Sums sums = {{0}};
   if (first == 0) results[MEAN_AT] = data[0] * spectrum.per_point;
 
-  for (int round = 0; round < spectrum.rounds; ++round, first += UNROLL * STRIDE) {
-    global Load* const place = (global Load*)(data + 2 * first);
+#pragma unroll 1
+  for (int round = 0; round < spectrum.rounds; round += UNROLL, place += UNROLL * GROUP_SIZE) {
+    Mode firsts[UNROLL], seconds[UNROLL];
     Load loads[UNROLL];
-    Slot slots[UNROLL];
-    bool needed[UNROLL];
+    bool inside[UNROLL], kept[UNROLL];
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) {
-      slots[u] = next;
-      next = slot_after(&spectrum, next, spectrum.stride);
-      needed[u] = may_be_kept(&spectrum, slots[u]);
-      if (SLOTS_PER_LOAD == 2)
-        needed[u] |= may_be_kept(&spectrum, slot_after(&spectrum, slots[u], one));
+      const Slot last = SLOTS_PER_LOAD == 1 ? slot : slot_after(&spectrum, slot, one);
+      firsts[u] = mode_of(&spectrum, slot);
+      seconds[u] = SLOTS_PER_LOAD == 1 ? firsts[u] : mode_of(&spectrum, last);
+      inside[u] = last.k3 < spectrum.n3;
+      kept[u] = inside[u] & (firsts[u].share + seconds[u].share > 0);
       loads[u] = 0;
-      if (needed[u] && first + u * STRIDE + SLOTS_PER_LOAD <= spectrum.slots) {
-        loads[u] = place[u * GROUP_SIZE];
-      }
+      if (kept[u]) loads[u] = place[u * GROUP_SIZE];
+      slot = slot_after(&spectrum, slot, spectrum.stride);
     }
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) {
-      if (first + u * STRIDE + SLOTS_PER_LOAD > spectrum.slots) continue;
-      if (needed[u]) loads[u] = solve_load(&spectrum, slots[u], loads[u], &sums);
-      place[u * GROUP_SIZE] = loads[u];
+      if (kept[u]) loads[u] = solve_load(&spectrum, firsts[u], seconds[u], loads[u], &sums);
+      if (inside[u]) place[u * GROUP_SIZE] = loads[u];
     }
   }
 

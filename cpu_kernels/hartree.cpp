@@ -57,8 +57,7 @@ struct Rows : Hartree<Real> {
     for (int k1 = range.begin; k1 < range.end; ++k1) {
       add_inside(spectrum, k1, m.k2, m.k3, row + 2L * k1, energy, xx, yy, zz, xy, xz, yz);
     }
-    const Sums added{{energy, xx, yy, zz, xy, xz, yz}};
-    for (int sum = 0; sum < H::SUM_COUNT; ++sum) sums.of[sum] += added.of[sum];
+    H::add(&sums, {{energy, xx, yy, zz, xy, xz, yz}});
   }
 
   /// A function of its own, since structs declared in an `omp simd` loop stay in memory.
@@ -66,7 +65,7 @@ struct Rows : Hartree<Real> {
   FORMULA void add_inside(const Spectrum& spectrum, int m1, int m2, int m3, Real* value,
                           Sum&... sum) {
     const auto g = H::wave_vector(&spectrum, {m1, m2, m3});
-    const Sums added = H::solve_wave(&spectrum, g, H::squared(g), 1, 2, value, value + 1);
+    const Sums added = H::solve_mode(&spectrum, {g, H::squared(g), 1, 2}, value, value + 1);
     int index = 0;
     ((sum += added.of[index++]), ...);
   }
@@ -96,8 +95,7 @@ struct Rows : Hartree<Real> {
   }
 
   FORMULA void apply(const WorkGroup& group, Real* data, Real* results, const Spectrum& spectrum) {
-    const Unsigned64 span =
-        group.shape.group_size.x * (8 / sizeof(Real)) * H::UNROLL * spectrum.rounds;
+    const Unsigned64 span = group.shape.group_size.x * (8 / sizeof(Real)) * spectrum.rounds;
     const Unsigned64 last = std::min(spectrum.slots, (group.index.x + 1) * span);
     if (group.index.x == 0) results[H::MEAN_AT] = data[0] * spectrum.per_point;
     Sums total{};
@@ -106,7 +104,7 @@ struct Rows : Hartree<Real> {
       const auto count = std::min<Unsigned64>(spectrum.row - at.k1, last - first);
       Sums sums{};
       solve_row(spectrum, at, at.k1 + static_cast<int>(count), data + 2 * (first - at.k1), sums);
-      for (int sum = 0; sum < H::SUM_COUNT; ++sum) total.of[sum] += sums.of[sum];
+      H::add(&total, sums);
       first += count;
     }
     for (int sum = 0; sum < H::SUM_COUNT; ++sum) {

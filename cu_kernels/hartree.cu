@@ -34,44 +34,41 @@ FORMULA Real sum_over_group(const Real (&values)[count]) {
   return sum;
 }
 
+// Slots outside the sphere, which are about half of all, are written without being read.
 extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
     hartree_apply(Real* data, Real* results, const Spectrum spectrum) {
-  constexpr int stride = GROUP_SIZE * slots_per_load;
-  constexpr Slot one = {1, 0, 0};
-  Unsigned64 first =
-      Unsigned64{blockIdx.x} * spectrum.rounds * UNROLL * stride + threadIdx.x * slots_per_load;
-  Slot next = slot_at(&spectrum, first);
+  const Unsigned64 first = Unsigned64{blockIdx.x} * spectrum.rounds * GROUP_SIZE + threadIdx.x;
+  Load* place = reinterpret_cast<Load*>(data) + first;
+  Slot slot = slot_at(&spectrum, first * slots_per_load);
   Sums sums = {};
   if (first == 0) results[MEAN_AT] = data[0] * spectrum.per_point;
 
-  for (int round = 0; round < spectrum.rounds; ++round, first += UNROLL * stride) {
-    Load* const place = reinterpret_cast<Load*>(data + 2 * first);
+#pragma unroll 1
+  for (int round = 0; round < spectrum.rounds; round += UNROLL, place += UNROLL * GROUP_SIZE) {
+    Mode modes[UNROLL][slots_per_load];
     Load loads[UNROLL] = {};
-    Slot slots[UNROLL];
-    bool needed[UNROLL];
+    bool inside[UNROLL];
+    bool kept[UNROLL];
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) {
-      slots[u] = next;
-      next = slot_after(&spectrum, next, spectrum.stride);
-      needed[u] = may_be_kept(&spectrum, slots[u]);
-      if (slots_per_load == 2)
-        needed[u] |= may_be_kept(&spectrum, slot_after(&spectrum, slots[u], one));
-      if (needed[u] && first + u * stride + slots_per_load <= spectrum.slots) {
-        loads[u] = place[u * GROUP_SIZE];
-      }
+      const Slot last = slots_per_load == 1 ? slot : slot_after(&spectrum, slot, {1, 0, 0});
+      modes[u][0] = mode_of(&spectrum, slot);
+      if (slots_per_load == 2) modes[u][slots_per_load - 1] = mode_of(&spectrum, last);
+      inside[u] = last.k3 < spectrum.n3;
+      kept[u] = inside[u] & (modes[u][0].share + modes[u][slots_per_load - 1].share > 0);
+      if (kept[u]) loads[u] = place[u * GROUP_SIZE];
+      slot = slot_after(&spectrum, slot, spectrum.stride);
     }
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) {
-      if (first + u * stride + slots_per_load > spectrum.slots) break;
-      Real* const value = loads[u].value;
-      if (needed[u]) {
+      if (kept[u]) {
 #pragma unroll
         for (int part = 0; part < slots_per_load; ++part) {
-          const Slot slot = part == 0 ? slots[u] : slot_after(&spectrum, slots[u], one);
-          solve_slot(&spectrum, slot, value + 2 * part, value + 2 * part + 1, &sums);
+          Real* const value = loads[u].value + 2 * part;
+          add(&sums, solve_mode(&spectrum, modes[u][part], value, value + 1));
         }
       }
-      place[u * GROUP_SIZE] = loads[u];
+      if (inside[u]) place[u * GROUP_SIZE] = loads[u];
     }
   }
 

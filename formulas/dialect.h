@@ -3,8 +3,11 @@
 #define CROSSKERN_FORMULAS_DIALECT_H
 
 // ROUNDED_PRODUCT is a float product that no compiler fuses into the sum that follows it.
-#if defined(__OPENCL_VERSION__)
+#if defined(__OPENCL_C_VERSION__) || defined(__OPENCL_VERSION__)
 
+#ifdef DOUBLE_PRECISION
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 typedef ulong Unsigned64;
 typedef long Signed64;
 #define FORMULA static inline
@@ -33,9 +36,6 @@ using Signed64 = long long;
 #endif
 
 #ifdef DOUBLE_PRECISION
-#ifdef __OPENCL_VERSION__
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#endif
 typedef double Real;
 #endif
 #ifdef SINGLE_PRECISION

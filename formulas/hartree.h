@@ -5,10 +5,10 @@
 // Wave vectors are in units of half the shortest alias vector, so the cutoff is close to 1.
 
 enum {
-  SUM_COUNT = 7,     // The energy, then the stress: xx, yy, zz, xy, xz, yz
-  MEAN_AT = 7,       // The results hold the mean density after the sums
-  RESULT_COUNT = 8,  // The results are followed by each sum's partial sums, one for each group
-  UNROLL = 4         // 16-byte loads that a thread has in flight
+  UNROLL = 2,       // Loads that a thread has in flight. On an H100, 1 and 4 are up to 10% slower
+  SUM_COUNT = 7,    // The energy, then the stress: xx, yy, zz, xy, xz, yz
+  MEAN_AT = 7,      // The results hold the mean density after the sums
+  RESULT_COUNT = 8  // The results are followed by each sum's partial sums, one for each group
 };
 
 typedef struct {
@@ -18,6 +18,14 @@ typedef struct {
 typedef struct {
   Real x, y, z;
 } Wave;
+
+// All that a slot's place decides.
+typedef struct {
+  Wave g;
+  Real g2;
+  Real share;   // Of the Coulomb kernel: 1, a half on a Nyquist plane, 0 if the slot is dropped
+  Real copies;  // In the full spectrum
+} Mode;
 
 typedef struct {
   Real of[SUM_COUNT];
@@ -36,9 +44,10 @@ typedef struct {
   Real per_point;     // 1 / (N1 N2 N3)
   Real coulomb;       // 8 pi, in these units
   int n1, n2, n3;
-  int row;      // N1 / 2 + 1
-  int rounds;   // A group covers rounds * UNROLL strides
-  Slot stride;  // As many slots as a group loads at once
+  int row;       // N1 / 2 + 1
+  Slot nyquist;  // Each axis's Nyquist plane; -1 if it has none that cuts the sphere
+  int rounds;    // The strides that a group covers: a multiple of UNROLL
+  Slot stride;   // As many slots as a group loads at once
 } Spectrum;
 
 FORMULA Slot slot_at(const Spectrum* spectrum, Unsigned64 index) {
@@ -96,61 +105,65 @@ FORMULA bool is_kept(const Spectrum* spectrum, Slot m, Real g2) {
 }
 
 FORMULA bool on_nyquist_plane(const Spectrum* spectrum, Slot slot) {
-  return (2 * slot.k1 == spectrum->n1) | (2 * slot.k2 == spectrum->n2) |
-         (2 * slot.k3 == spectrum->n3);
+  return (slot.k1 == spectrum->nyquist.k1) | (slot.k2 == spectrum->nyquist.k2) |
+         (slot.k3 == spectrum->nyquist.k3);
 }
 
-// False only where the result is zero whatever the slot holds, so that it need not be read.
-FORMULA bool may_be_kept(const Spectrum* spectrum, Slot slot) {
-  return (squared(wave_vector(spectrum, frequencies(spectrum, slot))) <= spectrum->outer) |
-         on_nyquist_plane(spectrum, slot);
+FORMULA Mode mode_of(const Spectrum* spectrum, Slot slot) {
+  Slot m = frequencies(spectrum, slot);
+  Mode mode;
+  mode.g = wave_vector(spectrum, m);
+  mode.g2 = squared(mode.g);
+  mode.copies = ((slot.k1 == 0) | (2 * slot.k1 == spectrum->n1)) ? (Real)1 : (Real)2;
+  mode.share = ((mode.g2 < spectrum->inner) & (mode.g2 > spectrum->lowest)) ? (Real)1 : (Real)0;
+
+  const bool is_nyquist = on_nyquist_plane(spectrum, slot);
+  if (is_nyquist | ((mode.g2 >= spectrum->inner) & (mode.g2 <= spectrum->outer))) {
+    bool kept = is_kept(spectrum, m, mode.g2);
+    if (is_nyquist && !kept) {
+      // The conjugate slot has another length. At most one of the two is kept, and both take half.
+      if (2 * m.k1 == spectrum->n1) m.k1 = -m.k1;
+      if (2 * m.k2 == spectrum->n2) m.k2 = -m.k2;
+      if (2 * m.k3 == spectrum->n3) m.k3 = -m.k3;
+      mode.g = wave_vector(spectrum, m);
+      mode.g2 = squared(mode.g);
+      kept = is_kept(spectrum, m, mode.g2);
+    }
+    mode.share = kept ? (is_nyquist ? (Real)0.5f : (Real)1) : (Real)0;
+  }
+  return mode;
 }
 
-// Multiplies a kept value of the unnormalised transform by `share` of the Coulomb kernel, and
-// returns what its `copies` in the full spectrum add to the sums.
-FORMULA Sums solve_wave(const Spectrum* spectrum, Wave g, Real g2, Real share, Real copies,
-                        Real* re, Real* im) {
+// Multiplies a value of the unnormalised transform by its share of the Coulomb kernel, and returns
+// what it adds to the sums.
+FORMULA Sums solve_mode(const Spectrum* spectrum, Mode mode, Real* re, Real* im) {
   const Real a = *re * spectrum->per_point;
   const Real b = *im * spectrum->per_point;
-  const Real inverse_g2 = 1 / g2;
-  const Real factor = share * inverse_g2;
+  const Real inverse_g2 = 1 / (mode.share > 0 ? mode.g2 : (Real)1);
+  const Real factor = mode.share * inverse_g2;
   *re = a * (factor * spectrum->coulomb);
   *im = b * (factor * spectrum->coulomb);
-  const Real energy = copies * factor * (a * a + b * b);
+  const Real energy = mode.copies * factor * (a * a + b * b);
   const Real t = energy * inverse_g2;
+  const Wave g = mode.g;
   const Real x = t * g.x;
   const Real y = t * g.y;
   const Sums sums = {{energy, x * g.x, y * g.y, t * g.z * g.z, x * g.y, x * g.z, y * g.z}};
   return sums;
 }
 
-// The same for any slot: those that are not kept become zero.
+FORMULA void add(Sums* sums, Sums added) {
+  for (int sum = 0; sum < SUM_COUNT; ++sum) sums->of[sum] += added.of[sum];
+}
+
 FORMULA void solve_slot(const Spectrum* spectrum, Slot slot, Real* re, Real* im, Sums* sums) {
-  Slot m = frequencies(spectrum, slot);
-  Wave g = wave_vector(spectrum, m);
-  Real g2 = squared(g);
-  bool kept = is_kept(spectrum, m, g2);
-  Real share = 1;
-  if (on_nyquist_plane(spectrum, slot)) {
-    // The conjugate slot has another length. At most one of the two is kept, and both take half.
-    share = (Real)0.5f;
-    if (!kept) {
-      if (2 * m.k1 == spectrum->n1) m.k1 = -m.k1;
-      if (2 * m.k2 == spectrum->n2) m.k2 = -m.k2;
-      if (2 * m.k3 == spectrum->n3) m.k3 = -m.k3;
-      g = wave_vector(spectrum, m);
-      g2 = squared(g);
-      kept = is_kept(spectrum, m, g2);
-    }
-  }
-  if (!kept) {
+  const Mode mode = mode_of(spectrum, slot);
+  if (mode.share > 0) {
+    add(sums, solve_mode(spectrum, mode, re, im));
+  } else {
     *re = 0;
     *im = 0;
-    return;
   }
-  const Real copies = slot.k1 == 0 || 2 * slot.k1 == spectrum->n1 ? (Real)1 : (Real)2;
-  const Sums added = solve_wave(spectrum, g, g2, share, copies, re, im);
-  for (int sum = 0; sum < SUM_COUNT; ++sum) sums->of[sum] += added.of[sum];
 }
 
 // Kahan's summation, which keeps a long single-precision sum as exact as a short one.

@@ -59,7 +59,8 @@ Lattice::Lattice(const Matrix3& cell, const Mesh& mesh) {
   long double box = 1;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     vectors.at(axis) = {cell.at(axis)[0], cell.at(axis)[1], cell.at(axis)[2]};
-    box *= std::sqrt(dot(vectors.at(axis), vectors.at(axis)));
+    lengths.at(axis) = std::sqrt(dot(vectors.at(axis), vectors.at(axis)));
+    box *= lengths.at(axis);
   }
   if (!std::isfinite(box)) throw InputError{"the cell has a component that is not finite"};
   const long double determinant = dot(vectors[0], cross(vectors[1], vectors[2]));

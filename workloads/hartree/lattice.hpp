@@ -18,6 +18,7 @@ struct Lattice {
   Lattice(const Matrix3& cell, const Mesh& mesh);
 
   long double volume;
+  Vector lengths{};  ///< Of the cell vectors
   std::array<Vector, 3> reciprocal;
   long double radius2;  ///< A quarter of the squared length of the shortest alias vector, Bohr^-2
 };

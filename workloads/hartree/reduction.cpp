@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
 
 #include "crosskern/error.hpp"
@@ -28,9 +29,10 @@ const Mesh& checked(const Context& context, const Mesh& mesh) {
   return mesh;
 }
 
-/// More rounds spread a group's sum over more slots, but leave fewer groups to fill the device.
-std::size_t rounds_for(std::size_t single_rounds, const DeviceInfo& device) {
-  return std::clamp<std::size_t>(single_rounds / (32 * device.compute_units), 1, 4);
+/// More rounds spread a group's sum over more slots, but leave fewer groups to fill the device. On
+/// an H100, 16 are best at 256^3 in single precision, and 32 at 512^3.
+std::size_t rounds_for(std::size_t strides, const DeviceInfo& device) {
+  return std::bit_floor(std::clamp<std::size_t>(strides / (6 * device.compute_units), 2, 32));
 }
 
 }  // namespace
@@ -47,10 +49,10 @@ Reduction<Real>::Reduction(Context& context, const Matrix3& cell, const Mesh& me
   const std::size_t items = kernels::group_size(context.device());
   if (scheme == Scheme::streaming) {
     const std::size_t stride = items * (8 / sizeof(Real));
-    const std::size_t rounds = rounds_for(spectrum_.slots / (stride * F::UNROLL), context.device());
+    const std::size_t rounds = rounds_for(spectrum_.slots / stride, context.device());
     spectrum_.rounds = static_cast<int>(rounds);
     spectrum_.stride = F::slot_at(&spectrum_, stride);
-    shape_ = {LaunchShape::cover(spectrum_.slots, stride * F::UNROLL * rounds).groups, {items}};
+    shape_ = {LaunchShape::cover(spectrum_.slots, stride * rounds).groups, {items}};
     apply_ = program.kernel("hartree_apply");
   } else {
     shape_ = LaunchShape::cover(spectrum_.slots / mesh[2], items);
@@ -59,6 +61,7 @@ Reduction<Real>::Reduction(Context& context, const Matrix3& cell, const Mesh& me
   }
   finish_ = program.kernel("hartree_finish");
   results_ = Buffer<Real>{context, F::RESULT_COUNT + F::SUM_COUNT * shape_.groups.x};
+  sums_ = PinnedBuffer<Real>{context, F::RESULT_COUNT};
 }
 
 template <class Real>
@@ -84,14 +87,13 @@ void Reduction<Real>::run(BufferView<Real> spectrum) {
 
 template <class Real>
 HartreeResult Reduction<Real>::result() {
-  std::array<Real, Formulas<Real>::RESULT_COUNT> sums{};
-  context_.queue().download(results_, sums);
+  context_.queue().download(results_, sums_);
 
   const long double coulomb = 8 * std::numbers::pi_v<long double> / lattice_.radius2;
-  const auto sum = [&](std::size_t which) { return static_cast<double>(coulomb * sums.at(which)); };
+  const auto sum = [&](std::size_t which) { return static_cast<double>(coulomb * sums_[which]); };
   const auto volume = static_cast<double>(lattice_.volume);
   const double energy_density = sum(0) / 2;
-  return {.charge = volume * sums[Formulas<Real>::MEAN_AT],
+  return {.charge = volume * sums_[Formulas<Real>::MEAN_AT],
           .energy = volume * energy_density,
           .stress = {{{sum(1) + energy_density, sum(4), sum(5)},
                       {sum(4), sum(2) + energy_density, sum(6)},

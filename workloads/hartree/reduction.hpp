@@ -39,6 +39,7 @@ class Reduction {
   Kernel apply_;
   Kernel finish_;
   Buffer<Real> results_;
+  PinnedBuffer<Real> sums_;  // On an H100, OpenCL takes 0.2 ms to read into pageable memory.
 };
 
 extern template class Reduction<float>;

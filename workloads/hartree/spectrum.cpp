@@ -63,6 +63,13 @@ Spectrum<Real> describe_spectrum(const Lattice& lattice, const Mesh& mesh) {
                                          real(b[2] / radius)};
   };
 
+  const auto nyquist = [&](std::size_t axis) {
+    const long double distance = std::numbers::pi_v<long double> *
+                                 static_cast<long double>(mesh.at(axis)) / lattice.lengths.at(axis);
+    const bool cuts = distance * distance < lattice.radius2 - cutoff_margin / 2;
+    return mesh.at(axis) % 2 == 0 && cuts ? static_cast<int>(mesh.at(axis) / 2) : -1;
+  };
+
   const std::size_t row = mesh[0] / 2 + 1;
   return {.metric = {metric(b1, b1, 1), metric(b2, b2, 1), metric(b3, b3, 1), metric(b1, b2, 2),
                      metric(b1, b3, 2), metric(b2, b3, 2)},
@@ -82,6 +89,7 @@ Spectrum<Real> describe_spectrum(const Lattice& lattice, const Mesh& mesh) {
           .n2 = static_cast<int>(mesh[1]),
           .n3 = static_cast<int>(mesh[2]),
           .row = static_cast<int>(row),
+          .nyquist = {nyquist(0), nyquist(1), nyquist(2)},
           .rounds = 1,
           .stride = {}};
 }
