@@ -40,8 +40,8 @@ Matrix3 random_cell(Random& random, const Mesh& mesh, double skew) {
 }
 
 /// The libraries' known limits: VkFFT has no real transform of length 1, and clFFT no large primes.
-bool may_refuse(const std::string& fft, const Mesh& mesh) {
-  if (fft == "vkfft") return mesh[0] == 1;
+bool may_refuse(const std::string& fft, const Mesh& mesh, Layout layout) {
+  if (fft == "vkfft") return (layout == Layout::padded ? mesh[0] : points(mesh)) == 1;
   auto rest = points(mesh);
   for (std::size_t factor = 2; factor <= 13; ++factor) {
     while (rest % factor == 0) rest /= factor;
@@ -72,7 +72,7 @@ class HartreeMeshes : public EngineTest {
         check(solver, precision, random_cell(random, mesh, skew), mesh, random);
       }
     } catch (const Unsupported& error) {
-      EXPECT_TRUE(may_refuse(fft(), mesh)) << error.what();
+      EXPECT_TRUE(may_refuse(fft(), mesh, layout)) << error.what();
       EXPECT_NE(std::string{error.what()}.find(fft()), std::string::npos) << error.what();
     } catch (const Error& error) {
       ADD_FAILURE() << error.what();
@@ -101,7 +101,7 @@ class HartreeAuto : public DeviceTest {
   static void check_mesh(const Mesh& mesh, Precision precision, Layout layout) {
     const auto libraries = detail::fft_libraries(device().backend);
     if (std::none_of(libraries.begin(), libraries.end(), [&](const auto& library) {
-          return !library.version.empty() && !may_refuse(library.name, mesh);
+          return !library.version.empty() && !may_refuse(library.name, mesh, layout);
         })) {
       GTEST_SKIP() << "no library here takes this mesh";
     }
@@ -119,6 +119,8 @@ TEST_P(HartreeAuto, FindsALibraryForLargePrimes) {
 
 TEST_P(HartreeAuto, FindsALibraryForRowsOfOnePoint) {
   check_mesh({1, 9, 4}, Precision::binary32, Layout::padded);
+  check_mesh({1, 17, 4}, Precision::binary32, Layout::dense);
+  check_mesh({1, 1, 19}, Precision::binary32, Layout::dense);
 }
 
 CROSSKERN_TEST_ON(HartreeAuto, devices());

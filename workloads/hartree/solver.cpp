@@ -1,6 +1,7 @@
 // The library path: a forward transform, the reduction, and the inverse transform.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "crosskern/error.hpp"
@@ -12,11 +13,21 @@
 namespace crosskern {
 namespace {
 
+/// VkFFT has no real transform of length 1. A dense array is the same with such an axis put last.
+template <class Axes>
+Axes long_axis_first(Axes axes, const Mesh& mesh, Layout layout) {
+  const auto skipped = std::find_if(mesh.begin(), mesh.end(), [](auto n) { return n > 1; });
+  if (layout == Layout::dense) {
+    std::rotate(axes.begin(), axes.begin() + (skipped - mesh.begin()), axes.end());
+  }
+  return axes;
+}
+
 template <class Real>
 seam::FftShape checked_shape(const Context& context, const HartreeOptions& options) {
   hartree::check_mesh(options.mesh);
-  const seam::FftShape shape{options.mesh, options.layout, std::is_same_v<Real, double>,
-                             options.tune};
+  const seam::FftShape shape{long_axis_first(options.mesh, options.mesh, options.layout),
+                             options.layout, std::is_same_v<Real, double>, options.tune};
   const auto spectrum = static_cast<double>(shape.spectrum_bytes());
   const auto dense = static_cast<double>(shape.in_place() ? 0 : shape.real_bytes());
   detail::check_capacity(context, spectrum, spectrum + dense,
@@ -45,8 +56,9 @@ class HartreeSolver<Real>::Implementation {
  public:
   Implementation(Context& context, const HartreeOptions& options)
       : context_{context},
+        mesh_{options.mesh},
         shape_{checked_shape<Real>(context, options)},
-        reduction_{context, options.cell, options.mesh},
+        reduction_{context, long_axis_first(options.cell, mesh_, shape_.layout), shape_.mesh},
         fft_{context, shape_, options.fft},
         spectrum_{context, shape_.in_place() ? 0 : shape_.spectrum_bytes() / sizeof(Real)} {}
 
@@ -65,7 +77,9 @@ class HartreeSolver<Real>::Implementation {
     });
   }
 
-  void set_cell(const Matrix3& cell) { reduction_.set_cell(cell); }
+  void set_cell(const Matrix3& cell) {
+    reduction_.set_cell(long_axis_first(cell, mesh_, shape_.layout));
+  }
   [[nodiscard]] std::size_t size() const { return shape_.real_row() * shape_.rows(); }
   [[nodiscard]] const std::string& fft() const { return fft_.library(); }
 
@@ -122,10 +136,11 @@ class HartreeSolver<Real>::Implementation {
     if (array.size() == size()) return;
     throw InputError{fmt::format("{} has {} values, and a {} mesh of {} needs {}", what,
                                  array.size(), shape_.in_place() ? "padded" : "dense",
-                                 fmt::join(shape_.mesh, " x "), size())};
+                                 fmt::join(mesh_, " x "), size())};
   }
 
   Context context_;
+  Mesh mesh_;
   seam::FftShape shape_;
   hartree::Reduction<Real> reduction_;
   detail::Fft fft_;
