@@ -17,8 +17,10 @@ kernel WHOLE_GROUP void mxdefm_horizontal(const Cells cells, global const Column
   const float4 dh = load(&cells, horizontal_deformation, first);
   const float4 rho = load(&cells, density, first);
   const Place place = locate(&cells, columns, first);
+  const Backdrop behind = backdrop(&cells, horizontal_momentum, &place,
+                                   get_group_id(0) % 2 == 0 ? BY_MERGING : BY_TOUCHING);
 #define CELL(at) horizontal_coefficient(column_of(&place, at), dh.s##at, rho.s##at)
-  store(&cells, horizontal_momentum, &place, (float4)(CELL(0), CELL(1), CELL(2), CELL(3)));
+  store(&cells, horizontal_momentum, &place, (float4)(CELL(0), CELL(1), CELL(2), CELL(3)), behind);
 }
 
 #else
@@ -44,15 +46,20 @@ kernel WHOLE_GROUP void mxdefm_full(const Cells cells, global const Column* rest
   const float4 dv = load(&cells, vertical_deformation, first);
   const float4 n2 = load(&cells, buoyancy, first);
   const Place place = locate(&cells, columns, first);
+  const Backdrop kmh = backdrop(&cells, horizontal_momentum, &place, BY_MERGING);
+  const Backdrop kmv = backdrop(&cells, vertical_momentum, &place, BY_TOUCHING);
+  const Backdrop khv = backdrop(&cells, vertical_scalar, &place, BY_TOUCHING);
+  const Backdrop ri = backdrop(&cells, richardson, &place, BY_TOUCHING);
 #define CELL(at)                                                                           \
   mixing(IS_ISOTROPIC, &cells, column_of(&place, at), levels[place.level.s##at], dh.s##at, \
          rho.s##at, dv.s##at, n2.s##at)
   const Mixing a = CELL(0), b = CELL(1), c = CELL(2), d = CELL(3);
-#define STORE(field) store(&cells, field, &place, (float4)(a.field, b.field, c.field, d.field))
-  STORE(horizontal_momentum);
-  STORE(vertical_momentum);
-  STORE(vertical_scalar);
-  STORE(richardson);
+#define STORE(field, behind) \
+  store(&cells, field, &place, (float4)(a.field, b.field, c.field, d.field), behind)
+  STORE(horizontal_momentum, kmh);
+  STORE(vertical_momentum, kmv);
+  STORE(vertical_scalar, khv);
+  STORE(richardson, ri);
 }
 
 #endif

@@ -44,10 +44,34 @@ FORMULA float4 load(const Cells* cells, global const float* field, Unsigned64 fi
                   first + 3 < cells->end ? field[first + 3] : 1.0f);
 }
 
-FORMULA void store(const Cells* cells, global float* field, const Place* place, float4 values) {
+// What an output must hold where it is not computed. Unless that is known, a store skips those
+// cells.
+typedef struct {
+  float4 quad;
+  bool is_known;
+} Backdrop;
+
+FORMULA Backdrop backdrop(const Cells* cells, global float* field, const Place* place,
+                          Keeping keeping) {
+  Backdrop behind = {(float4)(cells->fill), cells->fills != 0};
+  const bool at_column_end = place->level.s0 == 0 || place->in_own <= 4;
+  if (!cells->fills && place->first < cells->vectors_end && at_column_end) {
+    behind.is_known = keeping == BY_MERGING;
+    if (behind.is_known) {
+      behind.quad = *(global const float4*)(field + place->first);
+    } else {
+      // `fills` is 0 here. A literal would let the compiler make this a load.
+      atomic_or((global int*)(field + place->first), cells->fills);
+    }
+  }
+  return behind;
+}
+
+FORMULA void store(const Cells* cells, global float* field, const Place* place, float4 values,
+                   Backdrop behind) {
   const Unsigned64 first = place->first;
-  const float4 quad = place->active ? values : (float4)(cells->fill);
-  if (first < cells->vectors_end && (all(place->active) || cells->fills)) {
+  const float4 quad = place->active ? values : behind.quad;
+  if (first < cells->vectors_end && (all(place->active) || behind.is_known)) {
     *(global float4*)(field + first) = quad;
     return;
   }

@@ -15,12 +15,14 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
   const Quad dh = load(cells, horizontal_deformation, first);
   const Quad rho = load(cells, density, first);
   const Place place = locate(cells, columns, first);
+  const Backdrop behind =
+      backdrop(cells, horizontal_momentum, place, blockIdx.x % 2 == 0 ? BY_MERGING : BY_TOUCHING);
   Quad kmh;
 #pragma unroll
   for (int at = 0; at < 4; ++at) {
     kmh.cell[at] = horizontal_coefficient(place.column[at], dh.cell[at], rho.cell[at]);
   }
-  store(cells, horizontal_momentum, place, kmh);
+  store(cells, horizontal_momentum, place, kmh, behind);
 }
 
 #else
@@ -44,6 +46,10 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
   const Quad dv = load(cells, vertical_deformation, first);
   const Quad n2 = load(cells, buoyancy, first);
   const Place place = locate(cells, columns, first);
+  const Backdrop behind[] = {backdrop(cells, horizontal_momentum, place, BY_MERGING),
+                             backdrop(cells, vertical_momentum, place, BY_TOUCHING),
+                             backdrop(cells, vertical_scalar, place, BY_TOUCHING),
+                             backdrop(cells, richardson, place, BY_TOUCHING)};
   Quad kmh, kmv, khv, ri;
 #pragma unroll
   for (int at = 0; at < 4; ++at) {
@@ -54,10 +60,10 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
     khv.cell[at] = cell.vertical_scalar;
     ri.cell[at] = cell.richardson;
   }
-  store(cells, horizontal_momentum, place, kmh);
-  store(cells, vertical_momentum, place, kmv);
-  store(cells, vertical_scalar, place, khv);
-  store(cells, richardson, place, ri);
+  store(cells, horizontal_momentum, place, kmh, behind[0]);
+  store(cells, vertical_momentum, place, kmv, behind[1]);
+  store(cells, vertical_scalar, place, khv, behind[2]);
+  store(cells, richardson, place, ri, behind[3]);
 }
 
 #endif

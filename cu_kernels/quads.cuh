@@ -8,6 +8,7 @@ struct alignas(16) Quad {
 struct Place {
   Unsigned64 first;
   bool is_vector;
+  bool at_column_end;
   bool all_active;
   int level[4];
   Column column[4];
@@ -24,7 +25,7 @@ FORMULA Place locate(const Cells& cells, const Column* __restrict__ columns, Uns
   const bool crosses = level + 3 >= cells.nz && (index + 1) * cells.nz < cells.end;
   const Column own = columns[index];
   const Column next = crosses ? columns[index + 1] : own;
-  Place place{first, first < cells.vectors_end, true};
+  Place place{first, first < cells.vectors_end, level == 0 || level + 4 >= cells.nz, true};
 #pragma unroll
   for (int at = 0; at < 4; ++at) {
     const bool in_next = level + at >= cells.nz;
@@ -45,10 +46,29 @@ FORMULA Quad load(const Cells& cells, const float* field, Unsigned64 first) {
   return quad;
 }
 
-FORMULA void store(const Cells& cells, float* field, const Place& place, Quad quad) {
+// What an output must hold where it is not computed. Unless that is known, a store skips those
+// cells.
+struct Backdrop {
+  Quad quad;
+  bool is_known;
+};
+
+FORMULA Backdrop backdrop(const Cells& cells, float* field, const Place& place, Keeping keeping) {
+  if (!cells.fills && place.is_vector && place.at_column_end) {
+    if (keeping == BY_MERGING) return {*reinterpret_cast<const Quad*>(field + place.first), true};
+    // `fills` is 0 here. A literal would let the compiler make this a load.
+    atomicOr(reinterpret_cast<int*>(field + place.first), cells.fills);
+  }
+  return {{{cells.fill, cells.fill, cells.fill, cells.fill}}, cells.fills != 0};
+}
+
+FORMULA void store(const Cells& cells, float* field, const Place& place, Quad quad,
+                   const Backdrop& behind) {
 #pragma unroll
-  for (int at = 0; at < 4; ++at) quad.cell[at] = place.active[at] ? quad.cell[at] : cells.fill;
-  if (place.is_vector && (place.all_active || cells.fills)) {
+  for (int at = 0; at < 4; ++at) {
+    quad.cell[at] = place.active[at] ? quad.cell[at] : behind.quad.cell[at];
+  }
+  if (place.is_vector && (place.all_active || behind.is_known)) {
     *reinterpret_cast<Quad*>(field + place.first) = quad;
     return;
   }

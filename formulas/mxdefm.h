@@ -25,6 +25,12 @@ typedef struct {
   float critical_richardson;  // 1 / scalar_ratio
 } Cells;
 
+// The kept cells at a column's ends make a GPU read their sector before it can write the rest.
+// Merging them into the store takes a 64-byte read. Touching the sector with an atomic that changes
+// nothing reads 32 bytes, ahead of the store, but more slowly. On an H100 a mix of the two is
+// fastest.
+typedef enum { BY_MERGING, BY_TOUCHING } Keeping;
+
 typedef struct {
   float horizontal_momentum, vertical_momentum, vertical_scalar, richardson;
 } Mixing;
