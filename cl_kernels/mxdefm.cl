@@ -9,6 +9,7 @@
 #ifdef HORIZONTAL
 
 kernel WHOLE_GROUP void mxdefm_horizontal(const Cells cells, global const Column* restrict columns,
+                                          global const Brief* restrict briefs,
                                           global const float* horizontal_deformation,
                                           global const float* density,
                                           global float* horizontal_momentum) {
@@ -16,7 +17,7 @@ kernel WHOLE_GROUP void mxdefm_horizontal(const Cells cells, global const Column
   if (first >= cells.end) return;
   const float4 dh = load(&cells, horizontal_deformation, first);
   const float4 rho = load(&cells, density, first);
-  const Place place = locate(&cells, columns, first);
+  const Place place = locate(&cells, columns, briefs, first);
   const Backdrop behind = backdrop(&cells, horizontal_momentum, &place,
                                    get_group_id(0) % 2 == 0 ? BY_MERGING : BY_TOUCHING);
 #define CELL(at) horizontal_coefficient(column_of(&place, at), dh.s##at, rho.s##at)
@@ -45,7 +46,7 @@ kernel WHOLE_GROUP void mxdefm_full(const Cells cells, global const Column* rest
   const float4 rho = load(&cells, density, first);
   const float4 dv = load(&cells, vertical_deformation, first);
   const float4 n2 = load(&cells, buoyancy, first);
-  const Place place = locate(&cells, columns, first);
+  const Place place = locate(&cells, columns, 0, first);
   const Backdrop kmh = backdrop(&cells, horizontal_momentum, &place, BY_MERGING);
   const Backdrop kmv = backdrop(&cells, vertical_momentum, &place, BY_TOUCHING);
   const Backdrop khv = backdrop(&cells, vertical_scalar, &place, BY_TOUCHING);

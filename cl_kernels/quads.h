@@ -11,14 +11,26 @@ typedef struct {
 
 FORMULA Unsigned64 first_cell(const Cells* cells) { return cells->begin + 4 * get_global_id(0); }
 
-FORMULA Place locate(const Cells* cells, global const Column* restrict columns, Unsigned64 first) {
+// Only the horizontal kernel has `briefs`.
+FORMULA Column column_at(global const Column* restrict columns, global const Brief* restrict briefs,
+                         Unsigned64 index) {
+#ifdef HORIZONTAL
+  const Brief brief = briefs[index];
+  const Column usual = {brief.floor, brief.length2, 0, 1};
+  if (brief.length2 >= 0) return usual;
+#endif
+  return columns[index];
+}
+
+FORMULA Place locate(const Cells* cells, global const Column* restrict columns,
+                     global const Brief* restrict briefs, Unsigned64 first) {
   const Unsigned64 index = divide(first, cells->nz_reciprocal);
   const int level = (int)(first - index * cells->nz);
   const bool crosses = level + 3 >= cells->nz && (index + 1) * cells->nz < cells->end;
   Place place;
   place.first = first;
-  place.own = columns[index];
-  place.next = columns[crosses ? index + 1 : index];
+  place.own = column_at(columns, briefs, index);
+  place.next = column_at(columns, briefs, crosses ? index + 1 : index);
   place.in_own = cells->nz - level;
   const int4 levels = level + (int4)(0, 1, 2, 3);
   const int4 in_next = levels >= cells->nz;

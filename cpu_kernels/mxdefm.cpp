@@ -31,8 +31,8 @@ FORMULA void fill_inactive(const Cells& cells, const Column& column, float* valu
 }
 
 CROSSKERN_VECTORISED void horizontal(const WorkGroup& group, Cells cells, const Column* columns,
-                                     const float* horizontal_deformation, const float* density,
-                                     float* horizontal_momentum) {
+                                     const Brief* /*briefs*/, const float* horizontal_deformation,
+                                     const float* density, float* horizontal_momentum) {
   const Range range = columns_of(group, cells);
   for (Unsigned64 index = range.begin; index < range.end; ++index) {
     const Column column = columns[index];

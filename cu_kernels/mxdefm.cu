@@ -8,13 +8,13 @@
 
 extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
     mxdefm_horizontal(const Cells cells, const Column* __restrict__ columns,
-                      const float* horizontal_deformation, const float* density,
-                      float* horizontal_momentum) {
+                      const Brief* __restrict__ briefs, const float* horizontal_deformation,
+                      const float* density, float* horizontal_momentum) {
   const Unsigned64 first = first_cell(cells);
   if (first >= cells.end) return;
   const Quad dh = load(cells, horizontal_deformation, first);
   const Quad rho = load(cells, density, first);
-  const Place place = locate(cells, columns, first);
+  const Place place = locate(cells, columns, briefs, first);
   const Backdrop behind =
       backdrop(cells, horizontal_momentum, place, blockIdx.x % 2 == 0 ? BY_MERGING : BY_TOUCHING);
   Quad kmh;
@@ -45,7 +45,7 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
   const Quad rho = load(cells, density, first);
   const Quad dv = load(cells, vertical_deformation, first);
   const Quad n2 = load(cells, buoyancy, first);
-  const Place place = locate(cells, columns, first);
+  const Place place = locate(cells, columns, nullptr, first);
   const Backdrop behind[] = {backdrop(cells, horizontal_momentum, place, BY_MERGING),
                              backdrop(cells, vertical_momentum, place, BY_TOUCHING),
                              backdrop(cells, vertical_scalar, place, BY_TOUCHING),

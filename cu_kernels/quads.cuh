@@ -19,12 +19,23 @@ FORMULA Unsigned64 first_cell(const Cells& cells) {
   return cells.begin + 4 * (Unsigned64{blockIdx.x} * GROUP_SIZE + threadIdx.x);
 }
 
-FORMULA Place locate(const Cells& cells, const Column* __restrict__ columns, Unsigned64 first) {
+// Only the horizontal kernel has `briefs`.
+FORMULA Column column_at(const Column* __restrict__ columns, const Brief* __restrict__ briefs,
+                         Unsigned64 index) {
+#ifdef HORIZONTAL
+  const Brief brief = briefs[index];
+  if (brief.length2 >= 0) return {brief.floor, brief.length2, 0, 1};
+#endif
+  return columns[index];
+}
+
+FORMULA Place locate(const Cells& cells, const Column* __restrict__ columns,
+                     const Brief* __restrict__ briefs, Unsigned64 first) {
   const Unsigned64 index = divide(first, cells.nz_reciprocal);
   const int level = static_cast<int>(first - index * cells.nz);
   const bool crosses = level + 3 >= cells.nz && (index + 1) * cells.nz < cells.end;
-  const Column own = columns[index];
-  const Column next = crosses ? columns[index + 1] : own;
+  const Column own = column_at(columns, briefs, index);
+  const Column next = column_at(columns, briefs, crosses ? index + 1 : index);
   Place place{first, first < cells.vectors_end, level == 0 || level + 4 >= cells.nz, true};
 #pragma unroll
   for (int at = 0; at < 4; ++at) {

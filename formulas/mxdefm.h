@@ -8,6 +8,13 @@ typedef struct __attribute__((aligned(16))) {
   int first_level;  // From 0; nz in a column that is not active
 } Column;
 
+// All that the horizontal coefficient needs of a usual column, one that is active from level 1 on.
+// It spares the kernel 1.3% of its bytes at 45 levels.
+typedef struct __attribute__((aligned(8))) {
+  float floor;
+  float length2;  // Negative if the column is not a usual one
+} Brief;
+
 // What depends on the level alone, in terrain-following metres.
 typedef struct __attribute__((aligned(8))) {
   float length2;  // The squared vertical mixing length

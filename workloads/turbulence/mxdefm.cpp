@@ -40,8 +40,10 @@ class Mxdefm::Implementation {
         outputs_{tables_.routine == Routine::horizontal ? 1U : 4U},
         kernel_{load_kernel(context, tables_.routine)},
         columns_{context, tables_.columns.size()},
+        briefs_{context, tables_.briefs.size()},
         levels_{context, tables_.levels.size()} {
     context.queue().upload(tables_.columns, columns_);
+    context.queue().upload(tables_.briefs, briefs_);
     context.queue().upload(tables_.levels, levels_);
   }
 
@@ -87,7 +89,7 @@ class Mxdefm::Implementation {
     const auto shape = LaunchShape::cover((cells.end - cells.begin + 3) / 4,
                                           kernels::group_size(context_.device()));
     if (tables_.routine == Routine::horizontal) {
-      context_.queue().launch(kernel_, shape, cells, columns_, in[0], in[1], out[0]);
+      context_.queue().launch(kernel_, shape, cells, columns_, briefs_, in[0], in[1], out[0]);
     } else {
       context_.queue().launch(kernel_, shape, cells, columns_, levels_, in[0], in[1], in[2], in[3],
                               out[0], out[1], out[2], out[3]);
@@ -174,6 +176,7 @@ class Mxdefm::Implementation {
   std::size_t outputs_;
   Kernel kernel_;
   Buffer<turbulence::Column> columns_;
+  Buffer<turbulence::Brief> briefs_;
   Buffer<turbulence::Level> levels_;
   std::array<Buffer<float>, 4> stand_ins_;
   detail::Staging<float> staging_;

@@ -157,6 +157,13 @@ Tables::Tables(const Context& context, const TurbulenceGrid& grid, const MixingS
     }
   }
 
+  if (routine == Routine::horizontal) {
+    briefs.reserve(columns.size());
+    for (const auto& column : columns) {
+      briefs.push_back({column.floor, column.first_level == 1 ? column.length2 : -1});
+    }
+  }
+
   first_cell = (range.first_y - 1) * grid.nx * grid.nz;
   cell_count = range.last_y * grid.nx * grid.nz - first_cell;
   // A start on a multiple of 128 bytes keeps each warp within whole cache lines.

@@ -9,6 +9,7 @@
 
 namespace crosskern::turbulence {
 
+using cpu_kernels::Brief;
 using cpu_kernels::Cells;
 using cpu_kernels::Column;
 using cpu_kernels::Level;
@@ -30,7 +31,8 @@ struct Tables {
 
   Cells cells{};
   std::vector<Column> columns;
-  std::vector<Level> levels;  ///< Empty for the horizontal routine
+  std::vector<Brief> briefs;  ///< For the horizontal routine alone
+  std::vector<Level> levels;  ///< For the others
 };
 
 }  // namespace crosskern::turbulence
