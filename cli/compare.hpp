@@ -21,7 +21,7 @@ struct CompareArguments {
   std::vector<std::string> devices;
   std::string precision;
   std::string math = "matched";
-  double seconds = 20;
+  double seconds = 15;
   bool kernels = false;
 };
 
