@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <bit>
+#include <cstdint>
 #include <cstdlib>
 #include <fstream>
 
@@ -71,7 +71,7 @@ class Device final : public seam::Device {
   }
   void check_borrowed(seam::Handle /*handle*/, std::size_t /*bytes*/) override {}
   [[nodiscard]] bool is_aligned(seam::Handle handle, std::size_t bytes) const override {
-    return std::bit_cast<std::uintptr_t>(handle) % bytes == 0;
+    return reinterpret_cast<std::uintptr_t>(handle) % bytes == 0;
   }
 
   std::unique_ptr<seam::Queue> make_queue() override { return cpu::make_queue(threads()); }

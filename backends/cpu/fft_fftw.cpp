@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <cstdint>
 #include <mutex>
 
 #include "backends/seam/fft.hpp"
@@ -70,7 +70,8 @@ class Plan final : public seam::FftPlan {
  private:
   /// A plan may be run only on arrays that are aligned as those it was made for.
   const Pair& pair_for(seam::Handle real, seam::Handle spectrum) {
-    if ((std::bit_cast<std::uintptr_t>(real) | std::bit_cast<std::uintptr_t>(spectrum)) % 16 == 0) {
+    const auto is_aligned = [](void* at) { return reinterpret_cast<std::uintptr_t>(at) % 16 == 0; };
+    if (is_aligned(real) && is_aligned(spectrum)) {
       return aligned_;
     }
     if (!unaligned_.forward) unaligned_ = make(FFTW_ESTIMATE | FFTW_UNALIGNED);

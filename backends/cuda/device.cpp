@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
 
 #include "backends/cuda/compiler.hpp"
 #include "backends/cuda/program.hpp"

@@ -4,7 +4,6 @@
 #include <cuda.h>
 #include <fmt/core.h>
 
-#include <bit>
 #include <string>
 
 #include "backends/seam/backend.hpp"
@@ -28,7 +27,7 @@ inline void check(CUresult status, const char* action) {
   throw DeviceError{message};
 }
 
-inline CUdeviceptr pointer(seam::Handle handle) { return std::bit_cast<CUdeviceptr>(handle); }
+inline CUdeviceptr pointer(seam::Handle handle) { return reinterpret_cast<CUdeviceptr>(handle); }
 
 /// Makes a context current, and puts the caller's back. It never throws, so destructors can use
 /// it: if it fails, so does the call that it guards.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <bit>
+#include <cstdint>
 
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
@@ -90,7 +90,7 @@ class Device final : public seam::Device {
     check(clGetMemObjectInfo(static_cast<cl_mem>(handle), CL_MEM_HOST_PTR, sizeof host, &host,
                              nullptr),
           "describe a buffer");
-    return std::bit_cast<std::uintptr_t>(host) % bytes == 0;
+    return reinterpret_cast<std::uintptr_t>(host) % bytes == 0;
   }
 
   std::unique_ptr<seam::Queue> make_queue() override { return opencl::make_queue(new_queue()); }

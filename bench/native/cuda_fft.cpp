@@ -1,5 +1,7 @@
 #include <cufft.h>
 
+#include <bit>
+
 #include "backends/seam/module.hpp"
 #include "bench/native/cuda.hpp"
 
