@@ -15,6 +15,7 @@ add_subdirectory(workloads)
 add_subdirectory(data)
 add_subdirectory(formats)
 add_subdirectory(bench)
+add_subdirectory(bench/native)
 add_subdirectory(cli)
 
 add_library(crosskern SHARED $<TARGET_OBJECTS:crosskern_runtime_objects>
@@ -25,7 +26,6 @@ add_library(crosskern::crosskern ALIAS crosskern)
 
 if(CROSSKERN_TESTS)
   enable_testing()
-  add_subdirectory(bench/native)
   add_subdirectory(bench/speed)
   add_subdirectory(examples)
   add_subdirectory(tests)

@@ -31,9 +31,13 @@ void add_times(Json& json, const Record& record) {
     for (const double sample : turn) json["samples_ms"].push_back(sample);
     json["turn_sizes"].push_back(turn.size());
   }
-  json["context_ms"] = record.median.phases.context.count();
-  json["phases_ms"] = to_json(record.median.phases.host);
-  json["other_ms"] = record.median.other().count();
+  if (record.gb_s) json["gb_s"] = *record.gb_s;
+  if (!record.warning.empty()) json["warning"] = record.warning;
+  if (record.median.wall.count() > 0) {
+    json["context_ms"] = record.median.phases.context.count();
+    json["phases_ms"] = to_json(record.median.phases.host);
+    json["other_ms"] = record.median.other().count();
+  }
   if (record.profile) {
     json["device_phases_ms"] = to_json(record.profile->device);
     auto& kernels = json["kernels_ms"] = Json::object();
@@ -64,6 +68,7 @@ Json to_json(const Record& record) {
   json["wall_ms"] = nullptr;
   json["samples_ms"] = Json::array();
   if (record.ok()) add_times(json, record);
+  if (record.energy) add_energy(json, *record.energy);
   return json;
 }
 

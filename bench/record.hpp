@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "bench/energy.hpp"
 #include "bench/sampling.hpp"
 #include "bench/statistics.hpp"
 
@@ -42,7 +43,7 @@ struct Record {
   std::string experiment;
   std::string scenario;
   std::string device;
-  std::string contender;  ///< Unique within an experiment and a scenario
+  std::string contender;  ///< Unique within an experiment, a scenario and a size
   Parameters parameters;
 
   Outcome outcome = Outcome::ok;
@@ -52,9 +53,12 @@ struct Record {
 
   Blocks samples_ms{};
   Estimate wall_ms{};
-  Sample median{};
+  Sample median{};                       ///< Its `wall` is zero where the row has no phases
   std::optional<PhaseReport> profile{};  ///< From separate calls, under Timing::device
   std::vector<Ratio> ratios{};           ///< The first is against the scenario's first `ok` row
+  std::optional<double> gb_s{};          ///< `bytes` over the wall time, where that is a rate
+  std::string warning{};                 ///< Why the time is not to be trusted
+  std::optional<Energy> energy{};        ///< Where it was asked for
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::ok; }
 };

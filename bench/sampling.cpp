@@ -18,7 +18,8 @@ class Runner {
       : take_{take}, rule_{rule}, share_{share} {}
 
   [[nodiscard]] bool active() const {
-    return !series.failure && (series.turns.empty() || spent_ < share_);
+    const bool wants_interval = series.turns.size() < fewest_blocks && spent_ < rule_.patience;
+    return !series.failure && (series.turns.empty() || spent_ < share_ || wants_interval);
   }
 
   [[nodiscard]] bool tight() const {

@@ -14,6 +14,7 @@ namespace crosskern::bench {
 struct Sample {
   Milliseconds wall{};
   PhaseReport phases{};  ///< Its `context` is a part of `wall`, and zero if none was opened
+  std::vector<Milliseconds> steps{};  ///< Where one call times several things
 
   /// The wall time that is in neither the context nor a phase.
   [[nodiscard]] Milliseconds other() const { return wall - phases.context - phases.host.total(); }
@@ -36,6 +37,9 @@ Milliseconds steady_now();
 
 struct SamplingRule {
   Milliseconds budget{};  ///< Shared equally; each contender gets one turn whatever it costs
+
+  /// One with too few turns for an interval goes on past its share, until it has spent this much.
+  Milliseconds patience{};
 
   /// A contender whose call is shorter than this opens each turn with calls that are thrown away.
   /// They pay for the GPU's switch of context, and outlast the last contender's spinning threads.

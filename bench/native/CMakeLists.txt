@@ -1,4 +1,6 @@
+# The command needs the first, and crosskern-speed both.
 add_custom_target(crosskern_native)
+add_custom_target(crosskern_native_fft)
 
 function(native_module name)
   crosskern_module(${name} ${ARGN})
@@ -7,22 +9,23 @@ endfunction()
 
 # VkFFT is built as in the backends' adapters.
 function(native_fft_module backend source)
-  native_module(${backend}-native-fft SOURCES ${source} LIBRARIES ${ARGN})
+  crosskern_module(${backend}-native-fft SOURCES ${source} LIBRARIES ${ARGN})
+  add_dependencies(crosskern_native_fft crosskern-${backend}-native-fft)
   target_include_directories(crosskern-${backend}-native-fft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
   target_compile_options(crosskern-${backend}-native-fft PRIVATE -Og -w)
 endfunction()
 
 if(CROSSKERN_CUDA)
   set(libraries crosskern_cuda_driver ${CUDA_nvrtc_LIBRARY})
-  native_module(${CROSSKERN_CUDA}-native SOURCES cuda.cpp LIBRARIES ${libraries})
-  if(VKFFT_INCLUDE_DIR AND TARGET CUDA::cufft)
+  native_module(${CROSSKERN_CUDA}-native SOURCES cuda.cpp cuda_driver.cpp LIBRARIES ${libraries})
+  if(CROSSKERN_TESTS AND VKFFT_INCLUDE_DIR AND TARGET CUDA::cufft)
     native_fft_module(${CROSSKERN_CUDA} cuda_fft.cpp ${libraries} CUDA::cufft CUDA::cudart)
   endif()
 endif()
 
 if(CROSSKERN_OPENCL)
-  native_module(opencl-native SOURCES opencl.cpp LIBRARIES crosskern_opencl_loader)
-  if(VKFFT_INCLUDE_DIR AND CROSSKERN_CLFFT)
+  native_module(opencl-native SOURCES opencl.cpp opencl_driver.cpp LIBRARIES crosskern_opencl_loader)
+  if(CROSSKERN_TESTS AND VKFFT_INCLUDE_DIR AND CROSSKERN_CLFFT)
     native_fft_module(opencl opencl_fft.cpp crosskern_opencl_loader ${CLFFT_LIBRARY})
     target_include_directories(crosskern-opencl-native-fft SYSTEM PRIVATE ${CLFFT_INCLUDE_DIR})
   endif()

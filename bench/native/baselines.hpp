@@ -7,13 +7,12 @@
 #include <string>
 
 #include "backends/seam/fft.hpp"
+#include "bench/native/driver.hpp"
 
 namespace crosskern::native {
 
-/// Does the work and waits for it. It owns its buffers, which hold noise.
-using Run = std::function<void()>;
-
-/// `queue` is a `CUstream` or a `cl_command_queue`, which must outlive the result.
+/// `queue` is a `CUstream` or a `cl_command_queue`, which must outlive the result. A Run owns its
+/// buffers, which hold noise.
 class Baselines : public seam::Interface {
  public:
   /// From one device buffer to another: by the driver, and by a kernel with 16-byte accesses.
@@ -22,6 +21,9 @@ class Baselines : public seam::Interface {
 
   /// Launches an empty kernel `count` times, passing it a buffer, an int and a float each time.
   virtual Run launches(void* queue, std::size_t count) = 0;
+
+  /// It works on a queue of its own in the same driver context, and so may outlive `queue`.
+  virtual std::unique_ptr<Driver> driver(void* queue) = 0;
 };
 
 class FftBaselines : public seam::Interface {

@@ -38,6 +38,8 @@ class Cuda final : public Baselines {
       bench->finish();
     };
   }
+
+  std::unique_ptr<Driver> driver(void* queue) override { return open_driver(queue); }
 };
 
 }  // namespace

@@ -71,6 +71,13 @@ class CudaBench {
         OWN(count);
         to[at] = from[at];
       }
+      KERNEL copy_words(const unsigned* from, unsigned* to, size_t count) {
+        OWN(count);
+        to[at] = from[at];
+      }
+      KERNEL tick(unsigned* counter, unsigned step) {
+        if (threadIdx.x == 0) atomicAdd(counter, step);
+      }
       KERNEL scale_single(float4* data, size_t count, float by) {
         OWN(count);
         const float4 v = data[at];

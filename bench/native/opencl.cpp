@@ -33,6 +33,8 @@ class Opencl final : public Baselines {
       bench->finish();
     };
   }
+
+  std::unique_ptr<Driver> driver(void* queue) override { return open_driver(queue); }
 };
 
 }  // namespace

@@ -3,5 +3,5 @@ add_feature_info(Benchmarks benchmark_FOUND "the program crosskern-speed (libben
 if(benchmark_FOUND)
   add_executable(crosskern-speed duel.cpp hartree.cpp launch.cpp main.cpp mxdefm.cpp)
   target_link_libraries(crosskern-speed PRIVATE crosskern_bench benchmark::benchmark)
-  add_dependencies(crosskern-speed crosskern_native)
+  add_dependencies(crosskern-speed crosskern_native crosskern_native_fft)
 endif()
