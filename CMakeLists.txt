@@ -16,11 +16,12 @@ add_subdirectory(data)
 add_subdirectory(formats)
 add_subdirectory(bench)
 add_subdirectory(bench/native)
+add_subdirectory(bench/micro)
 add_subdirectory(cli)
 
 add_library(crosskern SHARED $<TARGET_OBJECTS:crosskern_runtime_objects>
                              $<TARGET_OBJECTS:crosskern_workloads_objects>)
-target_link_libraries(crosskern PUBLIC crosskern_api PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+target_link_libraries(crosskern PUBLIC crosskern_api PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(crosskern crosskern_modules)
 add_library(crosskern::crosskern ALIAS crosskern)
 

@@ -111,14 +111,14 @@ std::vector<Series> interleave(const std::vector<std::function<Sample()>>& conte
   for (std::size_t round = 1; round <= rule.most_turns; ++round) {
     std::shuffle(order.begin(), order.end(), random);
     for (const auto index : order) {
-      if (!runners[index].active()) continue;
+      if (!runners[index].active() || !rule.goes_on()) continue;
       rule.before_turn(index);
       runners[index].take_turn();
     }
     // A tight contender goes on while another does, so that both meet the same drift.
     const bool looks = round % rounds_between_looks == 0;
     const auto done = [&](const Runner& each) { return !each.active() || (looks && each.tight()); };
-    if (std::all_of(runners.begin(), runners.end(), done)) break;
+    if (!rule.goes_on() || std::all_of(runners.begin(), runners.end(), done)) break;
   }
 
   std::vector<Series> result;

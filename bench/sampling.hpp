@@ -53,6 +53,7 @@ struct SamplingRule {
 
   std::function<Milliseconds()> now = steady_now;
   std::function<void(std::size_t)> before_turn = [](std::size_t) {};  ///< May throw, to stop it all
+  std::function<bool()> goes_on = [] { return true; };  ///< False ends it with the turns so far
 };
 
 /// Gives the contenders turns, in a new seeded order each round. One that throws drops out.

@@ -1,4 +1,6 @@
 add_executable(crosskern_cli
+  bench.cpp
+  bench_run.cpp
   cache.cpp
   command.cpp
   compare.cpp
@@ -7,9 +9,10 @@ add_executable(crosskern_cli
   compare_text.cpp
   devices.cpp
   hartree.cpp
+  long_run.cpp
   main.cpp
   turbulence.cpp)
-target_link_libraries(crosskern_cli PRIVATE crosskern_bench CLI11::CLI11)
+target_link_libraries(crosskern_cli PRIVATE crosskern_micro CLI11::CLI11)
 add_dependencies(crosskern_cli crosskern_data crosskern_modules)
 set_target_properties(crosskern_cli PROPERTIES OUTPUT_NAME crosskern)
 set_source_files_properties(main.cpp PROPERTIES

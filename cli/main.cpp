@@ -23,6 +23,7 @@ Status run(int argc, char** argv) {
   Invocation invocation;
   add_devices(app, invocation);
   add_compare(app, invocation);
+  add_bench(app, invocation);
   add_hartree(app, invocation);
   add_turbulence(app, invocation);
   add_cache(app, invocation);

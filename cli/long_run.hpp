@@ -1,0 +1,46 @@
+#pragma once
+// What the commands that measure for a long time share: a progress line, and an answer to Ctrl-C.
+
+#include <string>
+#include <vector>
+
+#include "bench/record.hpp"
+#include "cli/command.hpp"
+#include "crosskern/device.hpp"
+
+namespace crosskern::cli {
+
+struct Stopped {};
+
+/// Runs `action`. A signal to stop ends the process only once `action` has noticed it and cleaned
+/// up. A second signal kills at once.
+Status run_stoppable(const Action& action);
+
+bool stop_requested();
+
+/// One line on standard error, if that is a terminal.
+class Progress {
+ public:
+  Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  /// Throws Stopped after a signal. A change after the step's last comma is drawn less often.
+  void show(const std::string& step);
+  void clear();
+
+ private:
+  bool terminal_;
+  Milliseconds start_ = bench::steady_now();
+  Milliseconds drawn_{};
+  std::string shown_;
+};
+
+/// Each device once; all of them for no selector.
+Discovery choose_devices(const std::vector<std::string>& selectors);
+
+/// That of the worst row, and `bad_input` where none could run.
+Status status_of(const std::vector<bench::Record>& records);
+
+}  // namespace crosskern::cli
