@@ -1,4 +1,7 @@
 add_library(crosskern_bench STATIC
+  energy.cpp
+  energy_gauge.cpp
+  energy_text.cpp
   load.cpp
   process.cpp
   record.cpp
@@ -19,6 +22,6 @@ add_library(crosskern_bench STATIC
   compare/text.cpp
   compare/trial.cpp)
 target_link_libraries(crosskern_bench
-  PUBLIC crosskern_workloads crosskern_formats nlohmann_json::nlohmann_json)
+  PUBLIC crosskern_energy crosskern_workloads crosskern_formats nlohmann_json::nlohmann_json)
 set_source_files_properties(system.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSKERN_VERSION="${PROJECT_VERSION}")

@@ -52,6 +52,14 @@ void add_compare(CLI::App& app, Invocation& invocation) {
   command.add_option("--seconds", arguments->seconds, "The time to spend on repeating samples")
       ->capture_default_str();
   command.add_flag("--kernels", arguments->kernels, "List the device time of each kernel");
+  auto* energy =
+      command.add_flag("--energy", arguments->energy, "Meter each row for a few seconds more");
+  command
+      .add_option_function<double>(
+          "--host-watts", [arguments](double watts) { arguments->host_watts = watts; },
+          "The busy host's power, for an estimate where the CPU has no meter")
+      ->type_name("W")
+      ->needs(energy);
   command.add_option(child_option, *child)->group("");
 }
 

@@ -23,6 +23,8 @@ struct CompareArguments {
   std::string math = "matched";
   double seconds = 15;
   bool kernels = false;
+  bool energy = false;
+  std::optional<double> host_watts;
 };
 
 struct ComparePlan {

@@ -90,6 +90,9 @@ ComparePlan plan_comparison(const CompareArguments& arguments) {
   if (!(arguments.seconds >= 0)) {
     throw InputError{fmt::format("--seconds takes 0 or more, not {}", arguments.seconds)};
   }
+  if (const auto watts = arguments.host_watts; watts && !(*watts >= 1 && *watts <= 100000)) {
+    throw InputError{fmt::format("--host-watts takes from 1 to 100000, not {}", *watts)};
+  }
   const auto workloads = workloads_of(arguments);
   if (workloads.front() == Workload::mxdefm && arguments.precision == "double") {
     throw InputError{"MXDEFM works in single precision, as BRAMS does; leave --precision out"};

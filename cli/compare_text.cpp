@@ -14,6 +14,26 @@ void print_lines(const std::vector<std::string>& lines, const char* indent = "")
   for (const auto& line : lines) fmt::print("{}{}\n", indent, line);
 }
 
+void print_energy_key(const std::vector<bench::Record>& records) {
+  const auto any = [&](auto holds) {
+    return std::any_of(records.begin(), records.end(),
+                       [&](const auto& record) { return record.energy && holds(*record.energy); });
+  };
+  if (any([](const bench::Energy& energy) { return energy.call.has_value(); })) {
+    print_folded("",
+                 "Energy is that of calls run back to back for seconds, with no sweep between "
+                 "them, and includes idle power.");
+  }
+  if (any([](const bench::Energy& energy) { return energy.gain && energy.gain->speedup; })) {
+    print_folded("",
+                 "Speed-up and energy efficiency are the CPU's wall time and energy over the "
+                 "GPU's. 'With the host' adds to the GPU's energy what the host spends meanwhile.");
+  }
+  if (any([](const bench::Energy& energy) { return energy.host_estimate; })) {
+    print_folded("", "est. marks an estimate: the host's energy is --host-watts times the time.");
+  }
+}
+
 }  // namespace
 
 void print_devices_compared(const Discovery& found) {
@@ -44,6 +64,11 @@ void print_scenario(bench::Scenario scenario, const std::vector<bench::Record>& 
   print_lines(bench::phase_table(records));
   for (const auto& sentence : bench::findings(records)) print_folded("  ", sentence);
   if (kernels) print_lines(bench::kernel_table(records), "    ");
+  for (const auto& table : {bench::energy_table(records), bench::gain_table(records)}) {
+    if (!table.empty()) fmt::print("\n");
+    print_lines(table);
+  }
+  for (const auto& sentence : bench::energy_findings(records)) print_folded("  ", sentence);
 }
 
 void print_errors(const bench::Task& task, const std::vector<bench::Record>& records) {
@@ -70,6 +95,7 @@ void print_key(const std::vector<bench::Record>& records, std::optional<double> 
                      "library. Other rows differ in hardware, FFT library or build."
                    : "No two rows are CUDA and OpenCL on one device with one library, so there "
                      "is no verdict on the APIs.");
+  print_energy_key(records);
   if (other_load > 0.2) {
     print_folded("", fmt::format("Other programs took {:.0f}% of the processors during this run. "
                                  "Distrust its times, above all those of CPU devices.",

@@ -16,6 +16,7 @@ struct Comparison::Row {
   std::unique_ptr<Trial> trial{};
   Series series{};
   std::optional<PhaseReport> profile{};
+  std::optional<Energy> energy{};
 
   /// Does nothing once the row has failed.
   template <class Step>
@@ -76,6 +77,7 @@ std::vector<Record> Comparison::run(Scenario scenario) {
     });
   }
   take_samples(rows, scenario);
+  if (settings_.gauge) take_energy(rows, scenario);
 
   std::vector<Contender> contenders;
   std::vector<Record> records;
@@ -97,6 +99,7 @@ std::vector<Record> Comparison::run(Scenario scenario) {
   rows.clear();
   for (auto& kept : contexts_) kept.second.trim();
   add_ratios(contenders, records);
+  add_gains(records);
   return records;
 }
 
@@ -171,6 +174,21 @@ void Comparison::take_samples(std::vector<Row>& rows, Scenario scenario) {
   }
 }
 
+void Comparison::take_energy(std::vector<Row>& rows, Scenario scenario) const {
+  for (auto& row : rows) {
+    announce(scenario, row, "metering");
+    row.attempt([&] {
+      const auto& device = row.contender.device;
+      if (const auto work = row.trial->steady_work()) {
+        row.energy = settings_.gauge->measure(device, *work);
+      } else {
+        row.energy = {.on_cpu = device.type == DeviceType::cpu,
+                      .reason = "a meter cannot tell one call from the rest of a new process"};
+      }
+    });
+  }
+}
+
 Record Comparison::record_of(const Row& row, Scenario scenario) const {
   const auto& contender = row.contender;
   Record record{name(task_.workload), name(scenario), contender.device.id, contender.label(),
@@ -196,6 +214,7 @@ Record Comparison::record_of(const Row& row, Scenario scenario) const {
   record.wall_ms = estimate_median(record.samples_ms);
   record.median = row.series.median_sample();
   record.profile = row.profile;
+  record.energy = row.energy;
   return record;
 }
 

@@ -20,6 +20,7 @@ struct ComparisonSettings {
   Launcher launcher;
   Milliseconds budget{};  ///< For the samples of one scenario
   bool profile = false;   ///< Device times in every scenario, and not only in warm and resident
+  std::shared_ptr<EnergyGauge> gauge{};  ///< Null unless energy is wanted
 
   /// Hears of each step, outside the timed regions. It may throw, to end the comparison.
   std::function<void(const std::string&)> progress = [](const std::string&) {};
@@ -48,6 +49,7 @@ class Comparison {
   std::unique_ptr<Trial> make_trial_for(const Contender& contender, Scenario scenario);
   void fill_caches(std::vector<Row>& rows);
   void take_samples(std::vector<Row>& rows, Scenario scenario);
+  void take_energy(std::vector<Row>& rows, Scenario scenario) const;
   Record record_of(const Row& row, Scenario scenario) const;
   void announce(Scenario scenario, const Row& row, const char* step) const;
 

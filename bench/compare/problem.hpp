@@ -26,6 +26,7 @@ class Job {
 
   /// Brings back an input that `run` overwrites.
   virtual void restore() {}
+  [[nodiscard]] virtual bool overwrites_input() const { return false; }
 
   /// Copy the problem's outputs to the device, and back.
   virtual void upload_outputs() = 0;

@@ -21,6 +21,7 @@ class ReductionJob final : public Job {
     context_.measure(Phase::execute, [&] { reduction_.run(spectrum_.view()); });
   }
   void restore() override { context_.queue().copy(original_, spectrum_); }
+  [[nodiscard]] bool overwrites_input() const override { return true; }
 
   /// The output is the input, which a kernel that does nothing leaves wrong.
   void upload_outputs() override {}

@@ -46,6 +46,11 @@ class PerCallTrial final : public Trial {
     return timed(context_, timing, [&] { whole_life(problem_, contender_, context_); });
   }
 
+  std::optional<SteadyWork> steady_work() override {
+    context_.set_timing(Timing::host);
+    return SteadyWork{[this] { whole_life(problem_, contender_, context_); }};
+  }
+
   [[nodiscard]] std::string compiler_flags() const override { return context_.compiler_flags(); }
 
  private:
@@ -79,6 +84,19 @@ class RepeatedTrial final : public Trial {
       sweep_->run();
     }
     return timed(context_, timing, [&] { job_->run(); });
+  }
+
+  /// With no sweep, whose energy would drown that of a small call.
+  std::optional<SteadyWork> steady_work() override {
+    context_.set_timing(Timing::host);
+    SteadyWork work{[this] { job_->run(); }};
+    if (resident() && job_->overwrites_input()) {
+      work.restore = [this] {
+        job_->restore();
+        context_.queue().finish();
+      };
+    }
+    return work;
   }
 
   [[nodiscard]] std::string compiler_flags() const override { return context_.compiler_flags(); }

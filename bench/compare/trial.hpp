@@ -2,10 +2,12 @@
 // One contender in one scenario: the one place that says what a timed call holds.
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
 #include "bench/compare/problem.hpp"
+#include "bench/energy_gauge.hpp"
 #include "bench/sampling.hpp"
 
 namespace crosskern::bench {
@@ -29,6 +31,9 @@ class Trial {
   virtual void check_again() {}
 
   virtual Sample sample(Timing timing) = 0;
+
+  /// The timed region of `sample`, to be repeated under a meter. A new process has none.
+  virtual std::optional<SteadyWork> steady_work() { return std::nullopt; }
 
   /// Known after the first call.
   [[nodiscard]] virtual std::string compiler_flags() const = 0;

@@ -1,5 +1,6 @@
 crosskern_tests(cli
-  SOURCES compare_test.cpp
+  SOURCES compare_energy_test.cpp
+          compare_test.cpp
           hartree_input_test.cpp
           hartree_test.cpp
           process.cpp
