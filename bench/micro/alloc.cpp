@@ -57,19 +57,18 @@ Times unpooled(Station& station, std::size_t count, Word seed, bool checks) {
   return times;
 }
 
-/// And this one finds its block there.
-template <class Block, Life Pooled>
+/// And this one finds there a block that has been used.
+template <Life Pooled>
 Times primed(Station& station, std::size_t count, Word seed, bool checks) {
   const auto allocations = [&] {
     const auto counters = station.context().counters();
     return counters.device_allocations + counters.pinned_allocations;
   };
-  const auto borrow_block = [&] { const Block left_in_pool{station.context(), count}; };
-  borrow_block();
+  Pooled(station, count, station.new_seed(), checks);
   const auto before = allocations();
-  borrow_block();
+  auto times = Pooled(station, count, seed, checks);
   if (allocations() != before) throw Unsupported{"the pool keeps no block of this size"};
-  return Pooled(station, count, seed, checks);
+  return times;
 }
 
 struct Variant {
@@ -79,11 +78,10 @@ struct Variant {
   bool on_host = false;
 };
 
-constexpr std::array variants{
-    Variant{"raw", raw, ""}, Variant{"unpooled", unpooled<pooled>, "raw"},
-    Variant{"pooled", primed<Buffer<Word>, pooled>, "raw"},
-    Variant{"pinned", unpooled<pinned_pooled>, "", true},
-    Variant{"pinned-pooled", primed<PinnedBuffer<Word>, pinned_pooled>, "pinned", true}};
+constexpr std::array variants{Variant{"raw", raw, ""}, Variant{"unpooled", unpooled<pooled>, "raw"},
+                              Variant{"pooled", primed<pooled>, "raw"},
+                              Variant{"pinned", unpooled<pinned_pooled>, "", true},
+                              Variant{"pinned-pooled", primed<pinned_pooled>, "pinned", true}};
 
 Probe open(Station& station, const Variant& variant, std::size_t bytes) {
   station.require_room(bytes);

@@ -54,7 +54,9 @@ std::string ratio_cell(const Record& record, bool across_devices) {
     // Where the methods differ, the ratio says nothing of the APIs.
     const auto* word =
         ratio.contrast == bench::Contrast::mixed ? "unlike" : name(bench::verdict(ratio.estimate));
-    return fmt::format("{:.{}f} {:<7}", value, value < 100 ? 2 : 0, word);
+    const bool is_extreme = value < 0.1 || value >= 100;
+    return fmt::format("{} {:<7}", is_extreme ? five_figures(value) : fmt::format("{:.2f}", value),
+                       word);
   }
   return {};
 }
@@ -80,7 +82,7 @@ std::vector<std::string> scenario_table(const Experiment& experiment, const Rows
                                         const std::vector<std::string>& devices) {
   std::vector<Cells> table{{rows.front()->scenario, ""}};
   for (const auto& device : devices) {
-    table[0].insert(table[0].end(), {device, "GB/s", "ratio        ", "API ratio    "});
+    table[0].insert(table[0].end(), {device, "GB/s", "ratio       ", "API ratio   "});
   }
   for (const auto& variant : distinct(rows, variant_of)) {
     const auto own = only(rows, [&](const Record& row) { return variant_of(row) == variant; });
@@ -123,22 +125,29 @@ std::vector<std::vector<std::string>> device_groups(const Rows& rows) {
 std::vector<std::vector<std::string>> scenario_tables(const Experiment& experiment,
                                                       const Rows& rows) {
   std::vector<std::vector<std::string>> tables;
-  std::vector<std::string> devices;
-  const auto table = [&] {
-    const auto shown = [&](const Record& row) {
+  std::vector<std::string> shown;  // In the last table.
+  const auto table_of = [&](const std::vector<std::string>& devices) {
+    const auto is_shown = [&](const Record& row) {
       return std::find(devices.begin(), devices.end(), row.device) != devices.end();
     };
-    return scenario_table(experiment, only(rows, shown), devices);
+    return scenario_table(experiment, only(rows, is_shown), devices);
+  };
+  const auto joins_last = [&](std::vector<std::string> devices) {
+    if (tables.empty()) return false;
+    devices.insert(devices.begin(), shown.begin(), shown.end());
+    const auto wider = table_of(devices);
+    const auto is_long = [](const std::string& line) { return line.size() > 100; };
+    if (std::any_of(wider.begin(), wider.end(), is_long)) return false;
+    tables.back() = wider;
+    shown = devices;
+    return true;
   };
   for (const auto& group : device_groups(rows)) {
-    devices.insert(devices.end(), group.begin(), group.end());
-    const auto wider = table();
-    const auto fits = [](const std::string& line) { return line.size() <= 100; };
-    if (!tables.empty() && std::all_of(wider.begin(), wider.end(), fits)) {
-      tables.back() = wider;
-    } else {
-      devices = group;
-      tables.push_back(table());
+    if (joins_last(group)) continue;
+    for (const auto& device : group) {
+      if (device != group.front() && joins_last({device})) continue;
+      shown = {device};
+      tables.push_back(table_of(shown));
     }
   }
   return tables;

@@ -1,9 +1,13 @@
-// The speed targets, on every GPU or on the device that CROSSKERN_DEVICE names.
+// The speed targets and the microbenchmarks, on every GPU or on the device that CROSSKERN_DEVICE
+// names.
 #include <fmt/core.h>
 
 #include <cstdlib>
 
+#include "bench/micro/experiments.hpp"
+#include "bench/process.hpp"
 #include "bench/speed/duel.hpp"
+#include "bench/speed/micro.hpp"
 #include "crosskern/error.hpp"
 
 namespace {
@@ -18,17 +22,31 @@ std::vector<crosskern::DeviceInfo> chosen_devices() {
   return devices;
 }
 
+crosskern::micro::Settings lab_settings(const std::filesystem::path& folder) {
+  crosskern::micro::Settings settings{
+      .devices = chosen_devices(),
+      .child_command = {crosskern::speed::command_path(), "bench", crosskern::micro::child_option},
+      .folder = folder};
+  if (std::getenv("CROSSKERN_DEVICE") == nullptr) settings.host = crosskern::find_device("cpu");
+  return settings;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  for (const auto& device : chosen_devices()) {
+  const crosskern::bench::PrivateCaches caches;
+  crosskern::micro::Lab lab{lab_settings(caches.folder())};
+  for (const auto& device : lab.settings().devices) {
     benchmark::AddCustomContext(device.id, device.name + ", " + device.driver);
     crosskern::speed::add_launch_cases(device);
     crosskern::speed::add_mxdefm_cases(device);
     crosskern::speed::add_hartree_cases(device);
+    crosskern::speed::add_transfer_engine_cases(device);
   }
+  crosskern::speed::add_experiment_cases(lab);
+  crosskern::speed::add_accuracy_cases(lab.settings());
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return 0;

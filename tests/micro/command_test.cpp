@@ -1,0 +1,171 @@
+// `crosskern bench`, and the same rows in crosskern-speed.
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <map>
+#include <set>
+
+#include "tests/cli/process.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/environment.hpp"
+
+namespace crosskern::test {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+/// With one turn for each row.
+Outcome bench(Words arguments) {
+  arguments.insert(arguments.begin(), {"bench", "--seconds", "0"});
+  return run_crosskern(std::move(arguments));
+}
+
+std::set<std::string> values(const json& rows, const char* key) {
+  std::set<std::string> found;
+  for (const auto& row : rows) found.insert(row.at(key).get<std::string>());
+  return found;
+}
+
+void expect_contract(const json& row) {
+  EXPECT_TRUE(row.at("parameters").at("variant").is_string());
+  std::vector<double> samples = row.at("samples_ms");
+  if (row.at("status") == "unsupported") {
+    EXPECT_NE(row.at("reason"), "");
+    EXPECT_TRUE(row.at("wall_ms").is_null() && samples.empty()) << row;
+    return;
+  }
+  ASSERT_EQ(row.at("status"), "ok") << row;
+  EXPECT_LT(row.at("max_error"), 1e-5);
+  std::sort(samples.begin(), samples.end());
+  EXPECT_DOUBLE_EQ(row.at("wall_ms"),
+                   (samples.at((samples.size() - 1) / 2) + samples[samples.size() / 2]) / 2);
+}
+
+TEST(Bench, RunsEveryExperimentByDefault) {
+  const EnvironmentGuard variable{"CROSSKERN_DEVICE", "cpu"};
+  const auto outcome = bench({"--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.err, "");
+  const auto document = outcome.json();
+  EXPECT_TRUE(document.at("schema").is_number_integer());
+  EXPECT_EQ(document.at("system").at("devices").size(), 1);
+  EXPECT_EQ(document.at("interrupted"), false);
+  EXPECT_THAT(values(document.at("results"), "experiment"),
+              ElementsAre("alloc", "bandwidth", "compile", "context", "fft", "launch", "transfer"));
+  EXPECT_THAT(values(document.at("results"), "device"), ElementsAre("cpu"));
+  for (const auto& row : document.at("results")) expect_contract(row);
+  ASSERT_FALSE(document.at("fits").empty());
+  for (const auto* key : {"latency_ms", "gb_s", "half_peak_bytes", "error"}) {
+    EXPECT_GT(document.at("fits").at(0).at(key), 0);
+  }
+}
+
+TEST(Bench, PrintsAllDevicesWithinAHundredColumns) {
+  Words arguments{"transfer", "--scenario", "up", "--size", "1000004", "--size", "4"};
+  for (const auto& device : devices()) arguments.insert(arguments.end(), {"--device", device.id});
+  const auto outcome = bench(arguments);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_LE(width(outcome.out), 100) << outcome.out;
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("staged +1000004 B +[0-9.]+ [um]s"));
+  for (const auto& device : devices()) {
+    EXPECT_THAT(outcome.out, testing::ContainsRegex("\nup [^\n]*" + device.id));
+  }
+}
+
+TEST(Bench, RunsOnlyWhatIsAskedForAndEachThingOnce) {
+  const auto rows = bench({"alloc", "--json", "--device", "cpu", "--device", "cpu", "--size",
+                           "4096", "--size", "4K", "--scenario", "free", "--variant", "pooled"})
+                        .json()
+                        .at("results");
+  ASSERT_EQ(rows.size(), 1);
+  EXPECT_EQ(rows[0].at("scenario"), "free");
+  EXPECT_EQ(rows[0].at("parameters"), (json{{"size", 4096}, {"variant", "pooled"}}));
+}
+
+TEST(Bench, RefusesBadArgumentsByName) {
+  const std::map<Words, std::string> refusals{
+      {{"latency"}, "latency"},
+      {{"launch", "alloc"}, "alloc"},
+      {{"--device", "abacus"}, "abacus"},
+      {{"--size", "4"}, "experiment"},
+      {{"launch", "--size", "4"}, "no sizes"},
+      {{"transfer", "--size", "1TiB"}, "up to 16 GiB"},
+      {{"bandwidth", "--size", "4K"}, "multiple of 64 KiB"},
+      {{"fft", "--size", "64M"}, "edge"},
+      {{"fft", "--size", "4096"}, "2048"},
+      {{"transfer", "--scenario", "sideways"}, "up, down, both, device"},
+      {{"alloc", "--variant", "staged"}, "pooled"},
+      {{"fft", "--variant", "cufft", "--device", "cpu"}, "no row"},
+      {{"--child", "/no/such/folder"}, "no request"}};
+  for (const auto& [arguments, word] : refusals) expect_failure(bench(arguments), 2, {word});
+  for (const auto* seconds : {"nan", "-1", "soon"}) {
+    expect_failure(run_crosskern({"bench", "--seconds", seconds}), 2, {"--seconds"});
+  }
+}
+
+TEST(Bench, FailsWhereNoRowCanRun) {
+  const auto outcome = bench({"launch", "--variant", "graph", "--device", "cpu", "--json"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(values(outcome.json().at("results"), "status"), ElementsAre("unsupported"));
+}
+
+/// Presses Ctrl-C once the shell's `condition` holds.
+Outcome interrupted(const std::string& condition, const Words& arguments) {
+  const TemporaryFolder temporary;
+  const auto former = std::signal(SIGINT, SIG_DFL);  // A background job inherits it as ignored.
+  auto outcome = run_crosskern_after("export TMPDIR='" + temporary.path().string() +
+                                         "'; { while kill -0 $$ && ! " + condition +
+                                         "; do sleep 0.01; done; kill -INT $$; } & true",
+                                     arguments);
+  std::signal(SIGINT, former);
+  EXPECT_EQ(outcome.status, 128 + SIGINT) << outcome.err;
+  EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
+  return outcome;
+}
+
+TEST(Bench, PrintsTheTablesSoFarOnCtrlC) {
+  const auto outcome =
+      interrupted("grep -qs '== launch' /proc/$$/fd/1", {"bench", "--device", "cpu"});
+  EXPECT_THAT(outcome.out, HasSubstr("round-trip"));
+  EXPECT_THAT(outcome.out, HasSubstr("Interrupted"));
+  EXPECT_THAT(outcome.out, testing::Not(HasSubstr("== fft")));
+}
+
+TEST(Bench, GivesAWholeDocumentWithTheSamplesSoFarOnCtrlC) {
+  // This variant has no warm-up, so its first request is for a sample.
+  const auto document =
+      interrupted(R"(grep -qs no-cache "$TMPDIR"/*/child/request)",
+                  {"bench", "context", "--device", "cpu", "--seconds", "600", "--json"})
+          .json();
+  EXPECT_EQ(document.at("interrupted"), true);
+  EXPECT_THAT(values(document.at("results"), "status"), ElementsAre("ok"));
+  for (const auto& row : document.at("results")) expect_contract(row);
+}
+
+TEST(Speed, RunsTheCommandsRowsUnderGoogleBenchmark) {
+  const auto program = executable_folder() / "crosskern-speed";
+  if (!std::filesystem::exists(program)) GTEST_SKIP() << "crosskern-speed was not built";
+  const EnvironmentGuard variable{"CROSSKERN_DEVICE", "cpu"};
+  std::map<std::string, bool> expected;
+  for (const auto& row : json(bench({"launch", "--json"}).json().at("results"))) {
+    expected["bench/launch/" + row.at("scenario").get<std::string>() + "/" +
+             row.at("parameters").at("variant").get<std::string>()] = row.at("status") == "ok";
+  }
+  expected["bench/context/no-cache"] = true;
+
+  const auto outcome = run_program(
+      {program, "--benchmark_filter=^bench/(launch|context/no-cache)", "--benchmark_format=json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  std::map<std::string, bool> found;
+  for (const auto& row : json(outcome.json().at("benchmarks"))) {
+    const std::string name = row.at("name");
+    found[name.substr(0, name.find("/cpu"))] = !row.contains("error_occurred");
+  }
+  EXPECT_EQ(found, expected);
+}
+
+}  // namespace
+}  // namespace crosskern::test
