@@ -1,5 +1,6 @@
 // Energy as tables and in words.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

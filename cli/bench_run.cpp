@@ -1,5 +1,5 @@
 // The course of `bench`, and what it prints.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

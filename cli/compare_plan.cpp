@@ -1,5 +1,5 @@
 // From the arguments of `compare` to its tasks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

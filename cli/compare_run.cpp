@@ -1,5 +1,5 @@
 // The course of `compare`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <nlohmann/json.hpp>

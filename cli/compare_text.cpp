@@ -1,5 +1,5 @@
 // What `compare` prints without --json.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "cli/long_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

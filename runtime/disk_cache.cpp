@@ -3,7 +3,7 @@
 #include "runtime/disk_cache.hpp"
 
 #define XXH_INLINE_ALL
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <nlohmann/json.hpp>

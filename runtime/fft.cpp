@@ -1,6 +1,7 @@
 #include "runtime/fft.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

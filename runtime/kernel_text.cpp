@@ -1,6 +1,6 @@
 #include "runtime/kernel_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string_view>

@@ -1,5 +1,5 @@
 // Queue::launch: the checks, then the launch.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "runtime/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/state.hpp"
 

@@ -1,6 +1,6 @@
 #include "crosskern/phases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string_view>

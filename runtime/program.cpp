@@ -1,6 +1,7 @@
 #include "crosskern/program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "runtime/kernel_text.hpp"
 #include "runtime/state.hpp"

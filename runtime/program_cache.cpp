@@ -1,6 +1,6 @@
 #include "runtime/program_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "crosskern/queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/state.hpp"
 

@@ -1,6 +1,6 @@
 #include "backends/cuda/compiler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvrtc.h>
 
 #include <algorithm>

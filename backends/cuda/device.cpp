@@ -1,6 +1,7 @@
 #include "backends/cuda/device.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <bit>

@@ -2,7 +2,7 @@
 // Error checks and context handling for everything that calls the CUDA driver.
 
 #include <cuda.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

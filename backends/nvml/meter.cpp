@@ -3,7 +3,7 @@
 #include "backends/nvml/meter.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 

@@ -1,6 +1,7 @@
 #include "backends/opencl/device.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #pragma once
 // Error checks for everything that calls OpenCL. The build pins the bindings to version 1.2.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CL/opencl.hpp>
 #include <map>

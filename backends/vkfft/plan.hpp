@@ -2,7 +2,7 @@
 // The part of the VkFFT adapter that is the same on both APIs. VkFFT's types change with
 // VKFFT_BACKEND, so each adapter is a module of its own, which defines that and its renames first.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/vkfft/containment.hpp"
 

@@ -1,6 +1,6 @@
 #include "bench/compare/child.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

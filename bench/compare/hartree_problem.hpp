@@ -2,6 +2,7 @@
 // What the whole solver's problem and the reduction's have in common.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

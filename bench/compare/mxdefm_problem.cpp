@@ -1,5 +1,6 @@
 // `compare mxdefm`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limits>
 

@@ -1,6 +1,7 @@
 #include "bench/compare/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

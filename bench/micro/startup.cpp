@@ -1,6 +1,6 @@
 // `context` and `compile`. Drivers start once and remember what they compiled, so each sample is a
 // new process.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

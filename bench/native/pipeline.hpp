@@ -1,7 +1,7 @@
 #pragma once
 // What the FFT baselines of both APIs share. Each defines VKFFT_BACKEND first.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <vkFFT.h>
 
 #include <memory>

@@ -1,6 +1,6 @@
 // Whether the figures of `crosskern bench` are right: against other measurements, against
 // themselves, and on differences of a known size.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -1,5 +1,5 @@
 // The Hartree reduction against a device copy, and the library path against its library.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The speed targets and the microbenchmarks, on every GPU or on the device that CROSSKERN_DEVICE
 // names.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

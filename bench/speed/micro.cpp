@@ -1,6 +1,6 @@
 #include "bench/speed/micro.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/compare/failure.hpp"
 #include "bench/micro/experiments.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/energy/meters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/nvml/meter.hpp"
 #include "crosskern/error.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "crosskern/error.hpp"
 #include "runtime/energy/sysfs.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/energy/sysfs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

@@ -1,6 +1,7 @@
 #include "bench/micro/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "crosskern/error.hpp"

@@ -1,6 +1,7 @@
 #include "workloads/hartree/reduction.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

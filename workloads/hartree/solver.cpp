@@ -1,5 +1,6 @@
 // The library path: a forward transform, the reduction, and the inverse transform.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "workloads/hartree/spectrum.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

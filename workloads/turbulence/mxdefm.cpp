@@ -1,5 +1,5 @@
 // MXDEFM: bring the fields that are on the host, launch one kernel, and return the results.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

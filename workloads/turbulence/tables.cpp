@@ -1,6 +1,6 @@
 #include "workloads/turbulence/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
