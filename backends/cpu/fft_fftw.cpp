@@ -12,6 +12,12 @@
 namespace crosskern::cpu {
 namespace {
 
+#ifndef CROSSKERN_FFTW_TELLS_THREADS
+// Before 3.3.9 the count cannot be read, so it goes back to FFTW's default.
+int fftw_planner_nthreads() { return 1; }
+int fftwf_planner_nthreads() { return 1; }
+#endif
+
 template <class Real>
 struct Fftw;
 
