@@ -74,6 +74,7 @@ CUresult write_constants(CUdeviceptr to, const void* from, std::size_t bytes) {
 }  // namespace crosskern::vkfft::renamed
 
 #define VKFFT_BACKEND 1
+// NOLINTBEGIN(readability-identifier-naming)
 #define cudaMalloc crosskern::vkfft::renamed::allocate
 #define cudaFree crosskern::vkfft::renamed::release
 #define cudaMemcpy crosskern::vkfft::renamed::copy
@@ -91,6 +92,7 @@ CUresult write_constants(CUdeviceptr to, const void* from, std::size_t bytes) {
 #define nvrtcGetCUBIN crosskern::vkfft::renamed::image
 #undef cuMemcpyHtoD
 #define cuMemcpyHtoD crosskern::vkfft::renamed::write_constants
+// NOLINTEND(readability-identifier-naming)
 #include "backends/vkfft/plan.hpp"
 
 namespace crosskern::cuda {

@@ -39,10 +39,12 @@ cl_int already_built(const Arguments&... /*arguments*/) {
 }  // namespace crosskern::vkfft::renamed
 
 #define VKFFT_BACKEND 3
+// NOLINTBEGIN(readability-identifier-naming)
 #define clCreateBuffer crosskern::vkfft::renamed::allocate
 #define clReleaseMemObject crosskern::vkfft::renamed::release
 #define clCreateProgramWithSource crosskern::vkfft::renamed::create
 #define clBuildProgram crosskern::vkfft::renamed::already_built
+// NOLINTEND(readability-identifier-naming)
 #include "backends/vkfft/plan.hpp"
 
 namespace crosskern::opencl {

@@ -124,8 +124,9 @@ std::unique_ptr<seam::Program> build_program(const cl::Context& context, const c
   const auto status = clBuildProgram(
       program(), 1, &id, compiler_flags(device, request.math).c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw CompileError{fmt::format("{} does not compile as OpenCL:\n{}", request.name,
-                                   with_origins(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device), text))};
+    throw CompileError{
+        fmt::format("{} does not compile as OpenCL:\n{}", request.name,
+                    with_origins(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device), text))};
   }
   check(status, "build a program");
   return std::make_unique<Program>(std::move(program), device);

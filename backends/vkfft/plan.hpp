@@ -6,8 +6,10 @@
 
 #include "backends/vkfft/containment.hpp"
 
+// NOLINTBEGIN(readability-identifier-naming)
 #define printf crosskern::vkfft::print_nothing
 #define setlocale crosskern::vkfft::keep_locale
+// NOLINTEND(readability-identifier-naming)
 #include <vkFFT.h>
 #undef printf
 #undef setlocale
