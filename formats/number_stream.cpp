@@ -79,6 +79,24 @@ std::string NumberStream::describe_next() const {
                      excerpt(start.substr(0, start.find_first_of(" \t\r\n"))));
 }
 
+bool NumberStream::ends_in_cut_number(std::size_t numbers_before) const {
+  if (text_.empty() || is_space(text_.back())) return false;
+  auto text = text_;
+  const auto pop_tail = [&] {
+    while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+    const auto word = text.substr(text.find_last_of(" \t\r\n") + 1);
+    text.remove_suffix(word.size());
+    const auto point = word.rfind('.');
+    return point == std::string_view::npos ? 0 : word.size() - point;
+  };
+  const auto last = pop_tail();
+  const auto usual = pop_tail();
+  for (std::size_t seen = 1; seen < std::min<std::size_t>(numbers_before, 100); ++seen) {
+    if (pop_tail() != usual) return false;
+  }
+  return numbers_before > 0 && last < usual;
+}
+
 void NumberStream::advance(std::size_t count) {
   while (count < rest_.size() && is_space(rest_[count])) ++count;
   rest_.remove_prefix(count);

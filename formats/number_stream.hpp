@@ -24,6 +24,10 @@ class NumberStream {
   /// What stands next, and where: "line 7 holds '****'".
   [[nodiscard]] std::string describe_next() const;
 
+  /// Whether the text seems to stop inside its last number: no space follows it, and it has fewer
+  /// characters after the point than the numbers before it, which all have equally many.
+  [[nodiscard]] bool ends_in_cut_number(std::size_t numbers_before) const;
+
  private:
   void advance(std::size_t count);
 

@@ -199,6 +199,11 @@ Grid read_siesta_text(const InputFile& file, GridPart part) {
     refuse(file.path(), "is too long: {} after the last value of {}", stream.describe_next(),
            header.content());
   }
+  if (stream.ends_in_cut_number(points * header.components - 1)) {
+    refuse(file.path(),
+           "seems truncated: its last number is shorter than the others; if it is whole, add a "
+           "line end");
+  }
   return grid;
 }
 

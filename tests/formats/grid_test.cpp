@@ -98,6 +98,18 @@ TEST_F(GridFile, EveryTruncationIsRefused) {
   EXPECT_THAT(refused(SiestaSample{.values = {1, 2, 3}}.text()), HasSubstr("has 3 values"));
 }
 
+TEST_F(GridFile, TextCutInsideItsLastNumberIsRefused) {
+  const auto text = SiestaSample{}.text("\r\n");
+  const auto whole = text.size() - 2;
+  for (auto size = text.rfind(' ') + 2; size < whole; ++size) {
+    EXPECT_THAT(refused(text.substr(0, size)),
+                testing::AnyOf(HasSubstr("truncated"), HasSubstr("not a finite number")))
+        << size;
+  }
+  EXPECT_EQ(refused(text.substr(0, whole)), "(accepted)");
+  EXPECT_EQ(refused("8 0 0 0 8 0 0 0 8 3 1 1 1 0.25 0.125 0.5"), "(accepted)");
+}
+
 TEST_F(GridFile, SurplusValuesAreRefused) {
   expect_both_refused({.sizes = {3, 2, 1, 1}}, "too long");
 }
