@@ -67,6 +67,7 @@ void Comparison::require_room(const std::vector<Scenario>& scenarios) const {
 }
 
 std::vector<Record> Comparison::run(Scenario scenario) {
+  if (!task_.input.empty()) problem_->prepare();  // So that a bad file is refused before any row.
   auto rows = enter(scenario);
   if (scenario == Scenario::cached) fill_caches(rows);
   for (auto& row : rows) {

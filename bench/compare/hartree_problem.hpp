@@ -25,7 +25,7 @@ class HartreeProblem : public Problem {
   explicit HartreeProblem(const Task& task)
       : file{task.input},
         grid{file.empty() ? formats::Grid{synthetic_cell(task.size), task.size, {}}
-                          : formats::read_grid(file)} {}
+                          : formats::read_grid(file, formats::GridPart::header)} {}
 
   [[nodiscard]] Parameters parameters() const override {
     return {{"input", file.empty() ? "synthetic" : file.string()},

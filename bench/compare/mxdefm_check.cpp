@@ -1,7 +1,12 @@
 #include "bench/compare/mxdefm_check.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <limits>
+
+#include "crosskern/error.hpp"
+#include "formats/npy.hpp"
 
 namespace crosskern::bench {
 namespace {
@@ -115,6 +120,15 @@ std::size_t first_level(const TurbulenceCase& input, std::size_t column) {
   return input.lowest_level.empty() ? 1 : static_cast<std::size_t>(input.lowest_level[column] - 1);
 }
 
+/// No device is to blame for a value that a float cannot hold.
+void require_range(const Expected& expected, const TurbulenceCase& input, std::size_t cell) {
+  if (std::abs(expected.value) <= std::numeric_limits<float>::max()) return;
+  throw InputError{
+      fmt::format("the result at {} comes out as {:.3g}, which a float cannot hold; check the "
+                  "sizes and units of the inputs there",
+                  formats::numpy_index(input.shape(), cell), expected.value)};
+}
+
 }  // namespace
 
 std::size_t output_count(const TurbulenceCase& input) {
@@ -134,6 +148,7 @@ Check check_mxdefm(const TurbulenceCase& input, const MixingOutputs& outputs) {
       for (std::size_t field = 0; field < outputs.size(); ++field) {
         const float found = outputs[field][column * input.nz + k];
         if (written) {
+          require_range(expected[field], input, column * input.nz + k);
           tallies[field].add(found, expected[field]);
         } else {
           tallies[field].add_unwritten(found, fill);

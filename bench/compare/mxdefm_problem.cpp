@@ -77,10 +77,9 @@ class MxdefmProblem final : public Problem {
  public:
   explicit MxdefmProblem(const Task& task) : folder_{task.input}, size_{task.size} {
     if (folder_.empty()) {
-      if (std::min({size_[0], size_[1], size_[2]}) < 3) {
-        throw InputError{
-            fmt::format("a grid of {} has no inner cell; MXDEFM needs at least 3 on each side",
-                        fmt::join(size_, "x"))};
+      if (size_[0] < 4 || std::min(size_[1], size_[2]) < 3) {
+        throw InputError{fmt::format("a grid of {} is too small; MXDEFM needs at least 4x3x3",
+                                     fmt::join(size_, "x"))};
       }
       input_.mxdefm = true;
       input_.settings.closure = Closure::anisotropic;

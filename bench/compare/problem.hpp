@@ -67,7 +67,7 @@ class Problem {
   [[nodiscard]] virtual Check check() = 0;
 };
 
-/// These read the task's file, and throw InputError for a bad one. They make no synthetic data yet.
+/// These throw InputError for a bad file. A grid's values and synthetic data wait for `prepare`.
 std::unique_ptr<Problem> make_hartree_problem(const Task& task);
 std::unique_ptr<Problem> make_reduction_problem(const Task& task);
 std::unique_ptr<Problem> make_mxdefm_problem(const Task& task);

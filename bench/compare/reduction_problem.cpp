@@ -66,7 +66,6 @@ class ReductionProblem final : public HartreeProblem<Real> {
 
   void prepare() override {
     if (!input.empty()) return;
-    grid.values = {};
     input.resize(values());
     for (std::size_t index = 0; index < input.size(); ++index) input[index] = noise(index);
     input[1] = 0;  // The sum of a real density is real.

@@ -77,7 +77,8 @@ class SolverProblem final : public HartreeProblem<Real> {
 
   void prepare() override {
     if (!input.empty()) return;
-    const auto values = file.empty() ? synthetic_density(grid.mesh).values : std::move(grid.values);
+    const auto values =
+        (file.empty() ? synthetic_density(grid.mesh) : formats::read_grid(file)).values;
     input.assign(values.begin(), values.end());
   }
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "tests/cli/process.hpp"
+#include "tests/formats/samples.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/environment.hpp"
 
@@ -159,6 +160,23 @@ TEST(Compare, GivesABrokenDeviceOneRowAndItsExitStatus) {
   };
   expect("-Dget_global_id=get_local_id", "wrong", 1);
   expect("-Dfloat=no_such_type", "error", 3);
+}
+
+TEST(Compare, BlamesAResultPastFloatsRangeOnTheInput) {
+  const CaseCopy copy{"mxdefm_idiffk1"};
+  copy.set("in_dn0.npy", CaseCopy::cell(5, 4, 10), 3e38);
+  for (const auto* scenario : {"cold", "warm"}) {
+    expect_failure(compare({"--input", copy.path(), "--device", "cpu", "--scenario", scenario}), 2,
+                   {"[5, 4, 10]", "float"});
+  }
+}
+
+TEST(Compare, RefusesANanInAFileBeforeAnyTable) {
+  const TemporaryFolder folder;
+  SiestaSample sample;
+  sample.values[7] = NAN;
+  write_file(folder / "nan.RHO", sample.binary());
+  expect_failure(compare({"--input", folder / "nan.RHO", "--device", "cpu"}), 2, {"nan.RHO"});
 }
 
 TEST(Compare, RefusesBadArgumentsByName) {
