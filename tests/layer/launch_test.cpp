@@ -77,6 +77,13 @@ TEST_P(Launch, TakesGroupsUpToTheKernelsLimitAndNoLarger) {
   }
 }
 
+TEST_P(Launch, RefusesToCoverWithEmptyGroups) {
+  EXPECT_TRUE(throws<InputError>(
+      [&] { queue().launch(kernel, LaunchShape::cover(200, 0), sum, sum, 1.F, none); },
+      {"accumulate"}));
+  static_assert(LaunchShape::cover(SIZE_MAX, 2).groups.x == SIZE_MAX / 2 + 1);
+}
+
 TEST_P(Launch, RefusesMoreItemsThanCanBeCounted) {
   constexpr std::size_t half = std::size_t{1} << 63U;  // Times four or more, it wraps round to 0.
   EXPECT_TRUE(throws<InputError>([&] {

@@ -26,7 +26,9 @@ struct LaunchShape {
 
   /// The fewest groups of `group_size` that hold `items`.
   static constexpr LaunchShape cover(std::size_t items, std::size_t group_size) {
-    return {.groups = {(items + group_size - 1) / group_size}, .group_size = {group_size}};
+    if (group_size == 0) return {.groups = {}, .group_size = {0}};  // Which a launch refuses
+    return {.groups = {items / group_size + (items % group_size > 0 ? 1 : 0)},
+            .group_size = {group_size}};
   }
 };
 
