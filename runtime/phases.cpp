@@ -20,7 +20,6 @@ std::string to_string(const PhaseReport& report) {
   const auto number = [](Milliseconds time) { return fmt::format("{:.3f}", time.count()); };
 
   row("phase", "host ms", "device ms");
-  row("context", number(report.context), "");
   for (const auto phase : all_phases) {
     const auto device = report.device[phase];
     row(name(phase), number(report.host[phase]), device > Milliseconds{} ? number(device) : "");
@@ -28,6 +27,7 @@ std::string to_string(const PhaseReport& report) {
     for (const auto& kernel : report.kernels) row("  " + kernel.first, "", number(kernel.second));
   }
   row("total", number(report.host.total()), number(report.device.total()));
+  row("context", number(report.context), "");  // Below the total, which leaves it out
   return text;
 }
 
