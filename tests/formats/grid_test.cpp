@@ -106,8 +106,8 @@ TEST_F(GridFile, TextCutInsideItsLastNumberIsRefused) {
                 testing::AnyOf(HasSubstr("truncated"), HasSubstr("not a finite number")))
         << size;
   }
-  EXPECT_EQ(refused(text.substr(0, whole)), "(accepted)");
-  EXPECT_EQ(refused("8 0 0 0 8 0 0 0 8 3 1 1 1 0.25 0.125 0.5"), "(accepted)");
+  expect_sample(text.substr(0, whole));
+  EXPECT_EQ(read("8 0 0 0 8 0 0 0 8 3 1 1 1 0.25 0.125 0.5", "free.RHO").values.back(), 0.5);
 }
 
 TEST_F(GridFile, SurplusValuesAreRefused) {
