@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 #include <utility>
 
 namespace crosskern::cli {
@@ -13,17 +15,38 @@ namespace {
 
 constexpr int line_width = 79;
 
-volatile std::sig_atomic_t stop_signal = 0;
+std::atomic<int> stop_signal = 0;
 
+void die_of(int number) {
+  sigset_t one;
+  sigemptyset(&one);
+  sigaddset(&one, number);
+  std::signal(number, SIG_DFL);
+  pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
+  std::raise(number);
+}
+
+/// A terminal signals the whole process group, and PoCL aborts if the linker that it has started
+/// dies. The linker inherits a blocked signal, where it would not a handler.
 void defer_stop_signals() {
+  sigset_t stops;
+  sigemptyset(&stops);
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     struct sigaction action {};
     sigaction(number, nullptr, &action);
     if (action.sa_handler == SIG_IGN) continue;
-    action.sa_handler = [](int received) { stop_signal = received; };
-    action.sa_flags = static_cast<int>(number == SIGPIPE ? SA_RESTART : SA_RESTART | SA_RESETHAND);
-    sigaction(number, &action, nullptr);
+    if (number == SIGPIPE) {  // It goes to the thread that writes.
+      std::signal(number, [](int received) { stop_signal = received; });
+    } else {
+      sigaddset(&stops, number);
+    }
   }
+  pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+  std::thread{[stops] {
+    int number = 0;
+    if (sigwait(&stops, &number) == 0) stop_signal = number;
+    if (sigwait(&stops, &number) == 0) die_of(number);
+  }}.detach();
 }
 
 }  // namespace
@@ -38,8 +61,7 @@ Status run_stoppable(const Action& action) {
   }
   if (stop_signal != 0) {
     std::fflush(stdout);
-    std::signal(stop_signal, SIG_DFL);
-    std::raise(stop_signal);
+    die_of(stop_signal);
   }
   return status;
 }

@@ -13,7 +13,7 @@ namespace crosskern::cli {
 struct Stopped {};
 
 /// Runs `action`. A signal to stop ends the process only once `action` has noticed it and cleaned
-/// up. A second signal kills at once.
+/// up. A second signal kills at once. Call it before any thread starts.
 Status run_stoppable(const Action& action);
 
 bool stop_requested();

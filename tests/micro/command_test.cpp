@@ -145,6 +145,18 @@ TEST(Bench, GivesAWholeDocumentWithTheSamplesSoFarOnCtrlC) {
   for (const auto& row : document.at("results")) expect_contract(row);
 }
 
+TEST(Bench, KeepsCtrlCFromTheProgramsThatADriverStarts) {
+  if (compiling_devices().empty()) GTEST_SKIP() << "no device compiles";
+  const auto former = std::signal(SIGINT, SIG_DFL);
+  const auto outcome = run_crosskern_after(
+      "{ while kill -0 $$; do kill -INT $(cat /proc/$$/task/*/children); done; } 2>/dev/null & "
+      "true",
+      {"bench", "launch", "--scenario", "enqueue", "--seconds", "0", "--device",
+       compiling_devices().back().id});
+  std::signal(SIGINT, former);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST(Speed, RunsTheCommandsRowsUnderGoogleBenchmark) {
   const auto program = executable_folder() / "crosskern-speed";
   if (!std::filesystem::exists(program)) GTEST_SKIP() << "crosskern-speed was not built";
