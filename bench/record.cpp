@@ -32,6 +32,7 @@ void add_times(Json& json, const Record& record) {
     json["turn_sizes"].push_back(turn.size());
   }
   if (record.gb_s) json["gb_s"] = *record.gb_s;
+  if (record.ceiling_gb_s) json["ceiling_gb_s"] = *record.ceiling_gb_s;
   if (!record.warning.empty()) json["warning"] = record.warning;
   if (record.median.wall.count() > 0) {
     json["context_ms"] = record.median.phases.context.count();

@@ -57,6 +57,7 @@ struct Record {
   std::optional<PhaseReport> profile{};  ///< From separate calls, under Timing::device
   std::vector<Ratio> ratios{};           ///< The first is against the scenario's first `ok` row
   std::optional<double> gb_s{};          ///< `bytes` over the wall time, where that is a rate
+  std::optional<double> ceiling_gb_s{};  ///< The rate of a copy on the same device
   std::string warning{};                 ///< Why the time is not to be trusted
   std::optional<Energy> energy{};        ///< Where it was asked for
 

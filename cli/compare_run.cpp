@@ -6,6 +6,7 @@
 
 #include "bench/compare/comparison.hpp"
 #include "bench/load.hpp"
+#include "bench/micro/ceiling.hpp"
 #include "cli/compare.hpp"
 #include "cli/long_run.hpp"
 #include "crosskern/error.hpp"
@@ -61,10 +62,12 @@ Status compare(const CompareArguments& arguments, bool json) {
   const auto began = bench::ProcessorTime::now();
   std::vector<bench::Record> all;
   bench::CompilerFlags flags;
+  micro::Ceilings ceilings{found.devices};
   for (auto& comparison : comparisons) {
     std::vector<bench::Record> records;
     for (const auto scenario : plan.scenarios) {
-      const auto rows = comparison->run(scenario);
+      auto rows = comparison->run(scenario);
+      if (scenario == bench::Scenario::resident) ceilings.add_to(rows);
       progress.clear();
       if (!json) {
         if (records.empty() && all.empty()) print_devices_compared(found);

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "bench/compare/text.hpp"
+#include "bench/micro/ceiling.hpp"
 #include "cli/compare.hpp"
 
 namespace crosskern::cli {
@@ -64,7 +65,8 @@ void print_scenario(bench::Scenario scenario, const std::vector<bench::Record>& 
   print_lines(bench::phase_table(records));
   for (const auto& sentence : bench::findings(records)) print_folded("  ", sentence);
   if (kernels) print_lines(bench::kernel_table(records), "    ");
-  for (const auto& table : {bench::energy_table(records), bench::gain_table(records)}) {
+  for (const auto& table :
+       {micro::ceiling_table(records), bench::energy_table(records), bench::gain_table(records)}) {
     if (!table.empty()) fmt::print("\n");
     print_lines(table);
   }

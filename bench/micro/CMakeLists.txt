@@ -1,6 +1,7 @@
 add_library(crosskern_micro STATIC
   alloc.cpp
   bandwidth.cpp
+  ceiling.cpp
   experiments.cpp
   fft.cpp
   fit.cpp

@@ -162,6 +162,21 @@ TEST(Compare, GivesABrokenDeviceOneRowAndItsExitStatus) {
   expect("-Dfloat=no_such_type", "error", 3);
 }
 
+TEST(Compare, ShowsLargeResidentWorkAgainstTheDevicesCopy) {
+  const Words large{"mxdefm", "--size", "50x100x120", "--device", "cpu"};
+  auto both = large;
+  both.insert(both.end(), {"--scenario", "warm", "--scenario", "resident"});
+  const auto rows = results(both);
+  EXPECT_FALSE(rows.at(0).contains("ceiling_gb_s"));
+  const auto& resident = rows.at(1);
+  EXPECT_DOUBLE_EQ(resident.at("gb_s"), 32 * 0.6 / resident.at("wall_ms").get<double>());
+  EXPECT_GT(resident.at("ceiling_gb_s"), 0);
+
+  auto text = large;
+  text.insert(text.end(), {"--scenario", "resident"});
+  EXPECT_THAT(compare(text).out, HasSubstr("device copy"));
+}
+
 TEST(Compare, BlamesAResultPastFloatsRangeOnTheInput) {
   const CaseCopy copy{"mxdefm_idiffk1"};
   copy.set("in_dn0.npy", CaseCopy::cell(5, 4, 10), 3e38);
