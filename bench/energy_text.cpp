@@ -15,11 +15,6 @@ namespace {
 
 constexpr const char* not_measured = "not measured";
 
-/// Three significant figures or more, so that nothing small reads as zero.
-std::string figures(double value) {
-  return value < 0.1 ? fmt::format("{:.3g}", value) : five_figures(value);
-}
-
 std::string cell(const std::optional<double>& value, double scale = 1) {
   return value ? figures(*value * scale) : "-";
 }

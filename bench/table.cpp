@@ -35,4 +35,8 @@ std::string five_figures(double value) {
   return fmt::format("{:.0f}", value);
 }
 
+std::string figures(double value) {
+  return value < 0.1 ? fmt::format("{:.3g}", value) : five_figures(value);
+}
+
 }  // namespace crosskern::bench

@@ -15,4 +15,7 @@ std::vector<std::string> align(const std::vector<Cells>& rows, std::size_t text_
 /// At most five characters for what is under 100000, and "-" for zero.
 std::string five_figures(double value);
 
+/// Three significant figures or more, so that nothing small reads as zero.
+std::string figures(double value);
+
 }  // namespace crosskern::bench

@@ -56,8 +56,8 @@ std::string ratio_cell(const Record& record, bool across_devices) {
     const auto* word =
         ratio.contrast == bench::Contrast::mixed ? "unlike" : name(bench::verdict(ratio.estimate));
     const bool is_extreme = value < 0.1 || value >= 100;
-    return fmt::format("{} {:<7}", is_extreme ? five_figures(value) : fmt::format("{:.2f}", value),
-                       word);
+    return fmt::format("{} {:<7}",
+                       is_extreme ? bench::figures(value) : fmt::format("{:.2f}", value), word);
   }
   return {};
 }
@@ -66,7 +66,7 @@ std::string ratio_cell(const Record& record, bool across_devices) {
 Cells cells_of(const Record* record) {
   if (record == nullptr) return {"-", "", "", ""};
   if (!record->ok()) return {name(record->outcome), "", "", ""};
-  const auto rate = record->gb_s ? five_figures(*record->gb_s) : "";
+  const auto rate = record->gb_s ? bench::figures(*record->gb_s) : "";
   return {duration(record->wall_ms.value), record->warning.empty() ? rate : "!" + rate,
           ratio_cell(*record, false), ratio_cell(*record, true)};
 }
