@@ -105,7 +105,7 @@ std::vector<Round> plan_children(Lab& lab, const Experiment& experiment) {
   // A process takes a second or so, and a verdict needs six.
   Round round{.experiment = experiment.name,
               .scenarios = experiment.scenarios,
-              .effort = lab.settings().thorough ? 8 : 0.5};
+              .effort = lab.settings().thorough ? 8 : 1.5};
   for (const auto& device : lab.settings().devices) {
     for (const auto& variant : experiment.variants) {
       const Request request{experiment.name, device.id, variant};
