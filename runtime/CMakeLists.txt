@@ -1,7 +1,8 @@
 add_library(crosskern_runtime_objects OBJECT
   cache_folder.cpp context.cpp discovery.cpp disk_cache.cpp fft.cpp kernel_text.cpp launch.cpp
   memory.cpp modules.cpp phases.cpp pool.cpp program.cpp program_cache.cpp queue.cpp state.cpp
-  ../backends/nvtx/range.cpp)
+  transfer/bundle.cpp transfer/engine.cpp transfer/pinned_range.cpp transfer/stream_copy.cpp
+  transfer/team.cpp ../backends/nvtx/range.cpp)
 target_link_libraries(crosskern_runtime_objects
   PUBLIC crosskern_internal PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(crosskern_runtime_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

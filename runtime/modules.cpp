@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "backends/seam/module.hpp"
+#include "runtime/affinity.hpp"
 #include "runtime/libraries.hpp"
 
 namespace crosskern::detail {
@@ -44,7 +45,9 @@ const std::filesystem::path& module_folder() {
 Module open_module(const std::string& name) {
   const auto path = module_folder() / fmt::format("crosskern-{}.so", name);
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return {};
+  const Affinity before;  // Under OMP_PROC_BIND, loading libgomp binds this thread to one place.
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  before.restore();
   if (library == nullptr) return {.built = true, .failure = dlerror()};
   const auto version = reinterpret_cast<int (*)()>(dlsym(library, "crosskern_interface_version"));
   const auto create = reinterpret_cast<seam::Interface* (*)()>(dlsym(library, "crosskern_module"));

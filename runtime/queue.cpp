@@ -48,9 +48,7 @@ void Queue::upload_bytes(std::span<const std::byte> host, const detail::RawView&
   const auto at =
       check_range(*context_, device, offset.elements, offset.element_bytes, host.size());
   if (host.empty()) return;
-  context_->command(*state_, Phase::copy, {},
-                    [&] { state_->queue->upload(host, device.handle, at); });
-  if (wait) context_->measure(Phase::copy, [&] { state_->finish(); });
+  context_->transfers.upload(*state_, host, device.handle, at, wait);
 }
 
 void Queue::download_bytes(const detail::RawView& device, std::span<std::byte> host, Offset offset,
@@ -58,9 +56,7 @@ void Queue::download_bytes(const detail::RawView& device, std::span<std::byte> h
   const auto at =
       check_range(*context_, device, offset.elements, offset.element_bytes, host.size());
   if (host.empty()) return;
-  context_->command(*state_, Phase::read, {},
-                    [&] { state_->queue->download(device.handle, at, host); });
-  if (wait) context_->measure(Phase::read, [&] { state_->finish(); });
+  context_->transfers.download(*state_, device.handle, at, host, wait);
 }
 
 void Queue::copy_bytes(const detail::RawView& from, const detail::RawView& to) {
@@ -84,6 +80,7 @@ void Queue::wait_for(const Event& event) {
   if (!event.event_) return;
   if (event.context_ != context_) throw InputError{"the event belongs to another context"};
   state_->busy = true;
+  for (const auto* const other : context_->queues) state_->writes_host |= other->may_write_host();
   state_->queue->wait_for(*event.event_);
 }
 

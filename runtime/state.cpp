@@ -21,6 +21,7 @@ ContextState::ContextState(std::unique_ptr<seam::Device> open_device,
       options{context_options},
       device_pool{*device, Memory::device, options.pooling},
       pinned_pool{*device, Memory::pinned, options.pooling},
+      transfers{*this},
       programs{*this} {}
 
 void ContextState::add_device_time(Phase phase, std::string_view kernel, Milliseconds time) {

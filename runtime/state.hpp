@@ -11,6 +11,7 @@
 #include "runtime/phase_clock.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/program_cache.hpp"
+#include "runtime/transfer/engine.hpp"
 
 namespace crosskern::detail {
 
@@ -21,15 +22,21 @@ struct QueueState {
   ~QueueState();
 
   [[nodiscard]] bool may_be_busy() const { return busy || shared_with_host; }
+  [[nodiscard]] bool may_write_host() const { return writes_host || shared_with_host; }
   void finish() {
     if (may_be_busy()) queue->finish();
+    mark_idle();
+  }
+  void mark_idle() {
     busy = false;
+    writes_host = false;
   }
 
   std::shared_ptr<ContextState> context;
   std::unique_ptr<seam::Queue> queue;
   bool busy = false;              ///< We have queued work since the last wait
   bool shared_with_host = false;  ///< The host program has the handle, and may have queued its own
+  bool writes_host = false;       ///< A download may be in flight here, or be waited for
 };
 
 class ContextState {
@@ -100,6 +107,7 @@ class ContextState {
   PhaseClock clock;
   Pool device_pool;
   Pool pinned_pool;
+  TransferEngine transfers;
   ProgramCache programs;
 };
 

@@ -58,6 +58,41 @@ class PinnedBlock final : public seam::Memory {
   void* address_ = nullptr;
 };
 
+class PinnedRange final : public seam::Memory {
+ public:
+  PinnedRange(CUcontext context, std::span<std::byte> host)
+      : context_{context}, address_{host.data()} {
+    const Current current{context_};
+    const auto status = cuMemHostRegister(address_, host.size(), 0);
+    if (status == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED || status == CUDA_ERROR_INVALID_VALUE) {
+      throw InputError{"CUDA cannot pin an array that is read-only or pinned already: " +
+                       describe(status)};
+    }
+    check(status, "pin an array");
+  }
+  ~PinnedRange() override {
+    const Current current{context_};
+    cuMemHostUnregister(address_);
+  }
+  [[nodiscard]] seam::Handle handle() const override { return address_; }
+
+ private:
+  CUcontext context_;
+  void* address_;
+};
+
+/// The bytes from `address` to the end of the driver's range that holds it; 0 if there is none.
+std::size_t known_bytes(const void* address) {
+  CUdeviceptr base = 0;
+  std::size_t size = 0;
+  // The reserved range, since one array may span several mappings of virtual memory.
+  std::array attributes{CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, 2> values{&base, &size};
+  const auto at = reinterpret_cast<CUdeviceptr>(address);
+  check(cuPointerGetAttributes(2, attributes.data(), values.data(), at), "describe a pointer");
+  return size == 0 ? 0 : base + size - at;
+}
+
 class Device final : public seam::Device {
  public:
   Device(CUdevice device, CUcontext borrowed)
@@ -80,18 +115,24 @@ class Device final : public seam::Device {
     return std::make_unique<DeviceBlock>(context_, bytes);
   }
 
+  [[nodiscard]] bool has_own_memory() const override {
+    return attribute(device_, CU_DEVICE_ATTRIBUTE_INTEGRATED) == 0;
+  }
+  std::unique_ptr<seam::Memory> pin(std::span<std::byte> host) override {
+    return std::make_unique<PinnedRange>(context_, host);
+  }
+  seam::Pinning pinning(std::span<const std::byte> host) override {
+    const Current current{context_};
+    const std::size_t known = known_bytes(host.data());
+    if (known >= host.size()) return seam::Pinning::whole;
+    return known > 0 || known_bytes(&host.back()) > 0 ? seam::Pinning::part : seam::Pinning::none;
+  }
+
   void check_borrowed(seam::Handle handle, std::size_t bytes) override {
     const Current current{context_};
-    CUdeviceptr base = 0;
-    std::size_t size = 0;
-    // The reserved range, since one array may span several mappings of virtual memory.
-    if (cuPointerGetAttribute(&base, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, pointer(handle)) !=
-            CUDA_SUCCESS ||
-        cuPointerGetAttribute(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, pointer(handle)) !=
-            CUDA_SUCCESS) {
-      throw InputError{"the borrowed pointer is not CUDA device memory"};
-    }
-    if (const std::size_t held = base + size - pointer(handle); bytes > held) {
+    const std::size_t held = known_bytes(handle);
+    if (held == 0) throw InputError{"the borrowed pointer is not CUDA device memory"};
+    if (bytes > held) {
       throw InputError{fmt::format("the borrowed buffer holds {} bytes, not {}", held, bytes)};
     }
   }

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
@@ -21,17 +22,22 @@ class DeviceBlock final : public seam::Memory {
   cl::Buffer buffer_;
 };
 
-/// A host-allocated buffer that stays mapped. Drivers copy from and to its pointer at full rate.
+/// The end of each pinned block, by its start. The driver cannot be asked about a pointer.
+using PinnedBlocks = std::map<const std::byte*, const std::byte*, std::greater<>>;
+
+/// A buffer in host memory that stays mapped. Drivers copy from and to its pointer at full rate.
 class PinnedBlock final : public seam::Memory {
  public:
-  PinnedBlock(cl::Buffer buffer, cl::CommandQueue queue, std::size_t bytes)
-      : buffer_{std::move(buffer)}, queue_{std::move(queue)} {
+  PinnedBlock(cl::Buffer buffer, cl::CommandQueue queue, std::size_t bytes, PinnedBlocks& all)
+      : buffer_{std::move(buffer)}, queue_{std::move(queue)}, all_{all} {
     cl_int status = CL_SUCCESS;
-    address_ = queue_.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
-                                       nullptr, nullptr, &status);
+    address_ = static_cast<std::byte*>(queue_.enqueueMapBuffer(
+        buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status));
     check(status, "map pinned memory");
+    all_[address_] = address_ + bytes;
   }
   ~PinnedBlock() override {
+    all_.erase(address_);
     queue_.enqueueUnmapMemObject(buffer_, address_);
     queue_.finish();
   }
@@ -40,7 +46,8 @@ class PinnedBlock final : public seam::Memory {
  private:
   cl::Buffer buffer_;
   cl::CommandQueue queue_;
-  void* address_ = nullptr;
+  PinnedBlocks& all_;
+  std::byte* address_ = nullptr;
 };
 
 class Device final : public seam::Device {
@@ -60,7 +67,8 @@ class Device final : public seam::Device {
     const bool pinned = memory == detail::Memory::pinned;
     const cl_mem_flags flags = CL_MEM_READ_WRITE | (pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
     auto buffer = create<cl::Buffer>("allocate memory", context_, flags, bytes, nullptr);
-    if (pinned) return std::make_unique<PinnedBlock>(std::move(buffer), housekeeping_, bytes);
+    if (pinned)
+      return std::make_unique<PinnedBlock>(std::move(buffer), housekeeping_, bytes, pinned_);
 
     // clCreateBuffer defers the cost and the failure to first use. On a CPU, only a write makes
     // the pages real.
@@ -72,6 +80,42 @@ class Device final : public seam::Device {
     check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
           "allocate device memory");
     return std::make_unique<DeviceBlock>(std::move(buffer));
+  }
+
+  std::unique_ptr<seam::Memory> part_of(seam::Handle buffer, std::size_t offset,
+                                        std::size_t bytes) override {
+    const cl_buffer_region region{offset, bytes};
+    cl_int status = CL_SUCCESS;
+    cl::Buffer part{clCreateSubBuffer(static_cast<cl_mem>(buffer), 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                      &region, &status)};
+    check(status, "divide a buffer");
+    return std::make_unique<DeviceBlock>(std::move(part));
+  }
+
+  [[nodiscard]] bool has_own_memory() const override {
+    cl_bool unified = CL_FALSE;
+    check(clGetDeviceInfo(device_(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified,
+                          nullptr),
+          "describe a device");
+    return unified == CL_FALSE && info_.type != DeviceType::cpu;
+  }
+  /// No call promises to pin, but NVIDIA's driver locks the array of such a buffer while it is
+  /// mapped.
+  std::unique_ptr<seam::Memory> pin(std::span<std::byte> host) override {
+    if (!has_own_memory() || host.size() > info_.max_buffer_bytes) return nullptr;
+    if (pinning(host) != seam::Pinning::none) {
+      throw InputError{"OpenCL cannot pin an array that is pinned already"};
+    }
+    auto buffer = create<cl::Buffer>("pin an array", context_, cl_mem_flags{CL_MEM_USE_HOST_PTR},
+                                     host.size(), host.data());
+    return std::make_unique<PinnedBlock>(std::move(buffer), housekeeping_, host.size(), pinned_);
+  }
+  seam::Pinning pinning(std::span<const std::byte> host) override {
+    const auto block = pinned_.lower_bound(&host.back());
+    constexpr std::less<> before;
+    if (block == pinned_.end() || !before(host.data(), block->second)) return seam::Pinning::none;
+    const bool inside = !before(host.data(), block->first) && before(&host.back(), block->second);
+    return inside ? seam::Pinning::whole : seam::Pinning::part;
   }
 
   void check_borrowed(seam::Handle handle, std::size_t bytes) override {
@@ -129,6 +173,7 @@ class Device final : public seam::Device {
   cl::Device device_;
   DeviceInfo info_;
   cl::CommandQueue housekeeping_;  // So that an allocation never waits for queued kernels.
+  PinnedBlocks pinned_;
 };
 
 /// A query that an extension defines; nothing where the driver lacks the extension.

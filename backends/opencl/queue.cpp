@@ -32,14 +32,20 @@ class Queue final : public seam::Queue {
   explicit Queue(cl::CommandQueue queue) : plain_{std::move(queue)} {}
 
   void upload(std::span<const std::byte> host, seam::Handle device, std::size_t offset) override {
-    check(clEnqueueWriteBuffer(active(), buffer(device), CL_FALSE, offset, host.size(), host.data(),
-                               0, nullptr, next_event()),
-          "copy to the device");
+    write(host, device, offset, CL_FALSE);
   }
   void download(seam::Handle device, std::size_t offset, std::span<std::byte> host) override {
-    check(clEnqueueReadBuffer(active(), buffer(device), CL_FALSE, offset, host.size(), host.data(),
-                              0, nullptr, next_event()),
-          "copy from the device");
+    read(device, offset, host, CL_FALSE);
+  }
+  void upload_and_wait(std::span<const std::byte> host, seam::Handle device,
+                       std::size_t offset) override {
+    // On NVIDIA's driver, a blocking write is the slower up to 64 KiB and the quicker beyond.
+    write(host, device, offset, host.size() > 65536 ? CL_TRUE : CL_FALSE);
+    finish();
+  }
+  void download_and_wait(seam::Handle device, std::size_t offset,
+                         std::span<std::byte> host) override {
+    read(device, offset, host, CL_TRUE);
   }
   void copy(seam::Handle from, seam::Handle to, std::size_t bytes) override {
     check(clEnqueueCopyBuffer(active(), buffer(from), buffer(to), 0, 0, bytes, 0, nullptr,
@@ -109,6 +115,18 @@ class Queue final : public seam::Queue {
   [[nodiscard]] void* native() const override { return active(); }
 
  private:
+  void write(std::span<const std::byte> host, seam::Handle device, std::size_t offset,
+             cl_bool blocks) {
+    check(clEnqueueWriteBuffer(active(), buffer(device), blocks, offset, host.size(), host.data(),
+                               0, nullptr, next_event()),
+          "copy to the device");
+  }
+  void read(seam::Handle device, std::size_t offset, std::span<std::byte> host, cl_bool blocks) {
+    check(clEnqueueReadBuffer(active(), buffer(device), blocks, offset, host.size(), host.data(), 0,
+                              nullptr, next_event()),
+          "copy from the device");
+  }
+
   [[nodiscard]] cl_command_queue active() const { return timing_ ? profiling_() : plain_(); }
   cl_event* next_event() { return timing_ ? &timed_.emplace_back()() : nullptr; }
 

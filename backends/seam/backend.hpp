@@ -35,6 +35,16 @@ class Memory : public Interface {
   [[nodiscard]] virtual Handle handle() const = 0;
 };
 
+/// Memory that something else owns.
+class Alias final : public Memory {
+ public:
+  explicit Alias(Handle handle) : handle_{handle} {}
+  [[nodiscard]] Handle handle() const override { return handle_; }
+
+ private:
+  Handle handle_;
+};
+
 class Event : public Interface {
  public:
   virtual void wait() = 0;
@@ -65,6 +75,17 @@ class Queue : public Interface {
  public:
   virtual void upload(std::span<const std::byte> host, Handle device, std::size_t offset) = 0;
   virtual void download(Handle device, std::size_t offset, std::span<std::byte> host) = 0;
+
+  /// The driver's quickest way to copy pageable memory and finish the queue.
+  virtual void upload_and_wait(std::span<const std::byte> host, Handle device, std::size_t offset) {
+    upload(host, device, offset);
+    finish();
+  }
+  virtual void download_and_wait(Handle device, std::size_t offset, std::span<std::byte> host) {
+    download(device, offset, host);
+    finish();
+  }
+
   virtual void copy(Handle from, Handle to, std::size_t bytes) = 0;
   virtual void launch(Kernel& kernel, const LaunchShape& shape,
                       std::span<const detail::Argument> arguments) = 0;
@@ -98,6 +119,9 @@ struct NativeDevice {
   std::size_t threads = 0;  ///< Of the CPU backend
 };
 
+/// How much of a range of host memory is page-locked.
+enum class Pinning { none, part, whole };
+
 class Device : public Interface {
  public:
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
@@ -105,6 +129,19 @@ class Device : public Interface {
 
   /// Returns memory that really exists, or throws OutOfMemory.
   virtual std::unique_ptr<Memory> allocate(detail::Memory memory, std::size_t bytes) = 0;
+
+  /// `bytes` of a buffer, which must outlive the result. `offset` is a multiple of 4096.
+  virtual std::unique_ptr<Memory> part_of(Handle buffer, std::size_t offset,
+                                          std::size_t /*bytes*/) {
+    return std::make_unique<Alias>(static_cast<std::byte*>(buffer) + offset);
+  }
+
+  /// Whether copies cross a link, as they do not to a processor or an integrated GPU.
+  [[nodiscard]] virtual bool has_own_memory() const { return false; }
+
+  /// Locks the host program's memory for as long as the result lives. Null where the API cannot.
+  virtual std::unique_ptr<Memory> pin(std::span<std::byte> /*host*/) { return nullptr; }
+  virtual Pinning pinning(std::span<const std::byte> /*host*/) { return Pinning::none; }
 
   /// Throws InputError unless the host program's `handle` can be used here for `bytes`.
   virtual void check_borrowed(Handle handle, std::size_t bytes) = 0;

@@ -5,6 +5,7 @@
 
 #include "bench/micro/experiments.hpp"
 #include "bench/micro/topology.hpp"
+#include "runtime/state.hpp"
 
 namespace crosskern::micro {
 namespace {
@@ -75,10 +76,7 @@ constexpr std::array ways{
     Way{"numa-remote", Source::remote_node, HostMemory::pinned, "numa-local"}};
 
 Route through_layer(Queue& queue, std::span<Word> host, BufferView<Word> device) {
-  const auto upload = [&queue, host, device](Call) {
-    queue.upload(host, device);
-    queue.finish();
-  };
+  const auto upload = [&queue, host, device](Call) { queue.upload(host, device); };
   const auto download = [&queue, host, device](Call) { queue.download(device, host); };
   return {std::as_writable_bytes(host), upload, download, {}, false};
 }
@@ -153,7 +151,12 @@ Round one_way_round(Lab& lab, std::size_t bytes, bool up) {
         rig->array = way.memory == HostMemory::pageable ? pageable.get(bytes)
                                                         : std::make_shared<HostArray>(bytes);
         connect(*rig, lab, device, way);
-        return one_way(station, rig, up);
+        auto probe = one_way(station, rig, up);
+        if (way.source == Source::layer && way.memory == HostMemory::pageable) {
+          probe.parameters["threads"] =
+              detail::Access::state(station.context())->transfers.threads();
+        }
+        return probe;
       };
       round.entries.push_back(
           {device, way.variant, open, way.baseline, way.memory != HostMemory::mapped, link});

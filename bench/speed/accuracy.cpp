@@ -216,8 +216,8 @@ void add_accuracy_cases(const Settings& settings) {
   add("clpeak", 1, [=](State& state) { against_clpeak(state, settings); });
   add("repeats/transfer", 5, [=](State& state) {
     repeats(state, settings,
-            {"transfer", "--size", "256MiB", "--variant", "pinned", "--variant", "staged",
-             "--variant", "pageable", "--variant", "copy"});
+            {"transfer", "--size", "256MiB", "--variant", "pinned", "--variant", "native-pinned",
+             "--variant", "staged", "--variant", "pageable", "--variant", "copy"});
   });
   add("repeats/launch", 5, [=](State& state) {
     repeats(state, settings, {"launch", "--scenario", "round-trip", "--scenario", "back-to-back"});

@@ -29,12 +29,13 @@ void measure(benchmark::State& state, const micro::Round& round, const micro::En
 
 std::string case_name(const micro::Experiment& experiment, const micro::Round& round,
                       const micro::Entry& entry) {
-  auto name = "bench/" + experiment.name;
-  if (round.scenarios.size() == 1) name += "/" + round.scenarios.front();
-  name += "/" + entry.variant;
-  if (round.size != 0) name += "/" + micro::size_label(experiment, round.size);
+  std::vector<std::string> parts{"bench", experiment.name};
+  if (round.scenarios.size() == 1) parts.push_back(round.scenarios.front());
+  parts.push_back(entry.variant);
+  if (round.size != 0) parts.push_back(micro::size_label(experiment, round.size));
+  auto name = fmt::format("{}/{}", fmt::join(parts, "/"), entry.device.id);
   std::erase(name, ' ');
-  return name + "/" + entry.device.id;
+  return name;
 }
 
 }  // namespace

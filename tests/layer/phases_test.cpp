@@ -76,6 +76,7 @@ TEST_P(Phases, GetEachStepOfAJob) {
 
   EXPECT_EQ(step([&] { sum = {own, count}; }), "alloc");
   EXPECT_EQ(step([&] { pinned = {own, count}; }), "alloc");
+  side.upload(host, sum);  // The first may allocate the ring.
   EXPECT_EQ(step([&] { side.upload_async(host, sum); }), "copy");
   EXPECT_EQ(step([&] { kernel = Program{own, sample_source()}.kernel("accumulate"); }), "compile");
   EXPECT_EQ(step(launch).starts_with("compile"), device().compiles_at_launch);

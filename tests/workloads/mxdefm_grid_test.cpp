@@ -114,6 +114,7 @@ TEST_P(MxdefmGrids, OnASecondCallTakeNewValuesAndNothingFromTheDriver) {
     }
   }
   EXPECT_EQ(own.counters().device_bytes, 0U);
+  own.trim();  // The ring belongs to the context.
   EXPECT_EQ(own.counters().pinned_bytes, 0U);
 }
 

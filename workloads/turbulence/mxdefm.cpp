@@ -7,7 +7,7 @@
 #include "crosskern/error.hpp"
 #include "crosskern/turbulence.hpp"
 #include "runtime/memory.hpp"
-#include "runtime/staging.hpp"
+#include "runtime/transfer/bundle.hpp"
 #include "workloads/kernels.hpp"
 #include "workloads/turbulence/tables.hpp"
 
@@ -41,7 +41,8 @@ class Mxdefm::Implementation {
         kernel_{load_kernel(context, tables_.routine)},
         columns_{context, tables_.columns.size()},
         briefs_{context, tables_.briefs.size()},
-        levels_{context, tables_.levels.size()} {
+        levels_{context, tables_.levels.size()},
+        stand_ins_{context, inputs_, tables_.size} {
     context.queue().upload(tables_.columns, columns_);
     context.queue().upload(tables_.briefs, briefs_);
     context.queue().upload(tables_.levels, levels_);
@@ -58,15 +59,22 @@ class Mxdefm::Implementation {
     std::array<BufferView<float>, 4> out;
     for (std::size_t at = 0; at < inputs_; ++at) in.at(at) = place(inputs.at(at), at);
     for (std::size_t at = 0; at < outputs_; ++at) out.at(at) = place(outputs.at(at), at);
-    if (!any_travels(inputs) && !any_travels(outputs)) return launch(in, out);
+    const auto sent = travellers(inputs);
+    const auto fetched = travellers(outputs);
+    const auto stays = [](auto field) { return field.empty(); };
+    if (std::all_of(sent.begin(), sent.end(), stays) &&
+        std::all_of(fetched.begin(), fetched.end(), stays)) {
+      return launch(in, out);
+    }
 
+    const detail::Bundle::Stretch rows{tables_.first_cell, tables_.cell_count};
     detail::with_host_arrays(context_.queue(), [&] {
-      context_.measure(Phase::copy, [&] {
-        for (std::size_t at = 0; at < inputs_; ++at) send(inputs.at(at), at);
-      });
+      context_.measure(Phase::copy, [&] { stand_ins_.upload(sent, rows); });
       launch(in, out);
       context_.measure(Phase::read, [&] {
-        for (std::size_t at = 0; at < outputs_; ++at) fetch(outputs.at(at), at);
+        if (tables_.cells.fills != 0) return stand_ins_.download(fetched, {0, tables_.size});
+        stand_ins_.download(fetched, rows,
+                            [this](auto... arguments) { this->merge_active(arguments...); });
       });
       context_.queue().finish();
     });
@@ -101,35 +109,21 @@ class Mxdefm::Implementation {
     return !field.on_device() && !context_.device().addresses_host_memory;
   }
 
+  /// The host arrays among the fields in use, with empty ones for the rest.
   template <class T>
-  [[nodiscard]] bool any_travels(const std::array<Array<T>, 4>& fields) const {
-    return std::any_of(fields.begin(), fields.begin() + (std::is_const_v<T> ? inputs_ : outputs_),
-                       [&](const Array<T>& field) { return travels(field); });
+  [[nodiscard]] std::array<std::span<T>, 4> travellers(
+      const std::array<Array<T>, 4>& fields) const {
+    std::array<std::span<T>, 4> arrays;
+    for (std::size_t at = 0; at < (std::is_const_v<T> ? inputs_ : outputs_); ++at) {
+      if (travels(fields.at(at))) arrays.at(at) = fields.at(at).host();
+    }
+    return arrays;
   }
 
   /// Where the kernel finds a field. The input and the output of one index share a stand-in.
   template <class T>
   BufferView<T> place(const Array<T>& field, std::size_t index) {
-    if (!travels(field)) return detail::direct_view(context_, field);
-    auto& stand_in = stand_ins_.at(index);
-    if (stand_in.size() == 0) stand_in = Buffer<float>{context_, tables_.size};
-    return stand_in.view();
-  }
-
-  void send(const Array<const float>& field, std::size_t index) {
-    if (!travels(field)) return;
-    context_.queue().upload_async(field.host().subspan(tables_.first_cell, tables_.cell_count),
-                                  stand_ins_.at(index), tables_.first_cell);
-  }
-
-  void fetch(const Array<float>& field, std::size_t index) {
-    if (!travels(field)) return;
-    const auto& stand_in = stand_ins_.at(index);
-    if (tables_.cells.fills != 0) return context_.queue().download_async(stand_in, field.host());
-    staging_.download(context_, stand_in.view(), tables_.first_cell, tables_.cell_count,
-                      [&](std::size_t first, std::span<const float> values) {
-                        merge_active(first, values, field.host());
-                      });
+    return travels(field) ? stand_ins_.view(index) : detail::direct_view(context_, field);
   }
 
   /// Copies the active ones among `values`, which are the cells from `first` on.
@@ -178,8 +172,7 @@ class Mxdefm::Implementation {
   Buffer<turbulence::Column> columns_;
   Buffer<turbulence::Brief> briefs_;
   Buffer<turbulence::Level> levels_;
-  std::array<Buffer<float>, 4> stand_ins_;
-  detail::Staging<float> staging_;
+  detail::Bundle stand_ins_;
 };
 
 Mxdefm::Mxdefm(Context& context, const TurbulenceGrid& grid, const MixingSettings& settings)

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <memory>
+#include <ranges>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -119,6 +121,29 @@ class PinnedBuffer {
 
  private:
   detail::Allocation memory_;
+};
+
+/// Keeps one of the caller's own arrays page-locked, so that it copies as a PinnedBuffer does. The
+/// array must outlive this. Destruction waits for the context's queues.
+class CROSSKERN_API PinnedRange {
+ public:
+  PinnedRange() = default;
+
+  /// Does nothing where the device cannot pin. Throws InputError for an array that is pinned
+  /// already, and OutOfMemory.
+  template <std::ranges::borrowed_range Range>
+  PinnedRange(Context& context, Range&& host) {
+    pin(context, std::as_writable_bytes(std::span{host}));
+  }
+  PinnedRange(PinnedRange&&) noexcept = default;
+  PinnedRange& operator=(PinnedRange&&) noexcept = default;
+
+  [[nodiscard]] bool is_pinned() const { return lock_ != nullptr; }
+
+ private:
+  void pin(Context& context, std::span<std::byte> host);
+
+  std::shared_ptr<void> lock_;
 };
 
 /// A Buffer or a BufferView.

@@ -33,6 +33,11 @@ struct ContextOptions {
   bool pooling = true;          ///< Keep released buffers for reuse
   bool prebuilt = false;        ///< Workloads load kernels built ahead, where the dialect has them
   std::size_t cpu_threads = 0;  ///< For the CPU backend; 0 takes OpenMP's default
+
+  /// For large copies of pageable memory, the caller included, and at most the processors that it
+  /// may use. 0 takes `CROSSKERN_TRANSFER_THREADS`, or else up to 8. Stating a count also stages
+  /// copies to an OpenCL device that shares the host's memory.
+  std::size_t transfer_threads = 0;
 };
 
 /// What a context has asked of its driver so far.
@@ -70,7 +75,7 @@ class CROSSKERN_API Context {
   /// The queue on which workloads run.
   [[nodiscard]] Queue& queue() { return queue_; }
 
-  /// Gives pooled buffers and programs that nothing uses back to the driver.
+  /// Gives back the pooled buffers, staging memory, threads and programs that nothing uses.
   void trim();
 
   void set_timing(Timing timing);
