@@ -3,8 +3,8 @@
 #include <map>
 
 #include "bench/sampling.hpp"
+#include "bench/speed/case.hpp"
 #include "bench/statistics.hpp"
-#include "crosskern/error.hpp"
 #include "runtime/modules.hpp"
 
 namespace crosskern::speed {
@@ -67,20 +67,12 @@ std::vector<Side> copies(Arena& arena, std::size_t bytes) {
 
 void add_case(const std::string& name, const DeviceInfo& device, int iterations,
               const std::function<void(benchmark::State&, Arena&)>& body) {
-  const auto guarded = [device, body](benchmark::State& state) {
-    try {
-      auto& arena = arena_of(device);
-      body(state, arena);
-      arena.context().trim();
-    } catch (const Error& error) {
-      state.SkipWithError(error.what());
-    }
+  const auto in_arena = [device, body](benchmark::State& state) {
+    auto& arena = arena_of(device);
+    body(state, arena);
+    arena.context().trim();
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
-  benchmark::RegisterBenchmark((name + "/" + device.id).c_str(), guarded)
-      ->Iterations(iterations)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
+  add_guarded_case(name + "/" + device.id, iterations, in_arena, benchmark::kMillisecond);
 }
 
 }  // namespace crosskern::speed

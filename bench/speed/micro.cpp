@@ -44,24 +44,6 @@ std::string command_path() {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename("crosskern");
 }
 
-void add_guarded_case(const std::string& name, int iterations,
-                      const std::function<void(benchmark::State&)>& body) {
-  const auto guarded = [body](benchmark::State& state) {
-    try {
-      body(state);
-    } catch (...) {
-      const auto failure = bench::classify(std::current_exception());
-      state.SkipWithError(
-          fmt::format("{}: {}", bench::name(failure.outcome), failure.reason).c_str());
-    }
-  };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
-  benchmark::RegisterBenchmark(name.c_str(), guarded)
-      ->Iterations(iterations)
-      ->UseManualTime()
-      ->Unit(benchmark::kMicrosecond);
-}
-
 void add_experiment_cases(micro::Lab& lab) {
   for (const auto& experiment : micro::experiments()) {
     for (const auto& round : micro::plan(experiment, lab)) {
