@@ -9,6 +9,8 @@
 namespace crosskern::cpu_kernels {
 namespace {
 
+// NOLINTBEGIN(readability-static-definition-in-anonymous-namespace): FORMULA forces inlining
+
 struct Range {
   Unsigned64 begin;
   Unsigned64 end;
@@ -87,6 +89,8 @@ FORMULA void mix(bool isotropic, const WorkGroup& group, const Cells& cells, con
   }
 CROSSKERN_FULL_KERNEL(full_anisotropic, false)
 CROSSKERN_FULL_KERNEL(full_isotropic, true)
+
+// NOLINTEND(readability-static-definition-in-anonymous-namespace)
 
 }  // namespace
 

@@ -52,6 +52,7 @@ Counters Context::counters() const {
           .pinned_bytes = state.pinned_pool.held_bytes()};
 }
 
+// NOLINTBEGIN(readability-make-member-function-const): they change the shared state
 void Context::trim() {
   auto& state = *Access::state(*this);
   state.measure(Phase::free, [&] {
@@ -71,5 +72,6 @@ void Context::reset_phases() { Access::state(*this)->clock.reset(); }
 void Context::measure(Phase phase, const std::function<void()>& work) {
   Access::state(*this)->measure(phase, work);
 }
+// NOLINTEND(readability-make-member-function-const)
 
 }  // namespace crosskern

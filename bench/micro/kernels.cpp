@@ -89,9 +89,8 @@ void fill(const WorkGroup& group, Word* words, std::uint64_t count, std::uint64_
   for_indices(group, 1, count, [=](std::size_t at) { words[at * stride] = pattern(at, seed); });
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): written through the atomic reference
 void differ(const WorkGroup& group, const Word* words, std::uint64_t count, std::uint64_t stride,
-            Word seed, Word* flag) {
+            Word seed, Word* flag) {  // NOLINT(readability-non-const-parameter): written atomically
   for_indices(group, 1, count, [=](std::size_t at) {
     if (words[at * stride] != pattern(at, seed)) std::atomic_ref<Word>{*flag}.store(1);
   });

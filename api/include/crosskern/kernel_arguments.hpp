@@ -76,7 +76,7 @@ Argument argument(const T& value) {
 template <class T>
 T unpack(const Argument& argument) {
   T value;
-  std::memcpy(&value, argument.value, sizeof(T));
+  std::memcpy(&value, argument.value, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
   return value;
 }
 
@@ -88,6 +88,7 @@ struct HostKernel {
   template <class... P>
   HostKernel(std::string kernel_name, void (*kernel)(const WorkGroup&, P...))
       : name{std::move(kernel_name)},
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer's size is meant
         parameters{detail::Parameter{detail::kind_of<P>(), sizeof(P)}...},
         function{reinterpret_cast<void (*)()>(kernel)},
         call{[](void (*erased)(), const WorkGroup& group, const detail::Argument* arguments) {
