@@ -59,7 +59,7 @@ CROSSKERN_TEST_ON_ENGINES(HartreeArrays);
 using HartreeResources = DeviceTest;
 
 TEST_P(HartreeResources, AreHeldByTheSolverAndNotOnlyByThePool) {
-  auto own = open({.pooling = false});
+  auto own = open({.pooling = false, .transfer_threads = 2});
   auto host = Random{9}.reals<float>(points(small_mesh), 0, 1);
   {
     HartreeSolver<float> solver{own, {.cell = triclinic_cell, .mesh = small_mesh}};
@@ -70,6 +70,7 @@ TEST_P(HartreeResources, AreHeldByTheSolverAndNotOnlyByThePool) {
     EXPECT_EQ(own.counters(), counters);
   }
   EXPECT_EQ(own.counters().device_bytes, 0U);
+  own.trim();  // The ring belongs to the context.
   EXPECT_EQ(own.counters().pinned_bytes, 0U);
 }
 
