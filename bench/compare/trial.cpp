@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 
+#include "runtime/state.hpp"
 #include "workloads/cache_sweep.hpp"
 
 namespace crosskern::bench {
@@ -21,13 +22,17 @@ Sample timed(Context& context, Timing timing, Work work) {
   return sample;
 }
 
-/// Makes a solver, calls it and gives everything back to the driver.
+/// Makes a solver, calls it and gives everything back to the driver. The ring stays with the
+/// context, as the driver's own staging memory does.
 void whole_life(Problem& problem, const Contender& contender, Context& context) {
   auto job = problem.start(context, contender, false);
   job->run();
   context.measure(Phase::free, [&] {
     job.reset();
-    context.trim();
+    auto& state = *detail::Access::state(context);
+    state.device_pool.trim();
+    state.pinned_pool.trim();
+    state.programs.trim();
   });
 }
 

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "crosskern/error.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
 
 namespace crosskern::bench {
@@ -101,6 +102,27 @@ TEST_F(Rows, AContenderThatKillsItsProcessIsNotRunInOurs) {
   EXPECT_EQ(comparison.run(Scenario::warm).at(0).outcome, Outcome::error);
   EXPECT_EQ(calls, 0);
 }
+
+using PerCall = test::DeviceTest;
+
+TEST_P(PerCall, AllocatesDeviceMemoryEachTimeButNoNewRing) {
+  const Task task{.workload = Workload::mxdefm, .size = {19, 13, 11}};
+  const auto problem = make_problem(task);
+  const Contender contender{device()};
+  auto options = options_for(task, contender, Scenario::per_call);
+  options.transfer_threads = 2;
+  const auto own = open(options);
+  const auto trial = make_trial(*problem, contender, Scenario::per_call, own);
+  trial->warm_up();
+
+  const auto before = own.counters();
+  trial->sample(Timing::host);
+  EXPECT_GT(own.counters().device_allocations, before.device_allocations);
+  EXPECT_EQ(own.counters().device_bytes, 0U);
+  EXPECT_EQ(own.counters().pinned_allocations, before.pinned_allocations);
+}
+
+CROSSKERN_TEST_ON(PerCall, test::compiling_devices());
 
 }  // namespace
 }  // namespace crosskern::bench
