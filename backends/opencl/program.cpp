@@ -13,6 +13,8 @@ namespace {
 /// options.
 constexpr std::string_view options_mark = "\n// crosskern options: ";
 
+constexpr std::string_view describing_flag = " -cl-kernel-arg-info";
+
 detail::Parameter describe_parameter(const cl::Kernel& kernel, cl_uint index) {
   using detail::integer;
   using detail::real;
@@ -144,7 +146,7 @@ std::vector<std::string> Kernel::parameter_types() const {
 }
 
 std::string compiler_flags(const cl::Device& device, Math math) {
-  std::string flags = "-cl-std=CL1.2 -cl-kernel-arg-info";
+  auto flags = "-cl-std=CL1.2" + std::string{describing_flag};
   if (math == Math::fast) return flags + " -cl-fast-relaxed-math";
   if ((property<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
     flags += " -cl-fp32-correctly-rounded-divide-sqrt";
@@ -160,8 +162,14 @@ std::unique_ptr<seam::Program> build_program(const cl::Context& context, const c
   auto program = create<cl::Program>("take a program's text", context, text, false);
   cl_device_id id = device();
   const auto limit = register_flag(device, request.text);
-  const auto flags = compiler_flags(device, request.math) + limit;
-  const auto status = clBuildProgram(program(), 1, &id, flags.c_str(), nullptr, nullptr);
+  auto flags = compiler_flags(device, request.math) + limit;
+  auto status = clBuildProgram(program(), 1, &id, flags.c_str(), nullptr, nullptr);
+  // NVIDIA's compiler describes a kernel with no parameters in PTX that its assembler cannot parse.
+  if (is_rejection(status) && program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device).find(
+                                  "Parsing error near '}'") != std::string::npos) {
+    flags.erase(flags.find(describing_flag), describing_flag.size());
+    status = clBuildProgram(program(), 1, &id, flags.c_str(), nullptr, nullptr);
+  }
   if (is_rejection(status)) {
     throw CompileError{
         fmt::format("{} does not compile as OpenCL:\n{}", request.name,
