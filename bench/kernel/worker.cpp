@@ -31,10 +31,11 @@ Worker::Worker(const bench::Launcher& launcher, const std::string& name) {
 }
 
 Worker::~Worker() {
-  // One that is idle ends by itself, and so finishes its trace. Any other is killed.
+  // One that is idle ends by itself, and so finishes its trace. Closing its contexts takes seconds
+  // on a busy GPU. Any other is killed.
   shutdown(socket_, SHUT_WR);
   pollfd gone{socket_, POLLIN, 0};
-  if (process_ && poll(&gone, 1, 2000) > 0) process_->wait();
+  if (process_ && poll(&gone, 1, 30'000) > 0) process_->wait();
   close(socket_);
 }
 
