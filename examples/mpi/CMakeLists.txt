@@ -4,7 +4,7 @@ if(NOT MPI_FOUND)
 endif()
 
 # Runs a command on so many ranks of this machine. Open MPI needs leave to start as root and with
-# more ranks than cores; other MPIs ignore these variables.
+# more ranks than cores; other MPIs ignore these variables. docs/mpi.md explains hwloc's.
 function(crosskern_mpi_test name ranks)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
   set(environment
@@ -12,7 +12,7 @@ function(crosskern_mpi_test name ranks)
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
     OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
     OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
-    OMP_NUM_THREADS=1 POCL_MAX_PTHREAD_COUNT=1
+    HWLOC_COMPONENTS=-opencl OMP_NUM_THREADS=1 POCL_MAX_PTHREAD_COUNT=1
     CROSSKERN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache CROSSKERN_DEVICE=)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
 endfunction()
