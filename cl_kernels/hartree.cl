@@ -99,12 +99,6 @@ kernel WHOLE_GROUP void hartree_apply(global Real* data, global Real* results,
 kernel WHOLE_GROUP void hartree_finish(global Real* results, const Unsigned64 groups) {
   local Real of_item[GROUP_SIZE];
   global const Real* const partial = results + RESULT_COUNT + get_group_id(0) * groups;
-  Real sum = 0;
-  Real lost = 0;
-#pragma unroll 8
-  for (Unsigned64 group = get_local_id(0); group < groups; group += GROUP_SIZE) {
-    add_compensated(&sum, &lost, partial[group]);
-  }
-  of_item[get_local_id(0)] = sum;
+  of_item[get_local_id(0)] = strided_sum(partial, get_local_id(0), groups, GROUP_SIZE);
   sum_over_group(of_item, 1, results + get_group_id(0), 0);
 }

@@ -88,12 +88,7 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
 extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
     hartree_finish(Real* results, const Unsigned64 groups) {
   const Real* const partial = results + RESULT_COUNT + blockIdx.x * groups;
-  Real sum[1] = {0};
-  Real lost = 0;
-#pragma unroll 8
-  for (Unsigned64 group = threadIdx.x; group < groups; group += GROUP_SIZE) {
-    add_compensated(sum, &lost, partial[group]);
-  }
+  Real sum[1] = {strided_sum(partial, threadIdx.x, groups, GROUP_SIZE)};
   const Real total = sum_over_group(sum);
   if (threadIdx.x == 0) results[blockIdx.x] = total;
 }

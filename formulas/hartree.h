@@ -9,6 +9,7 @@
 
 enum {
   UNROLL = 2,       // Loads that a thread has in flight. On an H100, 1 and 4 are up to 10% slower
+  BATCH = 24,       // The same as the partial sums are added up
   SUM_COUNT = 7,    // The energy, then the stress: xx, yy, zz, xy, xz, yz
   MEAN_AT = 7,      // The results hold the mean density after the sums
   RESULT_COUNT = 8  // The results are followed by each sum's partial sums, one for each group
@@ -254,4 +255,18 @@ FORMULA void add_compensated(Real* sum, Real* lost, Real value) {
   const Real next = *sum + corrected;
   *lost = (next - *sum) - corrected;
   *sum = next;
+}
+
+// Of every `step`th value from `first`. A batch is loaded whole before any of it is added, or each
+// load would wait for the one before.
+FORMULA Real strided_sum(GLOBAL const Real* values, Unsigned64 first, Unsigned64 end,
+                         Unsigned64 step) {
+  Real sum = 0;
+  Real lost = 0;
+  for (; first < end; first += BATCH * step) {
+    Real batch[BATCH];
+    EACH(at, BATCH) batch[at] = first + at * step < end ? values[first + at * step] : (Real)0;
+    EACH(at, BATCH) add_compensated(&sum, &lost, batch[at]);
+  }
+  return sum;
 }
