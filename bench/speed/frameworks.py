@@ -63,7 +63,8 @@ def solver(framework: Framework, n: int, real: Any) -> Callable[[Array], Any]:
     inverse = xp.where(kept, 1 / xp.where(kept, g2, 1), 0)
     copies = xp.where(half == 0, 1, 2)
     kernel = xp.asarray(8 * math.pi * inverse, dtype=real)
-    weight = xp.asarray(8 * math.pi * copies * (inverse / n**3) ** 2, dtype=real)
+    # `copies` comes last: PyTorch makes float32 of a Python float times integers.
+    weight = xp.asarray(8 * math.pi * (inverse / n**3) ** 2 * copies, dtype=real)
 
     def solve(density: Array, kernel: Array, weight: Array) -> tuple[Array, Array]:
         spectrum = xp.fft.rfftn(density)
