@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <chrono>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -45,6 +46,7 @@ struct Solution {
   HartreeResult result;
   std::string fft;
   std::vector<std::string> warnings;
+  Milliseconds planning;  ///< Of making the solver, what no phase counts
 };
 
 formats::Grid read_input(const Options& options, formats::GridPart part) {
@@ -98,6 +100,7 @@ std::vector<Real> in_precision(std::vector<double> values, const std::string& pa
 
 template <class Real>
 Solution solve(Context& context, const formats::Grid& header, const Options& options) {
+  const auto began = std::chrono::steady_clock::now();
   // The solver comes first, so that a mesh beyond the device is refused before it is read.
   auto solver = formats::naming(options.input, [&] {
     return HartreeSolver<Real>{context,
@@ -109,6 +112,7 @@ Solution solve(Context& context, const formats::Grid& header, const Options& opt
                                 .cutoff = !options.no_cutoff,
                                 .dipole_correction = options.dipole_correction}};
   });
+  const auto planning = std::chrono::steady_clock::now() - began - context.phases().host.total();
   auto density = read_input(options, formats::GridPart::all);
   std::vector<std::string> warnings;
   const auto warn = [&](const std::vector<std::string>& news) {
@@ -126,7 +130,7 @@ Solution solve(Context& context, const formats::Grid& header, const Options& opt
   const auto result = formats::naming(options.input, [&] { return solver.solve(values, values); });
   warn(result.warnings);
   write_outputs<Real>(header, mean_density, values, options);
-  return {result, solver.fft(), warnings};
+  return {result, solver.fft(), warnings, planning};
 }
 
 void print_matrix(std::string_view label, const Matrix3& matrix, std::string_view unit) {
@@ -162,6 +166,11 @@ void print_text(const Context& context, const formats::Grid& header, const Solut
   if (!options.average.empty()) {
     fmt::print("average    {} (along axis {})\n", options.average, options.axis);
   }
+  if (const auto counters = context.counters(); context.device().dialect != Dialect::host) {
+    fmt::print(
+        "programs   {} compiled, {} loaded ready; {:.3g} ms of planning outside the phases\n",
+        counters.compiles, counters.binary_loads, solution.planning.count());
+  }
   fmt::print("\n{}", to_string(context.phases()));
 }
 
@@ -185,6 +194,9 @@ Status run(const Options& options, bool json) {
   }
   auto document = run_document(context);
   document["fft"] = solution.fft;
+  document["compiles"] = context.counters().compiles;
+  document["binary_loads"] = context.counters().binary_loads;
+  document["planning_ms"] = solution.planning.count();
   document["precision"] = options.precision;
   document["boundary"] = options.boundary;
   document["cutoff"] = !options.no_cutoff;

@@ -18,10 +18,8 @@ crosskern_tests(cli
 add_dependencies(cli-tests crosskern_cli example-hartree)
 target_compile_options(cli-tests PRIVATE -O0)
 get_filename_component(shared ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
-set_source_files_properties(turbulence_chain_test.cpp PROPERTIES
+set_source_files_properties(hartree_test.cpp turbulence_chain_test.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSKERN_SHARED="${shared}")
-set_source_files_properties(hartree_test.cpp PROPERTIES COMPILE_DEFINITIONS
-  "CROSSKERN_SHARED=\"${shared}\";CROSSKERN_HAS_NETCDF=$<BOOL:${CROSSKERN_NETCDF}>")
 set_source_files_properties(diff_test.cpp report_test.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSKERN_TESTS="${PROJECT_SOURCE_DIR}/tests")
 

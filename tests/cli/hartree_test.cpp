@@ -132,10 +132,20 @@ TEST_P(HartreeCommandOn, AgreesWithSiesta) {
 }
 
 TEST_P(HartreeCommandOn, NamesTheFusedPathWhereItRan) {
+  const TemporaryCache cache;
   const SiestaCase reference{"si_fcc"};
-  const auto solved = run_crosskern({"hartree", reference.file("drho"), "--device", device().id,
-                                     "--fft", "fused", "--precision", "single", "--json"})
-                          .json();
+  const auto solve = [&] {
+    return run_crosskern({"hartree", reference.file("drho"), "--device", device().id, "--fft",
+                          "fused", "--precision", "single", "--json"})
+        .json();
+  };
+  const auto first = solve();
+  const auto solved = solve();
+  EXPECT_GT(first.at("compiles"), 0);
+  EXPECT_EQ(solved.at("compiles"), 0) << "a new process finds every program in the cache";
+  EXPECT_EQ(solved.at("binary_loads"),
+            first.at("compiles").get<int>() + first.at("binary_loads").get<int>());
+  EXPECT_GT(solved.at("planning_ms"), 0);
   EXPECT_EQ(solved.at("fft"), "fused");
   const double energy = reference.expected().at("drho").at("energy_ry");
   EXPECT_NEAR(solved.at("energy_ry"), energy, 1e-5 * energy);
@@ -287,10 +297,10 @@ TEST_P(HartreeOnSharedGrid, GivesTheExpectedResults) {
       environment_variable("CROSSKERN_SHARED").value_or(CROSSKERN_SHARED);
   const auto file = shared / "data" / "grids" / GetParam();
   if (!exists(file)) GTEST_SKIP() << file << " is absent; see CROSSKERN_SHARED";
-  if (file.extension() == ".nc" && !CROSSKERN_HAS_NETCDF) GTEST_SKIP() << "built without netCDF";
   const json wanted = json::parse(read_file(file.parent_path() / "expected.json")).at(GetParam());
 
   const auto outcome = run_crosskern({"hartree", file, "--device", "cpu", "--json"});
+  if (outcome.err.find("libnetcdf") != std::string::npos) GTEST_SKIP() << outcome.err;
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const auto document = outcome.json();
   EXPECT_EQ(document.at("mesh"), wanted.at("mesh"));
