@@ -18,11 +18,15 @@ std::vector<Build> builds_for(const DeviceInfo& device, const Task& task, Scenar
 }
 
 void add_paths(std::vector<Contender>& list, const DeviceInfo& device,
-               const std::vector<Build>& builds, const std::vector<std::string>& wanted) {
+               const std::vector<Build>& builds, const std::vector<std::string>& wanted,
+               Scenario scenario) {
   const auto is_wanted = [&](const std::string& name) {
     return std::ranges::count(wanted, name) > 0;
   };
-  if (is_wanted("fused") && device.dialect != Dialect::host) {
+  // Unasked, it joins only where it is at its best and its compiles do not lengthen the run.
+  const bool joins = wanted.empty() && device.type == DeviceType::gpu &&
+                     (scenario == Scenario::warm || scenario == Scenario::resident);
+  if (joins || (is_wanted("fused") && device.dialect != Dialect::host)) {
     // Its kernels are made for each mesh, so none is built ahead.
     const auto build = builds.front() == Build::only ? Build::only : Build::run_time;
     list.push_back({.device = device, .build = build, .fft = "fused"});
@@ -65,7 +69,7 @@ std::vector<Contender> contenders_for(const Task& task, Scenario scenario,
   for (const auto& device : devices) {
     const auto builds = builds_for(device, task, scenario);
     if (task.workload == Workload::hartree) {
-      add_paths(list, device, builds, task.ffts);
+      add_paths(list, device, builds, task.ffts, scenario);
       continue;
     }
     for (const auto build : builds) {

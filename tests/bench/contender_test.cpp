@@ -63,6 +63,16 @@ TEST(Contenders, ShowCudaBuiltBothWays) {
               ElementsAre("cuda:0 NVRTC", "opencl:0"));
 }
 
+TEST(Contenders, IncludeTheFusedPathOnAGpuWhereItIsKept) {
+  const auto fused = [](Scenario scenario) {
+    return std::ranges::count_if(labels({}, scenario),
+                                 [](const std::string& label) { return label.ends_with("fused"); });
+  };
+  EXPECT_EQ(fused(Scenario::warm), 1);
+  EXPECT_EQ(fused(Scenario::resident), 1);
+  EXPECT_EQ(fused(Scenario::cold), 0);
+}
+
 TEST(Contenders, AreTheNamedPathsThatEachDeviceHas) {
   auto pocl = device("opencl:0", "");
   pocl.dialect = Dialect::opencl;
