@@ -17,6 +17,7 @@
 #define ITEMS ((int)get_local_size(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define LOWER_TO(address, value) atomic_min(address, value)
+#define COUNT_UP(address) atomic_inc(address)
 
 // NVIDIA's compiler takes PTX, which gives it the same two hints as CUDA's.
 #ifdef cl_nv_pragma_unroll

@@ -12,6 +12,7 @@
 #define ITEMS ((int)blockDim.x)
 #define BARRIER() __syncthreads()
 #define LOWER_TO(address, value) atomicMin(address, value)
+#define COUNT_UP(address) atomicAdd(address, 1U)
 #define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
 
 // Keeps a pointer as it is, where the compiler would work it out again at each use.

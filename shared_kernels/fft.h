@@ -5,6 +5,9 @@
 // first stage to the last, this turns positions into frequencies; run the other way, with each
 // twist before its butterfly, it is the same transform. The inverse is that transform between two
 // swaps of the real and the imaginary part.
+//
+// In a program for two axes, LENGTH, STAGES, the radices and LINES are expressions in `axis`. Like
+// `stage`, it is a constant wherever these functions are inlined.
 
 #ifdef DOUBLE_PRECISION
 typedef double2 Complex;
@@ -26,13 +29,12 @@ typedef float2 Complex;
 // puts them in different banks.
 #define TILE_STEP(stage) ((stage) == 0 ? POSITION_STEP(0) | 1 : POSITION_STEP(stage))
 #define TILE_LINE (RADIX_0 * TILE_STEP(0))
-#define TILE_POINTS (LINES * TILE_LINE)
 
 // Where the lines lie side by side in memory, so do neighbouring items, and each keeps to one line.
-#define SIDE_BY_SIDE (AXIS > 1)
+#define SIDE_BY_SIDE (axis > 1)
 
 // The bound is a literal, so that the loop unrolls whether or not the compiler inlines first.
-#define EACH_POINT(at, stage) EACH(at, RADIX_0) if (at < RADIX(stage))
+#define EACH_POINT(at, stage) EACH(at, MOST_RADIX) if (at < RADIX(stage))
 #define TASKS(stage) (LINES * LENGTH / RADIX(stage))
 // An item that is not busy has no tasks, and only keeps the barriers.
 #define EACH_TASK(index, stage, busy)                                             \
@@ -57,45 +59,57 @@ FORMULA Complex complex_of(Real re, Real im) {
 FORMULA Complex swapped(Complex z) { return complex_of(z.y, z.x); }
 
 // The place in the tile of a frequency that has `digits` digits.
-FORMULA unsigned place_of(unsigned frequency, int digits) {
+FORMULA unsigned place_of(int axis, unsigned frequency, int digits) {
   unsigned place = 0;
-  EACH(stage, STAGES) if (stage < digits) {
+  EACH(stage, 4) if (stage < digits) {
     const unsigned rest = frequency / FREQUENCY_STEP(stage);
     place += (stage + 1 < digits ? rest % RADIX(stage) : rest) * TILE_STEP(stage);
   }
   return place;
 }
 
-FORMULA unsigned in_tile(unsigned line, unsigned place) {
+FORMULA unsigned in_tile(int axis, unsigned line, unsigned place) {
   return SIDE_BY_SIDE ? place * LINES + line : line * TILE_LINE + place;
 }
 
-FORMULA Task task_of(int stage, unsigned index) {
+FORMULA Task task_of(int axis, int stage, unsigned index) {
   const unsigned per_line = LENGTH / RADIX(stage);
   const unsigned along = SIDE_BY_SIDE ? index / LINES : index % per_line;
   Task task;
   task.line = SIDE_BY_SIDE ? (unsigned)ITEM % LINES : index / per_line;
   task.frequency = stage == LAST ? along : along % FREQUENCY_STEP(stage);
   task.position = stage == LAST ? 0 : along / FREQUENCY_STEP(stage);
-  task.place = place_of(task.frequency, stage) + task.position;
+  task.place = place_of(axis, task.frequency, stage) + task.position;
   return task;
 }
 
-FORMULA void take(int stage, Task task, IN_LOCAL const Complex* tile, Complex* points) {
-  IN_LOCAL const Complex* const first = tile + in_tile(task.line, task.place);
-  EACH_POINT(at, stage) points[at] = first[in_tile(0, at * TILE_STEP(stage))];
+// Another order, for a stage after the first that touches only the tile. Neighbouring items take
+// all lines' first digits, which are an odd step apart throughout, and share their roots.
+FORMULA Task inner_task_of(int axis, int stage, unsigned index) {
+  if (SIDE_BY_SIDE || stage == 0) return task_of(axis, stage, index);
+  const unsigned across = index % (LINES * RADIX_0);
+  const unsigned along = index / (LINES * RADIX_0) * RADIX_0;
+  Task task = task_of(axis, stage, along);
+  task.line = 0;
+  task.place += across * TILE_STEP(0);
+  return task;
 }
 
-FORMULA void put(int stage, Task task, const Complex* points, IN_LOCAL Complex* tile) {
-  IN_LOCAL Complex* const first = tile + in_tile(task.line, task.place);
-  EACH_POINT(at, stage) first[in_tile(0, at * TILE_STEP(stage))] = points[at];
+FORMULA void take(int axis, int stage, Task task, IN_LOCAL const Complex* tile, Complex* points) {
+  IN_LOCAL const Complex* const first = tile + in_tile(axis, task.line, task.place);
+  EACH_POINT(at, stage) points[at] = first[in_tile(axis, 0, at * TILE_STEP(stage))];
+}
+
+FORMULA void put(int axis, int stage, Task task, const Complex* points, IN_LOCAL Complex* tile) {
+  IN_LOCAL Complex* const first = tile + in_tile(axis, task.line, task.place);
+  EACH_POINT(at, stage) first[in_tile(axis, 0, at * TILE_STEP(stage))] = points[at];
 }
 
 // The host writes out a transform of `points` for each radix.
 FORMULA void butterfly(int radix, Complex* points){BUTTERFLIES}
 
 // `roots` has the factors of one stage after another, with the position running fastest.
-FORMULA void twist(int stage, Task task, GLOBAL const Complex* roots, Complex* points) {
+FORMULA void twist(int axis, int stage, Task task, GLOBAL const Complex* roots, Complex* points) {
   GLOBAL const Complex* const first =
       roots + (LENGTH - RADIX(stage) * POSITION_STEP(stage)) + task.position;
   EACH_POINT(at, stage) if (at > 0 && stage < LAST) {
@@ -105,36 +119,39 @@ FORMULA void twist(int stage, Task task, GLOBAL const Complex* roots, Complex* p
   }
 }
 
-FORMULA void run_forth(int stage, Task task, GLOBAL const Complex* roots, Complex* points) {
+FORMULA void run_forth(int axis, int stage, Task task, GLOBAL const Complex* roots,
+                       Complex* points) {
   butterfly(RADIX(stage), points);
-  twist(stage, task, roots, points);
+  twist(axis, stage, task, roots, points);
 }
 
-FORMULA void run_back(int stage, Task task, GLOBAL const Complex* roots, Complex* points) {
-  twist(stage, task, roots, points);
+FORMULA void run_back(int axis, int stage, Task task, GLOBAL const Complex* roots,
+                      Complex* points) {
+  twist(axis, stage, task, roots, points);
   butterfly(RADIX(stage), points);
 }
 
 // Waits for the stage before, and runs this one from the tile to the tile.
-FORMULA void run_in_tile(int stage, bool back, bool busy, GLOBAL const Complex* roots,
+FORMULA void run_in_tile(int axis, int stage, bool back, bool busy, GLOBAL const Complex* roots,
                          IN_LOCAL Complex* tile) {
   BARRIER();
   EACH_TASK(index, stage, busy) {
-    const Task task = task_of(stage, index);
-    Complex points[RADIX_0];
-    take(stage, task, tile, points);
+    const Task task = inner_task_of(axis, stage, index);
+    Complex points[MOST_RADIX];
+    take(axis, stage, task, tile, points);
     if (back) {
-      run_back(stage, task, roots, points);
+      run_back(axis, stage, task, roots, points);
     } else {
-      run_forth(stage, task, roots, points);
+      run_forth(axis, stage, task, roots, points);
     }
-    put(stage, task, points, tile);
+    put(axis, stage, task, points, tile);
   }
 }
 
 // All stages but the first and the last, between barriers.
-FORMULA void run_middle(bool back, bool busy, GLOBAL const Complex* roots, IN_LOCAL Complex* tile) {
-  if (STAGES > 2) run_in_tile(back ? LAST - 1 : 1, back, busy, roots, tile);
-  if (STAGES > 3) run_in_tile(back ? 1 : 2, back, busy, roots, tile);
+FORMULA void run_middle(int axis, bool back, bool busy, GLOBAL const Complex* roots,
+                        IN_LOCAL Complex* tile) {
+  if (STAGES > 2) run_in_tile(axis, back ? LAST - 1 : 1, back, busy, roots, tile);
+  if (STAGES > 3) run_in_tile(axis, back ? 1 : 2, back, busy, roots, tile);
   BARRIER();
 }

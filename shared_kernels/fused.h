@@ -1,13 +1,19 @@
-// The fused Hartree solver. Each axis is a program of its own, specialised to the mesh by the
-// defines that workloads/hartree/fused/plan.cpp lists.
+// The fused Hartree solver. Its programs are specialised to the mesh by the defines that
+// workloads/hartree/fused/plan.cpp lists.
 #include "formulas/dialect.h"
 #include "shared_kernels/fft.h"
 #include "shared_kernels/fused_layout.h"
+#include "shared_kernels/fused_memory.h"
 
-#if AXIS == 1
-#include "shared_kernels/fused_rows.h"
-#elif AXIS == 2
-#include "shared_kernels/fused_columns.h"
-#else
+#if AXES == 3
 #include "shared_kernels/fused_lines.h"
+#endif
+#if AXES == 1 || AXES == 12
+#include "shared_kernels/fused_rows.h"
+#endif
+#if AXES == 2 || AXES == 12
+#include "shared_kernels/fused_columns.h"
+#endif
+#if AXES == 12
+#include "shared_kernels/fused_planes.h"
 #endif

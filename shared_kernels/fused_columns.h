@@ -1,5 +1,5 @@
-// The second axis, in place, for the planes from `begin` to `end`. The forward transform stores,
-// and the inverse loads, only the slots whose lines reach the cutoff sphere.
+// The second axis, in place. The forward transform stores, and the inverse loads, only the slots
+// whose lines reach the cutoff sphere.
 
 typedef struct {
   Unsigned64 first_row;
@@ -9,6 +9,7 @@ typedef struct {
 
 FORMULA void store_column(bool inverse, Column column, Task task, const Complex* points,
                           GLOBAL Complex* data) {
+  const int axis = 2;
   EACH_POINT(at, LAST) {
     if (inverse ||
         reaches(column.first, column.count, task.frequency + at * FREQUENCY_STEP(LAST))) {
@@ -19,19 +20,17 @@ FORMULA void store_column(bool inverse, Column column, Task task, const Complex*
 }
 
 FORMULA void transform_columns(bool inverse, GLOBAL Complex* data, GLOBAL const Complex* roots,
-                               GLOBAL const Reach* reach, Unsigned64 begin, Unsigned64 end,
+                               GLOBAL const Reach* reach, Unsigned64 plane, unsigned k1,
                                IN_LOCAL Complex* tile) {
-  const Unsigned64 line = (Unsigned64)GROUP * LINES + (unsigned)ITEM % LINES;
-  const Unsigned64 plane = begin + line / PITCH;
-  const unsigned k1 = (unsigned)(line % PITCH);
-  const bool exists = k1 < ROW && plane < end;
+  const int axis = 2;
+  const bool exists = k1 < ROW;
   const Column column = {plane * LENGTH, k1, reach[exists ? k1 : 0].first,
                          reach[exists ? k1 : 0].count};
   const bool busy = exists && (inverse || column.count > 0);
 
   EACH_TASK(index, 0, busy) {
-    const Task task = task_of(0, index);
-    Complex points[RADIX_0];
+    const Task task = task_of(axis, 0, index);
+    Complex points[MOST_RADIX];
     EACH_POINT(at, 0) {
       Complex z = complex_of(0, 0);
       if (!inverse || reaches(column.first, column.count, task.position + at * POSITION_STEP(0))) {
@@ -39,34 +38,46 @@ FORMULA void transform_columns(bool inverse, GLOBAL Complex* data, GLOBAL const 
       }
       points[at] = inverse ? swapped(z) : z;
     }
-    run_forth(0, task, roots, points);
+    run_forth(axis, 0, task, roots, points);
     if (STAGES == 1) {
       store_column(inverse, column, task, points, data);
     } else {
-      put(0, task, points, tile);
+      put(axis, 0, task, points, tile);
     }
   }
   if (STAGES == 1) return;
-  run_middle(false, busy, roots, tile);
+  run_middle(axis, false, busy, roots, tile);
   EACH_TASK(index, LAST, busy) {
-    const Task task = task_of(LAST, index);
-    Complex points[RADIX_0];
-    take(LAST, task, tile, points);
+    const Task task = task_of(axis, LAST, index);
+    Complex points[MOST_RADIX];
+    take(axis, LAST, task, tile, points);
     butterfly(RADIX(LAST), points);
     store_column(inverse, column, task, points, data);
   }
+}
+
+#if AXES == 2
+// From the last plane to the first. The rows go the other way, so each pass begins with what the
+// one before left in the cache.
+FORMULA void sweep_columns(bool inverse, GLOBAL Complex* data, GLOBAL const Complex* roots,
+                           GLOBAL const Reach* reach, Unsigned64 begin, Unsigned64 end,
+                           IN_LOCAL Complex* tile) {
+  const Unsigned64 line = (Unsigned64)GROUP * LINES + (unsigned)ITEM % LINES;
+  transform_columns(inverse, data, roots, reach, end - 1 - line / PITCH,
+                    line / PITCH < end - begin ? (unsigned)(line % PITCH) : ROW, tile);
 }
 
 KERNEL hartree_columns_forward(GLOBAL Complex* data, GLOBAL const Complex* __restrict roots,
                                GLOBAL const Reach* __restrict reach, const Unsigned64 begin,
                                const Unsigned64 end) {
   LOCAL Complex tile[TILE_POINTS];
-  transform_columns(false, data, roots, reach, begin, end, tile);
+  sweep_columns(false, data, roots, reach, begin, end, tile);
 }
 
 KERNEL hartree_columns_inverse(GLOBAL Complex* data, GLOBAL const Complex* __restrict roots,
                                GLOBAL const Reach* __restrict reach, const Unsigned64 begin,
                                const Unsigned64 end) {
   LOCAL Complex tile[TILE_POINTS];
-  transform_columns(true, data, roots, reach, begin, end, tile);
+  sweep_columns(true, data, roots, reach, begin, end, tile);
 }
+#endif

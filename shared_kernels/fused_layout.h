@@ -17,10 +17,14 @@ FORMULA bool reaches(int first, int count, int k2) {
   return (k2 < first ? k2 + N2 : k2) - first < count;
 }
 
+// Where a column lies in a row whose first slot has these low bits.
+FORMULA unsigned rotated(unsigned start, unsigned column) {
+  const unsigned place = column + (0U - start) % ALIGN;
+  return ALIGN > 1 && place >= ROW ? place - ROW : place;
+}
+
 FORMULA Unsigned64 slot_of(Unsigned64 row, unsigned column) {
-  const Unsigned64 start = row * ROW;
-  const unsigned rotated = column + (0U - (unsigned)start) % ALIGN;
-  return start + (ALIGN > 1 && rotated >= ROW ? rotated - ROW : rotated);
+  return row * ROW + rotated((unsigned)row * ROW, column);
 }
 
 // The slot `at` steps of `step` rows on. Where all those rows are rotated alike, the offset is a

@@ -15,6 +15,8 @@ FORMULA double inverse_of(double x) {
 FORMULA float inverse_of(float x) { return normal_inverse(x); }
 #endif
 
+enum { axis = 3 };
+
 // The tile is reused for the sums, which are added up in this many lanes.
 #define LANES (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
 #define SUM_POINTS ((SUM_COUNT * GROUP_SIZE + 1) / 2)
@@ -30,7 +32,8 @@ FORMULA Real third_frequency(Task task, int at) {
 
 FORMULA void load_line(GLOBAL Complex* data, int k1, int k2, Task task, Complex* points) {
   const Unsigned64 row = k2 + (Unsigned64)task.position * N2;
-  EACH_POINT(at, 0) points[at] = *slot_on(data, row, k1, (Unsigned64)POSITION_STEP(0) * N2, at);
+  EACH_POINT(at, 0)
+  points[at] = load_wide(slot_on(data, row, k1, (Unsigned64)POSITION_STEP(0) * N2, at));
 }
 
 // Takes swapped points.
@@ -47,7 +50,7 @@ FORMULA void end_forward(GLOBAL Complex* data, IN_LOCAL const Complex* tile, int
   if (STAGES == 1) {
     load_line(data, k1, k2, task, points);
   } else {
-    take(LAST, task, tile, points);
+    take(axis, LAST, task, tile, points);
   }
   butterfly(RADIX(LAST), points);
 }
@@ -59,7 +62,7 @@ FORMULA void begin_inverse(Complex* points, int k1, int k2, Task task, GLOBAL Co
   if (STAGES == 1) {
     store_line(points, k1, k2, task, data);
   } else {
-    put(LAST, task, points, tile);
+    put(axis, LAST, task, points, tile);
   }
 }
 
@@ -80,7 +83,7 @@ FORMULA unsigned solve_plainly(const Spectrum* spectrum, const Frame* frame, int
   unsigned index = ITEM;
 #pragma unroll 1
   for (; index < TASKS(LAST); index += GROUP_SIZE) {
-    const Task task = task_of(LAST, index);
+    const Task task = task_of(axis, LAST, index);
     bool plain = !meets_nyquist || task.frequency != LENGTH / 2 % FREQUENCY_STEP(LAST);
     EACH_POINT(at, LAST) {
       const Real u = third_frequency(task, at) * frame->along3 + line.along;
@@ -88,7 +91,7 @@ FORMULA unsigned solve_plainly(const Spectrum* spectrum, const Frame* frame, int
     }
     if (!plain) break;
 
-    Complex points[RADIX_0];
+    Complex points[MOST_RADIX];
     end_forward(data, tile, k1, k2, task, points);
     EACH_POINT(at, LAST) {
       const Real u = third_frequency(task, at) * frame->along3 + line.along;
@@ -109,20 +112,20 @@ FORMULA unsigned solve_plainly(const Spectrum* spectrum, const Frame* frame, int
 FORMULA void solve_with_care(const Spectrum* spectrum, int k1, int k2, Task task,
                              GLOBAL Complex* data, IN_LOCAL Complex* tile, Sums* sums,
                              GLOBAL Real* results) {
-  Complex points[RADIX_0];
+  Complex points[MOST_RADIX];
   end_forward(data, tile, k1, k2, task, points);
   if (k1 + k2 + task.frequency == 0) results[MEAN_AT] = points[0].x * spectrum->per_point;
-  put(LAST, task, points, tile);
+  put(axis, LAST, task, points, tile);
 #pragma unroll 1
   for (int at = 0; at < RADIX(LAST); ++at) {
-    IN_LOCAL Complex* const point = tile + in_tile(task.line, task.place + at);
+    IN_LOCAL Complex* const point = tile + in_tile(axis, task.line, task.place + at);
     const Slot slot = {k1, k2, (int)task.frequency + at * FREQUENCY_STEP(LAST)};
     Real re = (*point).x;
     Real im = (*point).y;
     solve_slot(spectrum, slot, &re, &im, sums);
     *point = complex_of(re, im);
   }
-  take(LAST, task, tile, points);
+  take(axis, LAST, task, tile, points);
   begin_inverse(points, k1, k2, task, data, tile);
 }
 
@@ -160,13 +163,13 @@ hartree_lines(GLOBAL Complex* data, GLOBAL const Complex* __restrict roots,
   Sums sums = {{0}};
 
   EACH_TASK(index, 0, busy && STAGES > 1) {
-    const Task task = task_of(0, index);
-    Complex points[RADIX_0];
+    const Task task = task_of(axis, 0, index);
+    Complex points[MOST_RADIX];
     load_line(data, k1, k2, task, points);
-    run_forth(0, task, roots, points);
-    put(0, task, points, tile);
+    run_forth(axis, 0, task, roots, points);
+    put(axis, 0, task, points, tile);
   }
-  if (STAGES > 1) run_middle(false, busy, roots, tile);
+  if (STAGES > 1) run_middle(axis, false, busy, roots, tile);
 
   if (busy) {
 #ifdef ANY_PHYSICS
@@ -176,16 +179,16 @@ hartree_lines(GLOBAL Complex* data, GLOBAL const Complex* __restrict roots,
 #endif
 #pragma unroll 1
     for (; index < TASKS(LAST); index += GROUP_SIZE) {
-      solve_with_care(&spectrum, k1, k2, task_of(LAST, index), data, tile, &sums, results);
+      solve_with_care(&spectrum, k1, k2, task_of(axis, LAST, index), data, tile, &sums, results);
     }
   }
 
-  if (STAGES > 1) run_middle(true, busy, roots, tile);
+  if (STAGES > 1) run_middle(axis, true, busy, roots, tile);
   EACH_TASK(index, 0, busy && STAGES > 1) {
-    const Task task = task_of(0, index);
-    Complex points[RADIX_0];
-    take(0, task, tile, points);
-    run_back(0, task, roots, points);
+    const Task task = task_of(axis, 0, index);
+    Complex points[MOST_RADIX];
+    take(axis, 0, task, tile, points);
+    run_back(axis, 0, task, roots, points);
     store_line(points, k1, k2, task, data);
   }
 

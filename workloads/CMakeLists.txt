@@ -7,6 +7,7 @@ add_library(crosskern_workloads_objects OBJECT
   hartree/relay.cpp hartree/solver.cpp hartree/spectrum.cpp hartree/totals.cpp hartree/tuning.cpp
   hartree/distributed/part.cpp hartree/distributed/solver.cpp
   hartree/fused/butterflies.cpp hartree/fused/lines.cpp hartree/fused/path.cpp hartree/fused/plan.cpp
+  hartree/fused/planes.cpp
   turbulence/chain.cpp turbulence/chain_kernels.cpp turbulence/chain_tables.cpp
   turbulence/checks.cpp turbulence/conveyor.cpp
   turbulence/mxdefm.cpp turbulence/routines.cpp turbulence/tables.cpp turbulence/terrain.cpp
@@ -24,7 +25,8 @@ crosskern_embed_kernels(crosskern_workloads_objects
         cu_kernels/groups.cuh cl_kernels/groups.h cu_kernels/quads.cuh cl_kernels/quads.h
         formulas/hartree_line.h shared_kernels/fft.h shared_kernels/fused.h
         shared_kernels/fused_columns.h shared_kernels/fused_layout.h shared_kernels/fused_lines.h
-        shared_kernels/fused_rows.h cu_kernels/fused.cu cl_kernels/fused.cl
+        shared_kernels/fused_memory.h shared_kernels/fused_planes.h shared_kernels/fused_rows.h
+        cu_kernels/fused.cu cl_kernels/fused.cl
         formulas/hartree_parts.h shared_kernels/hartree_parts.h
         cu_kernels/portable.cuh cl_kernels/portable.h
   VARIANTS hartree:SINGLE_PRECISION hartree:DOUBLE_PRECISION

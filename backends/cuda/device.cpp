@@ -210,7 +210,9 @@ DeviceInfo describe_device(CUdevice device) {
           .compute_units = count(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
           .max_group_size = count(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
           .has_double = true,
-          .local_memory_bytes = count(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)};
+          .local_memory_bytes = count(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+          .ptx_architecture = 10 * count(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                              count(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)};
 }
 
 std::unique_ptr<seam::Device> open_device(CUdevice device, CUcontext borrowed) {

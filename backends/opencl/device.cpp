@@ -218,6 +218,9 @@ DeviceInfo describe_device(const cl::Device& device, std::size_t index) {
                                                                       CL_DEVICE_UUID_KHR);
   const auto pci = extension<cl_device_pci_bus_info_khr>(device, "cl_khr_pci_bus_info",
                                                          CL_DEVICE_PCI_BUS_INFO_KHR);
+  const auto nvidias = [&](cl_device_info query) {
+    return extension<cl_uint>(device, "cl_nv_device_attribute_query", query).value_or(0);
+  };
   return {
       .id = fmt::format("opencl:{}", index),
       .backend = "opencl",
@@ -235,7 +238,9 @@ DeviceInfo describe_device(const cl::Device& device, std::size_t index) {
       .max_group_size = property<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),
       .has_double = property<CL_DEVICE_EXTENSIONS>(device).find("cl_khr_fp64") != std::string::npos,
       .compiles_at_launch = platform == "Portable Computing Language",
-      .local_memory_bytes = property<CL_DEVICE_LOCAL_MEM_SIZE>(device)};
+      .local_memory_bytes = property<CL_DEVICE_LOCAL_MEM_SIZE>(device),
+      .ptx_architecture = 10 * nvidias(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                          nvidias(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)};
 }
 
 std::unique_ptr<seam::Device> open_device(const cl::Context& context, const cl::Device& device,

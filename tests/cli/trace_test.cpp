@@ -97,7 +97,7 @@ TEST_F(TraceOption, KeepsTheOldTraceAfterBadInput) {
 TEST_F(TraceOption, TheVariableTracesAnyProgram) {
   write_file(file, "old");
   EXPECT_EQ(run_example(file).status, 0);
-  EXPECT_THAT(named(read_trace(file), "hartree_apply", false), testing::Not(testing::IsEmpty()));
+  EXPECT_THAT(named(read_trace(file), "hartree_finish", false), testing::Not(testing::IsEmpty()));
   const auto refused = run_example(folder / "no/trace.json");
   EXPECT_NE(refused.status, 0);
   EXPECT_THAT(refused.err, testing::HasSubstr("CROSSKERN_TRACE"));

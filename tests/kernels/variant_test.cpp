@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "runtime/kernel_text.hpp"
-#include "workloads/hartree/fused/path.hpp"
+#include "workloads/hartree/fused/plan.hpp"
 #include "workloads/kernels.hpp"
 
 #ifdef CROSSKERN_HAS_NVRTC
@@ -55,19 +55,22 @@ TEST(FusedKernels, CompileUnderNvrtcInEachForm) {
   h100.compute_units = 132;
   h100.max_group_size = 1024;
   h100.local_memory_bytes = 48 << 10;
-  const auto compile = [&](const seam::FftShape& shape, const hartree::Physics& physics,
-                           Math math) {
+  h100.ptx_architecture = 90;
+  using enum hartree::Pass;
+  const auto compile = [&](const seam::FftShape& shape, const std::vector<hartree::Pass>& passes,
+                           bool any_physics, Math math) {
     const auto plan = hartree::plan_fused(h100, shape).value_or(hartree::FusedPlan{});
-    for (std::size_t axis = plan.planes.empty() ? 0 : 2; axis < 3; ++axis) {
-      const auto text = detail::kernel_text(
-          hartree::fused_source(plan, axis, physics, Dialect::cuda), Dialect::cuda);
-      EXPECT_EQ(cuda::compile({"fused", text, {}, math, true}, 90).signatures.size(),
-                axis < 2 ? 2U : 1U);
+    for (const auto pass : passes) {
+      const auto text =
+          detail::kernel_text(plan.source(pass, Dialect::cuda, any_physics), Dialect::cuda);
+      // The oldest architecture for which the plan takes PTX.
+      EXPECT_EQ(cuda::compile({"fused", text, {}, math, true}, 75).signatures.size(),
+                pass == lines ? 1U : 2U);
     }
   };
-  compile({{512, 300, 630}, Layout::padded, false}, {}, Math::matched);
-  compile({{1, 2401, 12}, Layout::dense, true}, {}, Math::strict);
-  compile({{17, 4, 3000}, Layout::dense, true}, {.cutoff = false}, Math::fast);
+  compile({{512, 300, 630}, Layout::padded, false}, {planes, lines}, false, Math::matched);
+  compile({{1, 2401, 12}, Layout::dense, true}, {rows, columns, lines}, false, Math::strict);
+  compile({{17, 4, 3000}, Layout::dense, true}, {lines}, true, Math::fast);
 #else
   GTEST_SKIP() << "this build has no CUDA toolkit";
 #endif

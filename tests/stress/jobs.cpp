@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "crosskern/crosskern.hpp"
+#include "runtime/libraries.hpp"
 #include "tests/layer/kernels.hpp"
 
 namespace crosskern::test {
@@ -168,8 +169,11 @@ Job step_job(bool in_background) {
 }
 
 std::vector<Job> jobs_for(const DeviceInfo& device) {
-  std::vector jobs{kernel_job(),    hartree_job("auto"), slab_job(), mxdefm_job(),
-                   step_job(false), step_job(true),      c_job()};
+  const auto libraries = detail::fft_libraries(device.backend);
+  const auto library = std::ranges::find(libraries, "", &detail::FftLibraryInfo::reason);
+  const std::string fft = library == libraries.end() ? "auto" : library->name;
+  std::vector jobs{kernel_job(),    hartree_job(fft), slab_job(), mxdefm_job(),
+                   step_job(false), step_job(true),   c_job()};
   if (device.dialect != Dialect::host) jobs.push_back(hartree_job("fused"));
   return jobs;
 }

@@ -57,10 +57,11 @@ struct Case {
 std::vector<Case> cases() {
   // The most telling first. Lengths of one to four stages, and planes that only a library takes.
   const std::vector<Mesh> meshes{
-      {45, 35, 42},  {64, 18, 300}, {2, 1, 2},    {19, 6, 20},   {34, 17, 7},   {512, 270, 3},
-      {1, 1, 1},     {1, 5, 9},     {7, 2, 1},    {9, 1, 4},     {6, 15, 512},  {300, 12, 14},
-      {10, 630, 25}, {3, 4, 2401},  {2187, 3, 2}, {2, 2187, 4},  {26, 22, 143}, {96, 120, 180},
-      {8, 8, 960},   {4, 6, 1350},  {23, 1, 16},  {630, 4, 480}, {5, 29, 49},   {32, 32, 32}};
+      {45, 35, 42},    {64, 18, 300}, {2, 1, 2},      {19, 6, 20},   {34, 17, 7},   {512, 270, 3},
+      {1, 1, 1},       {1, 5, 9},     {7, 2, 1},      {9, 1, 4},     {6, 15, 512},  {300, 12, 14},
+      {10, 630, 25},   {3, 4, 2401},  {2187, 3, 2},   {2, 2187, 4},  {26, 22, 143}, {96, 120, 180},
+      {8, 8, 960},     {4, 6, 1350},  {23, 1, 16},    {630, 4, 480}, {5, 29, 49},   {32, 32, 32},
+      {150, 135, 256}, {126, 200, 2}, {256, 256, 90}, {35, 300, 1}};
   const bool thorough = environment_variable("CROSSKERN_TEST_THOROUGH") == "1";
   std::vector<Case> all;
   for (const auto& device : compiling_devices()) {
@@ -145,7 +146,24 @@ TEST_P(Fused, TakesFourStagesOnEveryAxisInSmallGroupsAndTiles) {
   auto lesser = device();
   lesser.max_group_size = 64;
   lesser.local_memory_bytes = 16 << 10;
-  check({36, 54, 24}, Layout::dense, lesser, {.most_radix = 3});
+  check({36, 54, 24}, Layout::dense, lesser, {.most_radix = 3, .chained = false});
+}
+
+TEST_P(Fused, ChainsTheFirstTwoAxes) {
+  // Ragged last tiles, an odd count of rows, and more planes than a processor's lag.
+  check({60, 35, 42}, Layout::padded, device(),
+        {.most_radix = 7, .group_size = 64, .chained = true});
+  check({45, 70, 9}, Layout::dense, device(), {.group_size = 32, .chained = true});
+}
+
+TEST_P(Fused, IsChosenOnAGpuUnlessItsTilesAreNarrowOrKernelsAreBuiltAhead) {
+  const auto is_fused = [](Context& context, const Mesh& mesh) {
+    return HartreeSolver<float>{context, {.cell = triclinic_cell, .mesh = mesh}}.fft() == "fused";
+  };
+  EXPECT_EQ(is_fused(context(), small_mesh), device().type == DeviceType::gpu);
+  EXPECT_FALSE(is_fused(context(), {2, 2, 2048}));
+  auto ahead = open({.prebuilt = true});
+  EXPECT_FALSE(is_fused(ahead, small_mesh));
 }
 
 TEST_P(Fused, TakesPlanesFromEachLibrary) {
@@ -234,10 +252,12 @@ TEST_P(Fused, CompilesNothingWithAFilledCacheOrForANewCell) {
     EXPECT_EQ(own.counters(), before);
     return before;
   };
-  EXPECT_EQ(counters().compiles, 4U);
+  const auto plan = hartree::plan_fused(device(), {small_mesh}).value_or(hartree::FusedPlan{});
+  const std::size_t programs = plan.chained ? 3 : 4;
+  EXPECT_EQ(counters().compiles, programs);
   const auto again = counters();
   EXPECT_EQ(again.compiles, 0U);
-  EXPECT_EQ(again.binary_loads, 4U);
+  EXPECT_EQ(again.binary_loads, programs);
 }
 
 CROSSKERN_TEST_ON(Fused, compiling_devices());

@@ -27,8 +27,9 @@ bool is_made_of(std::size_t length, std::initializer_list<std::size_t> primes) {
   return length == 1;
 }
 
-DeviceInfo gpu_with(std::size_t group_size, std::size_t local_bytes) {
+DeviceInfo gpu_with(std::size_t group_size, std::size_t local_bytes, std::size_t ptx = 0) {
   DeviceInfo device;
+  device.ptx_architecture = ptx;
   device.compute_units = 132;
   device.max_group_size = group_size;
   device.local_memory_bytes = local_bytes;
@@ -36,7 +37,8 @@ DeviceInfo gpu_with(std::size_t group_size, std::size_t local_bytes) {
 }
 
 TEST(FusedPlan, CoversEverySmoothLengthThatFitsWithinTheDevicesLimits) {
-  for (const auto& device : {gpu_with(1024, 48 << 10), gpu_with(64, 16 << 10)}) {
+  for (const auto& device :
+       {gpu_with(1024, 48 << 10, 90), gpu_with(1024, 48 << 10), gpu_with(64, 16 << 10)}) {
     for (const bool is_double : {false, true}) {
       const std::size_t point_bytes = is_double ? 16 : 8;
       for (std::size_t n = 1; (n + 40) * point_bytes <= device.local_memory_bytes; ++n) {
@@ -58,6 +60,20 @@ TEST(FusedPlan, CoversEverySmoothLengthThatFitsWithinTheDevicesLimits) {
       }
     }
   }
+}
+
+TEST(FusedPlan, ChainsOnlyWhereGroupsMayWaitAndAPlaneFillsItsTiles) {
+  const auto plan = [](const Mesh& mesh, std::size_t ptx) {
+    return hartree::plan_fused(gpu_with(1024, 48 << 10, ptx), {mesh})
+        .value_or(hartree::FusedPlan{});
+  };
+  const auto unequal = plan({96, 630, 100}, 75);
+  EXPECT_TRUE(unequal.chained);
+  EXPECT_EQ(unequal.axes[0].group_size, unequal.axes[1].group_size);
+  EXPECT_FALSE(plan({96, 630, 100}, 70).chained);
+  EXPECT_FALSE(plan({96, 630, 100}, 0).chained);
+  EXPECT_FALSE(plan({8, 8, 960}, 90).chained);
+  EXPECT_FALSE(plan({97, 630, 100}, 90).chained);
 }
 
 TEST(FusedPlan, LeavesToLibrariesWhatDoesNotFit) {

@@ -32,12 +32,25 @@ std::unique_ptr<Path<Real>> make(Context& context, const Problem& problem,
                         : library_path<Real>(context, problem, shape, candidate.label);
 }
 
+/// On a GPU the fused path wins unless its accesses are narrow. Its kernels are never built ahead.
+bool prefers_fused(const Context& context, const FusedPlan& plan) {
+  return context.device().type == DeviceType::gpu && !context.options().prebuilt &&
+         plan.is_coalesced();
+}
+
 /// The first is the rule's choice.
-std::vector<Candidate> candidates_for(const DeviceInfo& device, const seam::FftShape& shape,
+std::vector<Candidate> candidates_for(const Context& context, const seam::FftShape& shape,
                                       bool fused_only) {
+  const auto& device = context.device();
   std::vector<Candidate> all;
-  std::vector<FusedSettings> settings{
-      {}, {.group_size = 128}, {.most_radix = 10}, {.most_radix = 32, .group_size = 128}};
+  if (auto plan = plan_fused(device, shape); plan && prefers_fused(context, *plan)) {
+    all.push_back({plan->describe(), plan});
+  }
+  std::vector<FusedSettings> settings{{},
+                                      {.chained = false},
+                                      {.group_size = 128},
+                                      {.most_radix = 10},
+                                      {.most_radix = 32, .group_size = 128}};
   const auto& libraries = detail::find_backend(device.backend)->ffts;
   for (const auto& library : libraries) {
     // "auto" goes on to the other libraries where the first refuses. On a processor, clFFT alone
@@ -57,7 +70,7 @@ std::vector<Candidate> candidates_for(const DeviceInfo& device, const seam::FftS
     }
   }
   // The third axis does not suit the fused path.
-  if (all.empty()) return candidates_for(device, shape, false);
+  if (all.empty()) return candidates_for(context, shape, false);
   return all;
 }
 
@@ -92,7 +105,7 @@ std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem
     return library_path<Real>(context, problem, shape, fft);
   }
 
-  const auto candidates = candidates_for(device, shape, fft == "fused");
+  const auto candidates = candidates_for(context, shape, fft == "fused");
   const bool stores = context.options().caching == Caching::disk;
   const auto key = key_of(context, problem, shape, candidates);
   const auto make_at = [&](std::size_t at) {

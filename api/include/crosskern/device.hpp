@@ -31,6 +31,7 @@ struct DeviceInfo {
   bool addresses_host_memory = false;  ///< Kernels work on host arrays, with no copy
   bool compiles_at_launch = false;     ///< The driver compiles again for each work-group size
   std::size_t local_memory_bytes = 0;  ///< That a kernel may declare for each group; 0 on "cpu"
+  std::size_t ptx_architecture = 0;    ///< 90 for sm_90, where kernels may hold PTX; else 0
 };
 
 struct UnavailableBackend {

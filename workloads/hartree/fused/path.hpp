@@ -1,6 +1,6 @@
 #pragma once
-// Five passes over the array: two for the planes, one for the third axis with all that lies between
-// its transforms, and two for the planes again.
+// The planes' forward transform, one pass for the third axis with all that lies between its two
+// transforms, and the planes' inverse.
 
 #include <memory>
 
@@ -8,10 +8,6 @@
 #include "workloads/hartree/path.hpp"
 
 namespace crosskern::hartree {
-
-/// The kernels for one of the plan's axes, counted from 0.
-Source fused_source(const FusedPlan& plan, std::size_t axis, const Physics& physics,
-                    Dialect dialect);
 
 /// Throws as detail::Fft does, where the plan leaves the planes to a library.
 template <class Real>

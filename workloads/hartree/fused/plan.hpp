@@ -3,13 +3,13 @@
 
 #include <array>
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "backends/seam/fft.hpp"
 #include "crosskern/device.hpp"
+#include "crosskern/program.hpp"
 
 namespace crosskern::hartree {
 
@@ -20,19 +20,29 @@ struct FusedSettings {
   std::size_t tile_bytes =
       48 << 10;          ///< CUDA's limit on static shared memory, and NVIDIA's in OpenCL
   std::string planes{};  ///< A library for the first two axes; by default only where ours cannot
+  std::optional<bool> chained{};  ///< See FusedPlan; by default wherever it is safe and pays
 };
 
 struct AxisPlan {
   std::vector<std::size_t> radices;  ///< The largest first
   std::size_t lines = 1;             ///< In a tile: a power of two
   std::size_t group_size = 1;
+
+  [[nodiscard]] LaunchShape cover(std::size_t all_lines) const {
+    return {LaunchShape::cover(all_lines, lines).groups, {group_size}};
+  }
 };
+
+/// Each is a program of its own. Its value is the kernels' AXES.
+enum class Pass { rows = 1, columns = 2, planes = 12, lines = 3 };
 
 struct FusedPlan {
   seam::FftShape shape;
   std::array<AxisPlan, 3> axes;  ///< The first two are empty where a library transforms the planes
   std::string planes{};          ///< That library, or "auto"
   std::size_t align = 1;         ///< Slots; see shared_kernels/fused_layout.h
+  bool chained = false;          ///< The first two axes take one pass, and have one group size
+  bool takes_ptx = false;
 
   [[nodiscard]] std::size_t pitch() const {
     return (shape.spectrum_row() + align - 1) / align * align;
@@ -41,8 +51,11 @@ struct FusedPlan {
   /// In a line of text, which differs between any two plans for one shape.
   [[nodiscard]] std::string describe() const;
 
-  /// For shared_kernels/fused.h. `axis` counts from 0.
-  [[nodiscard]] std::map<std::string, std::string> defines(std::size_t axis) const;
+  /// Whether every access to the array covers whole sectors of 32 bytes.
+  [[nodiscard]] bool is_coalesced() const;
+
+  /// shared_kernels/fused.h, specialised.
+  [[nodiscard]] Source source(Pass pass, Dialect dialect, bool any_physics = false) const;
 
   /// The factors that `twist()` in shared_kernels/fft.h takes, as pairs of real numbers.
   [[nodiscard]] std::vector<double> roots(std::size_t axis) const;
