@@ -69,7 +69,9 @@ void add_compare(CLI::App& app, Invocation& invocation) {
       ->excludes(&input);
   command.add_option("--precision", arguments->precision, "Of Hartree; by default, double")
       ->check(CLI::IsMember({"single", "double"}));
-  command.add_option("--fft", arguments->ffts, "May repeat; by default, every library")
+  command
+      .add_option("--fft", arguments->ffts,
+                  "May repeat; by default, every library, and fused on a GPU")
       ->check(CLI::IsMember({"fused", "cufft", "vkfft", "clfft", "fftw"}))
       ->allow_extra_args(false);
   command

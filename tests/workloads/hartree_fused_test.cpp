@@ -156,11 +156,12 @@ TEST_P(Fused, ChainsTheFirstTwoAxes) {
   check({45, 70, 9}, Layout::dense, device(), {.group_size = 32, .chained = true});
 }
 
-TEST_P(Fused, IsChosenOnAGpuUnlessItsTilesAreNarrowOrKernelsAreBuiltAhead) {
+TEST_P(Fused, IsChosenOnlyWhereItIsKnownToWinAndNoKernelsAreBuiltAhead) {
   const auto is_fused = [](Context& context, const Mesh& mesh) {
     return HartreeSolver<float>{context, {.cell = triclinic_cell, .mesh = mesh}}.fft() == "fused";
   };
-  EXPECT_EQ(is_fused(context(), small_mesh), device().type == DeviceType::gpu);
+  EXPECT_EQ(is_fused(context(), small_mesh), device().ptx_architecture >= 75);
+  EXPECT_FALSE(is_fused(context(), {17, 4, 8}));
   EXPECT_FALSE(is_fused(context(), {2, 2, 2048}));
   auto ahead = open({.prebuilt = true});
   EXPECT_FALSE(is_fused(ahead, small_mesh));

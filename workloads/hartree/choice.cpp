@@ -32,20 +32,11 @@ std::unique_ptr<Path<Real>> make(Context& context, const Problem& problem,
                         : library_path<Real>(context, problem, shape, candidate.label);
 }
 
-/// On a GPU the fused path wins unless its accesses are narrow. Its kernels are never built ahead.
-bool prefers_fused(const Context& context, const FusedPlan& plan) {
-  return context.device().type == DeviceType::gpu && !context.options().prebuilt &&
-         plan.is_coalesced();
-}
-
-/// The first is the rule's choice.
+/// Their order depends on the device and the shape alone, since a stored winner is an index.
 std::vector<Candidate> candidates_for(const Context& context, const seam::FftShape& shape,
                                       bool fused_only) {
   const auto& device = context.device();
   std::vector<Candidate> all;
-  if (auto plan = plan_fused(device, shape); plan && prefers_fused(context, *plan)) {
-    all.push_back({plan->describe(), plan});
-  }
   std::vector<FusedSettings> settings{{},
                                       {.chained = false},
                                       {.group_size = 128},
@@ -72,6 +63,17 @@ std::vector<Candidate> candidates_for(const Context& context, const seam::FftSha
   // The third axis does not suit the fused path.
   if (all.empty()) return candidates_for(context, shape, false);
   return all;
+}
+
+/// The fused path where it is measured to win: on NVIDIA's GPUs, with wide accesses and its own
+/// planes. Its kernels are never built ahead.
+std::size_t by_rule(const Context& context, const std::vector<Candidate>& candidates) {
+  const auto fused =
+      std::ranges::find_if(candidates, [](const auto& each) { return each.plan.has_value(); });
+  if (fused == candidates.end() || context.options().prebuilt) return 0;
+  const auto& plan = fused->plan;
+  const bool wins = plan && plan->takes_ptx && plan->planes.empty() && plan->is_coalesced();
+  return wins ? static_cast<std::size_t>(fused - candidates.begin()) : 0;
 }
 
 /// It covers the candidates, so a release that has others measures again.
@@ -117,7 +119,7 @@ std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem
     } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): its library has been removed
     }
   }
-  if (!shape.tune) return make_at(0);
+  if (!shape.tune) return make_at(by_rule(context, candidates));
 
   const std::size_t winner = fastest<Real>(context, shape, candidates.size(), make_at);
   if (stores && detail::cache_folder::is_writable()) {
