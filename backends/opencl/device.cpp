@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 
 #include "backends/opencl/program.hpp"
@@ -218,7 +219,12 @@ DeviceInfo describe_device(const cl::Device& device, std::size_t index) {
                                                                       CL_DEVICE_UUID_KHR);
   const auto pci = extension<cl_device_pci_bus_info_khr>(device, "cl_khr_pci_bus_info",
                                                          CL_DEVICE_PCI_BUS_INFO_KHR);
+  const auto version = property<CL_DRIVER_VERSION>(device);
+  // PoCL answers these queries for NVIDIA's cards too. Our PTX is of version 7.4, from driver 470.
+  const bool takes_ptx =
+      platform == "NVIDIA CUDA" && std::strtol(version.c_str(), nullptr, 10) >= 470;
   const auto nvidias = [&](cl_device_info query) {
+    if (!takes_ptx) return 0U;
     return extension<cl_uint>(device, "cl_nv_device_attribute_query", query).value_or(0);
   };
   return {
@@ -227,7 +233,7 @@ DeviceInfo describe_device(const cl::Device& device, std::size_t index) {
       .name = property<CL_DEVICE_NAME>(device),
       .type = type_of(device),
       .dialect = Dialect::opencl,
-      .driver = fmt::format("{} {}", platform, property<CL_DRIVER_VERSION>(device)),
+      .driver = fmt::format("{} {}", platform, version),
       .uuid = uuid ? fmt::format("{:02x}", fmt::join(*uuid, "")) : "",
       .pci_address = pci ? fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci->pci_domain, pci->pci_bus,
                                        pci->pci_device, pci->pci_function)

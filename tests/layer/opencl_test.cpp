@@ -2,6 +2,7 @@
 // OpenCL's calls itself, and so stands between the module and the real driver.
 
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 
@@ -130,6 +131,23 @@ TEST_P(OpenclDriver, IsLeftOutWhereItCannotBuildOurKernels) {
   }
   pretence().answers = {{CL_DEVICE_VERSION, text("OpenCL 1.2 enough")}};
   EXPECT_EQ(find_device(device().id).name, device().name);
+}
+
+TEST_P(OpenclDriver, GetsPtxOnlyIfItIsNvidiasOwnAndRecent) {
+  const auto number = [](cl_uint value) {
+    return std::string{reinterpret_cast<const char*>(&value), sizeof value};
+  };
+  const auto architecture = [&](const std::string& platform, const std::string& version) {
+    pretence().answers = {{CL_PLATFORM_NAME, text(platform)},
+                          {CL_DRIVER_VERSION, text(version)},
+                          {CL_DEVICE_EXTENSIONS, text("cl_nv_device_attribute_query")},
+                          {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, number(8)},
+                          {CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, number(6)}};
+    return find_device(device().id).ptx_architecture;
+  };
+  EXPECT_EQ(architecture("NVIDIA CUDA", "470.42.01"), 86U);
+  EXPECT_EQ(architecture("NVIDIA CUDA", "460.91.03"), 0U);
+  EXPECT_EQ(architecture("Portable Computing Language", "600.0"), 0U);
 }
 
 TEST_P(OpenclDriver, BuildsABinaryWithItsFirstOptionsOrWithNone) {
