@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 
 #include <optional>
+#include <utility>
 
+#include "crosskern/crosskern.hpp"
 #include "tests/stress/faulty_backend.hpp"
 #include "tests/stress/jobs.hpp"
 #include "tests/support/devices.hpp"
@@ -104,6 +106,31 @@ TEST_P(Faults, OfMemoryAreTriedAgainAndThenReported) {
 }
 
 CROSSKERN_TEST_ON(Faults, devices());
+
+using FullDevice = DeviceTest;
+
+TEST_P(FullDevice, SolvesPaddedHostArraysWholeInsteadOfInParts) {
+  FaultyBackend backend{device().id};
+  Context own{"", {.timing = Timing::host}};
+  HartreeSolver<float> solver{own,
+                              {.cell = {{{9, 0, 0}, {0, 9, 0}, {0, 0, 20}}},
+                               .mesh = {128, 128, 256},
+                               .layout = Layout::padded,
+                               .fft = "fused"}};
+  PinnedBuffer<float> density{own, solver.size()};
+  PinnedBuffer<float> potential{own, solver.size()};
+  for (std::size_t at = 0; at < density.size(); ++at) density[at] = static_cast<float>(at % 7);
+  const double energy = solver.solve(density, potential).energy;
+  const float first = std::exchange(potential[0], 0);
+
+  own.set_timing(Timing::off);
+  backend.arm(Fault::famine, 0);
+  EXPECT_EQ(solver.solve(density, potential).energy, energy);
+  EXPECT_EQ(potential[0], first);
+  EXPECT_EQ(backend.victim(), "allocate");
+}
+
+CROSSKERN_TEST_ON(FullDevice, compiling_devices());
 
 }  // namespace
 }  // namespace crosskern::test

@@ -75,9 +75,23 @@ HartreeResult PeriodicSolver<Real>::solve(Array<const Real> density, Array<Real>
       context_.options().timing != Timing::off || Relay<Real>::part_for(shape_) == 0) {
     return solve_whole(density, potential);
   }
-  auto& relay = relay_ ? *relay_ : relay_.emplace(context_, shape_);
+  auto* const parts = relay();
+  if (parts == nullptr) return solve_whole(density, potential);
   return detail::with_host_arrays(
-      relay.queue(), [&] { return solve_in_parts(relay, density.host(), potential.host()); });
+      parts->queue(), [&] { return solve_in_parts(*parts, density.host(), potential.host()); });
+}
+
+/// Null if there is no room for it beside a padded array, which can do without.
+template <class Real>
+Relay<Real>* PeriodicSolver<Real>::relay() {
+  if (relay_) return &*relay_;
+  if (shape_.in_place()) spare();
+  try {
+    return &relay_.emplace(context_, shape_);
+  } catch (const OutOfMemory&) {
+    if (!shape_.in_place()) throw;
+    return nullptr;
+  }
 }
 
 template <class Real>

@@ -35,6 +35,7 @@ class PeriodicSolver {
   BufferView<const Real> bring(Array<const Real> density, BufferView<Real> target);
   void deliver(BufferView<Real> from, Array<Real> potential);
   BufferView<Real> spare();
+  Relay<Real>* relay();
 
   template <class T>
   BufferView<T> usable(const Array<T>& array);
