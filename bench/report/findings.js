@@ -42,12 +42,14 @@ function apiFinding(file, rows) {
   const { topic } = NO_VERDICT;
   const pairs = apiPairs(rows);
   if (pairs.length === 0) return null;
-  const details = groups(pairs, (pair) => pair.cuda.experiment).map((own) => {
-    const [low, high] = extent(own.map((pair) => pair.ratio)).map((ratio) => figures(ratio));
+  const details = groups(pairs, (pair) => pair.cuda.experiment).map((all) => {
+    const own = prefer(all, (pair) => pair.interval);
+    const [low, high] = extent(own.map((pair) => pair.ratio)).map((ratio) => figures(ratio).replace(/^1$/, '1.00'));
     const widest = most(own, (pair) => Math.abs(Math.log(pair.ratio)));
     const where = joined(widest.cuda.scenario, widest.cuda.size.name);
     const gap = low === high ? '' : `; the gap is widest in ${where}, against ${widest.cuda.name}`;
-    return `${own[0].cuda.experiment}: OpenCL takes ${low === high ? low : `${low} to ${high}`} times CUDA’s time${gap}.`;
+    const few = own.length < all.length ? ` That leaves out ${all.length - own.length} with too few samples.` : '';
+    return `${own[0].cuda.experiment}: OpenCL takes ${low === high ? low : `${low} to ${high}`} times CUDA’s time${gap}.${few}`;
   });
   const cards = listed(distinct(pairs, (pair) => pair.cuda.hardware.name));
   return { topic, details, headline: `In ${counted(pairs.length, 'like-for-like comparison')} on ${cards}, ${tally(pairs)}.` };
@@ -97,6 +99,7 @@ function offloadFinding(file, rows) {
   if (wins.length > 0) {
     headline = `At the largest size measured, offloading pays in ${wins.length} of ${counted(cases.length, 'case')}, `
       + `by a factor of up to ${figures(most(wins, (each) => each.gain).gain)}.`;
+    if (wins.every(({ row }) => row.scenario === 'resident' || row.experiment === 'fft')) headline += ' That counts no transfers.';
   }
   if (!cases.some((each) => onGpu(each.row))) headline += ' None of the devices is a GPU.';
   return { topic: 'Does offloading pay?', headline, details: cases.map((each) => each.text) };
@@ -147,7 +150,9 @@ function energyFinding(file, rows) {
     const { gain } = best.energy;
     const beside = gain?.efficiency
       ? `; ${gain.against} takes ${gain.estimate ? 'an estimated ' : ''}${figures(gain.efficiency)} times as much` : '';
-    return sentence(`${placeOf(best)}: of the metered rows, ${best.name} takes least, ${joules(best.joules)} a call${beside}`);
+    const close = rivals.filter((row) => row !== best && row.joules < 1.02 * best.joules).map((row) => row.name);
+    const level = close.length > 0 ? `, with ${listed(close)} within 2%` : '';
+    return sentence(`${placeOf(best)}: of the metered rows, ${best.name} takes least, ${joules(best.joules)} a call${level}${beside}`);
   });
   return leading('Energy', lines);
 }

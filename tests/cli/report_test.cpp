@@ -180,6 +180,21 @@ TEST_F(Page, DrawsRealFilesOfEveryVersionAndCommand) {
   EXPECT_THAT(text(seen, "findings"), HasSubstr("No row has a time"));
 }
 
+TEST_F(Page, ClaimsNoMoreThanAGpusFilesShow) {
+  Words files;
+  for (const auto& file : std::filesystem::directory_iterator{CROSSKERN_TESTS "/../docs/h100"}) {
+    if (file.path().extension() == ".gz") files.push_back(file.path());
+  }
+  const auto findings = text(look_at(files), "findings");
+  for (const char* finding :
+       {"bandwidth: OpenCL takes 1.00 times", "up to 80.8. That counts no transfers",
+        "mxdefm: OpenCL takes 1.18 to 12.2 times", "leaves out 4 with too few samples",
+        "a call, with cuda:0 NVRTC and cuda:0 nvcc within 2%"}) {
+    EXPECT_THAT(findings, HasSubstr(finding));
+  }
+  EXPECT_THAT(findings, Not(HasSubstr("up to 190. That counts")));
+}
+
 TEST(Report, RefusesBadFilesAndKeepsTheOlderPage) {
   const TemporaryFolder folder;
   const auto page = folder / "page.html";
