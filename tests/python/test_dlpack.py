@@ -48,9 +48,22 @@ def test_a_host_array_is_written_in_place_and_gets_no_stream(cpu, wrap):
 def test_the_producer_gets_our_stream_only_for_device_memory(device_type, stream):
     session = types.SimpleNamespace(device_id="cuda:1", stream=lambda: 77)
     array = Placed(device_type, 1)
-    _, on_device, _ = _dlpack.take(array, "x", session)
+    _, on_device, _ = _dlpack.take(array, "x", session, set())
     assert array.requests == [{"stream": stream, "max_version": (1, 0), "copy": False}]
     assert on_device == (stream is not None)
+
+
+def test_a_framework_with_one_current_stream_is_waited_for_once_in_a_call():
+    session, ordered = types.SimpleNamespace(device_id="cuda:0", stream=lambda: 77), set()
+
+    def stream_for(module, device_type=2):
+        array = type("Array", (Placed,), {"__module__": module})(device_type, 0)
+        _dlpack.take(array, "x", session, ordered)
+        return array.requests[0]["stream"]
+
+    assert stream_for("torch", device_type=1) is None
+    modules = ("torch", "cupy", "torch.nn.parameter", "cupy", "jax", "jax", "other", "other")
+    assert [stream_for(module) for module in modules] == [77, 77, -1, -1, 77, 77, 77, 77]
 
 
 def test_an_array_on_another_device_is_not_touched(cpu):
@@ -112,7 +125,7 @@ def test_jax_on_the_host(cpu):
     assert_close(np.asarray(jax.numpy.from_dlpack(result.potential)), GAIN * wave(), 1e-5)
     with pytest.raises(ck.InputError, match="potential is read-only"):
         solver.solve(array, array)
-    assert _dlpack.take(array, "x", cpu._session)[1:] == (False, False)
+    assert _dlpack.take(array, "x", cpu._session, set())[1:] == (False, False)
 
 
 # It takes tens of milliseconds, so that a missing wait on either side gives a wrong value.
@@ -150,9 +163,22 @@ def test_cupy_on_cuda(cuda):
         theirs((1,), (1,), (source, source, unused))
         add_one(source, target)
         assert target.get() == [2]
+        theirs((1,), (1,), (source, source, unused))
+        add_one(source, target)  # Each call waits anew.
+        assert target.get() == [3]
         assert address.download() == [target.data.ptr]
         potential = box_solver(cuda).solve(cupy.asarray(wave())).potential
         assert_close(cupy.from_dlpack(potential).get(), GAIN * wave())
+
+
+def test_slices_of_a_cupy_array_may_meet_but_not_overlap(cuda):
+    cupy = pytest.importorskip("cupy")
+    solver, planes = box_solver(cuda), SHAPE[0]
+    stack = cupy.asarray(np.concatenate([wave(), wave()]))
+    with pytest.raises(ck.InputError, match="overlap"):
+        solver.solve(stack[:planes], stack[1 : planes + 1])
+    solver.solve(stack[:planes], stack[planes:])
+    assert_close(stack.get(), np.concatenate([wave(), GAIN * wave()]))
 
 
 def test_pytorch_on_cuda(cuda):

@@ -49,9 +49,10 @@ class Solver {
   }
 
   nb::tuple solve(nb::handle density_array, nb::handle potential_array) {
-    const Operand density{owned_.session(), density_array, "density", Use::read};
+    Operands operands{owned_.session()};
+    const auto& density = operands.add(density_array, "density", Use::read);
     density.require(Element::of<Real>(), shape_);
-    const Operand potential{owned_.session(), potential_array, "potential", Use::write};
+    const auto& potential = operands.add(potential_array, "potential", Use::write);
     potential.require(Element::of<Real>(), shape_);
     const auto result = owned_.run([&](Context& context, auto& solver) {
       return solver.solve(density.array<const Real>(context), potential.array<Real>(context));

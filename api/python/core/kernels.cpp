@@ -90,13 +90,13 @@ class Staging {
 void launch(Owned<Kernel>& owned, const nb::tuple& given, nb::handle items, nb::handle groups,
             nb::handle group) {
   const auto shape = shape_of(items, groups, group);
-  Operands operands;
+  Operands operands{owned.session()};
   for (const auto value : given) {
     auto name = fmt::format("argument {}", operands.size() + 1);
     if (PyFloat_CheckExact(value.ptr()) || PyLong_Check(value.ptr())) {
       refuse_type(name, "a number of the parameter's exact type, as numpy.float32(2) is", value);
     }
-    operands.emplace_back(owned.session(), value, std::move(name), Use::read);
+    operands.add(value, std::move(name), Use::read);
   }
 
   owned.run([&](Context& context, const Kernel& kernel) {
@@ -115,7 +115,7 @@ void launch(Owned<Kernel>& owned, const nb::tuple& given, nb::handle items, nb::
     }
     detail::Access::launch(context.queue(), kernel, shape, arguments);
     staging.download();
-    wait_if_shared(context, operands);
+    operands.wait_if_shared(context);
   });
 }
 

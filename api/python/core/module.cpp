@@ -106,10 +106,9 @@ nb::tuple phases_of(Session& session) {
 
 /// Between a buffer and any array of its shape and type.
 void transfer(const SharedSession& session, nb::handle buffer, nb::handle array, bool upward) {
-  Operands operands;
-  const auto& ours = operands.emplace_back(session, buffer, "the buffer", Use::write);
-  const auto& theirs =
-      operands.emplace_back(session, array, "the array", upward ? Use::read : Use::write);
+  Operands operands{session};
+  const auto& ours = operands.add(buffer, "the buffer", Use::write);
+  const auto& theirs = operands.add(array, "the array", upward ? Use::read : Use::write);
   theirs.require_like(ours);
   session->run([&](Context& context) {
     auto& queue = context.queue();
@@ -121,7 +120,7 @@ void transfer(const SharedSession& session, nb::handle buffer, nb::handle array,
     } else {
       queue.download(ours.device(context), theirs.host());
     }
-    wait_if_shared(context, operands);
+    operands.wait_if_shared(context);
   });
 }
 
@@ -130,12 +129,7 @@ void bind_session(nb::module_& module) {
       .def("__init__", &open_session)
       .def("describe", [](const Session& session) { return describe(session.device()); })
       .def_prop_ro("device_id", [](const Session& session) { return session.device().id; })
-      .def("stream",
-           [](Session& session) {
-             return session.run([](Context& context) {
-               return reinterpret_cast<std::uintptr_t>(context.queue().native());
-             });
-           })
+      .def("stream", &Session::stream)
       .def(
           "finish",
           [](Session& session) { session.run([](Context& context) { context.queue().finish(); }); })

@@ -105,7 +105,8 @@ nb::ndarray<nb::array_api> DeviceArray::share(int type, int number) {
           nullptr,          dtype,         type,          number};
 }
 
-Operand::Operand(const SharedSession& session, nb::handle object, std::string name, Use use)
+Operand::Operand(const SharedSession& session, nb::handle object, std::string name, Use use,
+                 nb::object& ordered)
     : name_{std::move(name)} {
   if (nb::isinstance<DeviceArray>(object)) {
     take_buffer(*session, nb::cast<const DeviceArray&>(object));
@@ -114,7 +115,7 @@ Operand::Operand(const SharedSession& session, nb::handle object, std::string na
     take_view();
   } else {
     PyErr_Clear();  // CuPy and JAX refuse a view of what is on a GPU.
-    take_tensor(session, object);
+    take_tensor(session, object, ordered);
   }
   if (use == Use::write && !writable_) {
     throw InputError{name_ + " is read-only, and so cannot take a result"};
@@ -139,13 +140,14 @@ void Operand::take_view() {
   check_memory({view_.strides, view_.strides != nullptr ? shape_.size() : 0}, 1);
 }
 
-void Operand::take_tensor(const SharedSession& session, nb::handle object) {
+void Operand::take_tensor(const SharedSession& session, nb::handle object, nb::object& ordered) {
   // Never released, since the interpreter is gone when statics are destroyed.
   static nb::handle negotiate;
   if (!negotiate.is_valid()) {
     negotiate = nb::object{nb::module_::import_("crosskern._dlpack").attr("take")}.release();
   }
-  const auto taken = negotiate(object, name_, session);
+  if (!ordered.is_valid()) ordered = nb::set{};
+  const auto taken = negotiate(object, name_, session, ordered);
   capsule_ = taken[0];
   shared_ = nb::cast<bool>(taken[1]);
   writable_ = nb::cast<bool>(taken[2]);
@@ -224,10 +226,8 @@ BufferView<std::byte> Operand::device(Context& context) const {
   return BufferView<std::byte>::borrow(context, data_, bytes_);
 }
 
-void wait_if_shared(Context& context, const Operands& operands) {
-  if (std::any_of(operands.begin(), operands.end(), std::mem_fn(&Operand::is_shared))) {
-    context.queue().finish();
-  }
+void Operands::wait_if_shared(Context& context) const {
+  if (std::any_of(begin(), end(), std::mem_fn(&Operand::is_shared))) context.queue().finish();
 }
 
 }  // namespace crosskern::python

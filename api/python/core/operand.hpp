@@ -55,7 +55,9 @@ enum class Use { read, write };
 class Operand {
  public:
   /// Throws TypeError for what is no array, and InputError for one that cannot be used in place.
-  Operand(const SharedSession& session, nb::handle object, std::string name, Use use);
+  /// `ordered` is the call's set of frameworks that our stream waits for, made when first needed.
+  Operand(const SharedSession& session, nb::handle object, std::string name, Use use,
+          nb::object& ordered);
 
   /// Throws TypeError for another element, and InputError for another shape.
   void require(Element element, const Shape& shape) const;
@@ -96,7 +98,7 @@ class Operand {
 
   void take_buffer(const Session& session, const DeviceArray& buffer);
   void take_view();
-  void take_tensor(const SharedSession& session, nb::handle object);
+  void take_tensor(const SharedSession& session, nb::handle object, nb::object& ordered);
   void check_memory(std::span<const std::int64_t> strides, std::size_t stride_bytes);
 
   std::string name_;
@@ -112,9 +114,27 @@ class Operand {
   nb::object capsule_;
 };
 
-using Operands = std::deque<Operand>;
+/// The arrays of one call.
+class Operands {
+ public:
+  explicit Operands(SharedSession session) : session_{std::move(session)} {}
 
-/// Ends a call whose work may still be on the queue.
-void wait_if_shared(Context& context, const Operands& operands);
+  const Operand& add(nb::handle object, std::string name, Use use) {
+    return all_.emplace_back(session_, object, std::move(name), use, ordered_);
+  }
+
+  /// Ends a call whose work may still be on the queue.
+  void wait_if_shared(Context& context) const;
+
+  [[nodiscard]] std::size_t size() const { return all_.size(); }
+  [[nodiscard]] const Operand& operator[](std::size_t at) const { return all_[at]; }
+  [[nodiscard]] auto begin() const { return all_.begin(); }
+  [[nodiscard]] auto end() const { return all_.end(); }
+
+ private:
+  SharedSession session_;
+  nb::object ordered_;
+  std::deque<Operand> all_;
+};
 
 }  // namespace crosskern::python

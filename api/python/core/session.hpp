@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 #include <unistd.h>
 
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -37,7 +38,8 @@ class WithoutGil {
 /// given up before the GIL is taken again, so the two cannot deadlock.
 class Session {
  public:
-  Session(std::string_view device, const ContextOptions& options) : context_{device, options} {}
+  Session(std::string_view device, const ContextOptions& options)
+      : context_{device, options}, stream_{context_.queue().native()} {}
 
   /// `work` must touch no Python object.
   template <class Work>
@@ -48,10 +50,12 @@ class Session {
   }
 
   [[nodiscard]] const DeviceInfo& device() const { return context_.device(); }
+  [[nodiscard]] std::uintptr_t stream() const { return reinterpret_cast<std::uintptr_t>(stream_); }
 
  private:
   std::mutex mutex_;
   Context context_;
+  void* stream_;
 };
 
 using SharedSession = std::shared_ptr<Session>;

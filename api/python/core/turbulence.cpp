@@ -48,7 +48,7 @@ template <class T>
 std::span<const T> metric(const Options& options, const char* name, const Shape& shape,
                           Operands& held) {
   if (!options.has(name)) return {};
-  const auto& operand = held.emplace_back(nullptr, options[name], name, Use::read);
+  const auto& operand = held.add(options[name], name, Use::read);
   operand.require(Element::of<T>(), shape);
   return operand.values<const T>();
 }
@@ -81,7 +81,7 @@ TurbulenceGrid read_grid(const Options& options, Operands& held) {
 /// A TurbulenceGrid's arrays, by name.
 nb::dict over_terrain(const nb::dict& given) {
   const Options options{given};
-  Operands held;
+  Operands held{nullptr};
   Terrain terrain{.spacing_x = options.real("spacing_x"), .spacing_y = options.real("spacing_y")};
   read_metrics(terrain, terrain_metrics(), options, held);
   const auto built = [&] {
@@ -189,7 +189,7 @@ template <class Struct, class Work>
 void with_fields(const SharedSession& session, const Shape& shape, const nb::dict& given,
                  const Work& work) {
   const auto& table = fields_of<Struct>();
-  Operands operands;
+  Operands operands{session};
   std::vector<const Field<Struct>*> roles;
   roles.reserve(given.size());
   for (const auto [key, array] : given) {
@@ -204,7 +204,7 @@ void with_fields(const SharedSession& session, const Shape& shape, const nb::dic
                                .c_str());
     }
     if (array.is_none()) continue;
-    operands.emplace_back(session, array, std::move(name), field->output ? Use::write : Use::read)
+    operands.add(array, std::move(name), field->output ? Use::write : Use::read)
         .require(Element::of<float>(), shape);
     roles.push_back(&*field);
   }
@@ -219,7 +219,7 @@ void with_fields(const SharedSession& session, const Shape& shape, const nb::dic
       }
     }
     work(context, fields);
-    wait_if_shared(context, operands);
+    operands.wait_if_shared(context);
   });
 }
 
@@ -229,7 +229,7 @@ class Routine {
   Routine(SharedSession session, const std::string& name, const nb::dict& grid_options,
           const nb::dict& mixing_options, const nb::dict& rest)
       : owned_{std::move(session), [](Context&) { return std::shared_ptr<void>{}; }} {
-    Operands held;
+    Operands held{nullptr};
     const auto grid = read_grid(Options{grid_options}, held);
     const auto settings = read_settings(Options{mixing_options});
     shape_ = {grid.ny, grid.nx, grid.nz};

@@ -11,6 +11,9 @@ CUDA = 2
 OPENCL = 4
 _ON_HOST = (CPU, 3, 11)  # With the memory that CUDA and ROCm have pinned
 _ON_CUDA = (CUDA, 13)  # With managed memory
+_NO_WAIT = -1
+# These make a consumer wait for their current stream, whatever the array. JAX tracks each array.
+_ORDERED_BY_STREAM = ("cupy", "torch")
 
 
 class Array(Protocol):
@@ -25,12 +28,16 @@ def is_on_cuda(array: object) -> bool:
     return locate is not None and locate()[0] in _ON_CUDA
 
 
-def take(array: Any, name: str, session: Session) -> tuple[object, bool, bool]:
-    """Gives the array's capsule, whether it is on the device, and whether it may be written."""
+def take(array: Any, name: str, session: Session, ordered: set[str]) -> tuple[object, bool, bool]:
+    """Gives the array's capsule, whether it is on the device, and whether it may be written.
+
+    `ordered` collects the frameworks that this call already waits for.
+    """
     if not hasattr(array, "__dlpack_device__"):
         raise TypeError(
             f"{name} must be a NumPy array, a Buffer or a DLPack array, not {type(array).__name__}"
         )
+    framework = type(array).__module__.partition(".")[0]
     device_type, number = array.__dlpack_device__()
     if device_type in _ON_HOST:
         stream = None
@@ -44,9 +51,13 @@ def take(array: Any, name: str, session: Session) -> tuple[object, bool, bool]:
             f"{name} is on cuda:{number}, and the context on {session.device_id}. Open a context "
             "on that device, or copy the array to the host"
         )
+    elif framework in ordered:
+        stream = _NO_WAIT
     else:
         # The producer makes this stream wait for whatever it has queued on the array.
         stream = session.stream()
+        if framework in _ORDERED_BY_STREAM:
+            ordered.add(framework)
 
     try:
         try:
@@ -56,5 +67,4 @@ def take(array: Any, name: str, session: Session) -> tuple[object, bool, bool]:
     except (BufferError, RuntimeError) as error:
         raise InputError(f"{name} cannot be shared: {error}") from error
     # JAX's arrays are immutable, and its capsules do not say so.
-    writable = type(array).__module__.partition(".")[0] not in ("jax", "jaxlib")
-    return capsule, stream is not None, writable
+    return capsule, stream is not None, framework not in ("jax", "jaxlib")
