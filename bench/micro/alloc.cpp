@@ -105,10 +105,11 @@ std::vector<Round> plan_allocations(Lab& lab) {
     auto& round = rounds.emplace_back(Round{"alloc", steps(), bytes});
     for (const auto& device : lab.settings().devices) {
       for (const auto& variant : variants) {
+        // The raw calls are not alike: cuMemAlloc allocates, and clCreateBuffer only promises to.
         round.entries.push_back(
             {device, variant.name,
              [&lab, device, variant, bytes] { return open(lab.station(device), variant, bytes); },
-             variant.baseline});
+             variant.baseline, variant.life != raw});
       }
     }
   }

@@ -78,6 +78,15 @@ TEST_P(ExperimentOn, Launch) {
 
 TEST_P(ExperimentOn, Alloc) { expect_all_but({{"cpu", {"raw"}}}, "alloc", {4, mib + 4}); }
 
+TEST_P(ExperimentOn, AllocHoldsNoApisRawCallAgainstTheOthers) {
+  Lab lab{{.devices = {device()}, .sizes = {mib}}};
+  const auto rounds = plan(find_experiment("alloc"), lab, {});
+  ASSERT_EQ(rounds.size(), 1U);
+  for (const auto& entry : rounds[0].entries) {
+    EXPECT_EQ(entry.alike_across_apis, entry.variant != "raw") << entry.variant;
+  }
+}
+
 TEST_P(ExperimentOn, Context) { expect_all_but({}, "context"); }
 
 TEST_P(ExperimentOn, Compile) {
