@@ -17,11 +17,12 @@ set_source_files_properties(result_file_test.cpp PROPERTIES
 target_compile_options(bench-tests PRIVATE -O0)
 
 if(TOML_INCLUDE_DIR)
-  target_sources(bench-tests PRIVATE kernel_spec_test.cpp)
-  set_source_files_properties(kernel_spec_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  target_sources(bench-tests PRIVATE
+    kernel_results_test.cpp kernel_sources_test.cpp kernel_spec_test.cpp)
   target_link_libraries(bench-tests PRIVATE crosskern_user)
   if(CROSSKERN_CUDA)
     target_link_libraries(bench-tests PRIVATE crosskern_nvrtc)
-    set_source_files_properties(kernel_spec_test.cpp PROPERTIES COMPILE_DEFINITIONS CROSSKERN_HAS_NVRTC)
+    set_source_files_properties(kernel_sources_test.cpp PROPERTIES
+      COMPILE_DEFINITIONS CROSSKERN_HAS_NVRTC)
   endif()
 endif()

@@ -1,7 +1,7 @@
 // `compare --energy` on whatever meters this machine has.
 #include <gmock/gmock.h>
 
-#include "tests/cli/process.hpp"
+#include "tests/cli/compare.hpp"
 #include "tests/support/devices.hpp"
 
 namespace crosskern::test {
@@ -9,19 +9,6 @@ namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-Outcome compare(Words arguments) {
-  arguments.insert(arguments.begin(), {"compare", "--seconds", "0"});
-  return run_crosskern(std::move(arguments));
-}
-
-json results(Words arguments) {
-  arguments.emplace_back("--json");
-  const auto outcome = compare(std::move(arguments));
-  EXPECT_EQ(outcome.status, 0) << outcome.err << outcome.out;
-  return outcome.json().at("results");
-}
 
 void expect_measured_or_explained(const json& row) {
   ASSERT_EQ(row.at("status"), "ok") << row;

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <map>
 
-#include "tests/cli/process.hpp"
+#include "tests/cli/compare.hpp"
 #include "tests/formats/samples.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/environment.hpp"
@@ -16,21 +16,6 @@ namespace {
 using nlohmann::json;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-/// With one turn for each row.
-Outcome compare(Words arguments) {
-  arguments.insert(arguments.begin(), {"compare", "--seconds", "0"});
-  return run_crosskern(std::move(arguments));
-}
-
-json results(Words arguments) {
-  arguments.emplace_back("--json");
-  const auto outcome = compare(std::move(arguments));
-  EXPECT_EQ(outcome.status, 0) << outcome.err << outcome.out;
-  EXPECT_EQ(outcome.err, "");
-  return outcome.json().at("results");
-}
 
 Words column(const json& rows, const char* key) {
   Words words;

@@ -1,25 +1,11 @@
 #include <gmock/gmock.h>
 
-#include "tests/cli/process.hpp"
+#include "tests/cli/compare.hpp"
 #include "tests/formats/samples.hpp"
 #include "tests/support/devices.hpp"
 
 namespace crosskern::test {
 namespace {
-
-using Words = std::vector<std::string>;
-
-Outcome compare(Words arguments) {
-  arguments.insert(arguments.begin(), {"compare", "--seconds", "0"});
-  return run_crosskern(std::move(arguments));
-}
-
-nlohmann::json results(Words arguments) {
-  arguments.emplace_back("--json");
-  const auto outcome = compare(std::move(arguments));
-  EXPECT_EQ(outcome.status, 0) << outcome.err << outcome.out;
-  return outcome.json().at("results");
-}
 
 TEST(CompareTurbulence, RunsEveryScenarioOnAllCoresAndOnOne) {
   const auto rows = results({"turbulence", "--size", "12x9x8", "--device", "cpu"});

@@ -13,7 +13,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-using Words = std::vector<std::string>;
 
 Outcome diff(const json& before, const json& after, Words options = {"--json"}) {
   const TemporaryFolder folder;

@@ -11,7 +11,6 @@ namespace crosskern::test {
 namespace {
 
 using testing::ElementsAre;
-using Words = std::vector<std::string>;
 
 /// A density, and a place for its potential that no failure may touch.
 class HartreeRun {

@@ -12,7 +12,6 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 using testing::StartsWith;
-using Words = std::vector<std::string>;
 
 std::vector<Words> quick_commands(const Words& options) {
   std::vector<Words> commands{{"compare", "mxdefm", "--scenario", "warm"},

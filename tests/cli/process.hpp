@@ -7,6 +7,8 @@
 
 namespace crosskern::test {
 
+using Words = std::vector<std::string>;
+
 struct Outcome {
   int status = 0;  ///< 128 plus the signal's number, if one ended the program
   std::string out;

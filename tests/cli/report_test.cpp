@@ -12,7 +12,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-using Words = std::vector<std::string>;
 
 constexpr const char* narrow = "--window-size=500,900";  // Chromium's least width
 constexpr const char* wide = "--window-size=1400,900";

@@ -15,7 +15,6 @@ namespace {
 using nlohmann::json;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 /// With one turn for each row.
 Outcome bench(Words arguments) {
