@@ -43,7 +43,7 @@ class Loan {
     context_->pool(memory_).discard(std::move(block_));  // It is still here if a call failed.
   }
 
-  [[nodiscard]] seam::Handle handle() const { return block_.memory->handle(); }
+  [[nodiscard]] const seam::Memory& memory() const { return *block_.memory; }
 
  private:
   std::shared_ptr<ContextState> context_;
@@ -67,7 +67,7 @@ Allocation::Allocation(Context& context, Memory memory, std::size_t count,
     return;
   }
   auto loan = std::make_shared<Loan>(state, memory, count * element_bytes);
-  view_ = {loan->handle(), count * element_bytes, state.get()};
+  view_ = {loan->memory().handle(), count * element_bytes, state.get(), loan->memory().location()};
   block_ = std::move(loan);
 }
 
@@ -79,8 +79,8 @@ RawView borrow(Context& context, void* native, std::size_t count, std::size_t el
   }
   if (count == 0) return {nullptr, 0, &state};
   if (native == nullptr) throw InputError{"the borrowed buffer is null"};
-  state.device->check_borrowed(native, count * element_bytes);
-  return {native, count * element_bytes, &state};
+  const std::size_t bytes = count * element_bytes;
+  return {native, bytes, &state, state.device->borrow(native, bytes)};
 }
 
 bool is_vector_aligned(const Context& context, const RawView& view) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "backends/seam/backend.hpp"
 #include "crosskern/array.hpp"
 #include "crosskern/context.hpp"
 
@@ -33,21 +34,23 @@ BufferView<T> direct_view(Context& context, const Array<T>& array) {
 
 enum class Overlap { none, partial, same };
 
-/// Device buffers are told apart by their handles alone.
+/// OpenCL leaves a buffer and its sub-buffer undefined in one kernel, so only one handle is `same`.
+inline Overlap overlap(const RawView& a, const RawView& b) {
+  if (a.handle == b.handle) return Overlap::same;
+  const bool meet = a.location.buffer == b.location.buffer &&
+                    a.location.offset < b.location.offset + b.bytes &&
+                    b.location.offset < a.location.offset + a.bytes;
+  return meet ? Overlap::partial : Overlap::none;
+}
+
 template <class A, class B>
 Overlap overlap(const Array<A>& a, const Array<B>& b) {
-  if (a.on_device() != b.on_device()) return Overlap::none;
-  if (a.on_device()) {
-    return a.device().native() == b.device().native() ? Overlap::same : Overlap::none;
-  }
-  const auto first = std::as_bytes(a.host());
-  const auto second = std::as_bytes(b.host());
-  if (first.data() == second.data()) return Overlap::same;
-  const std::less<> before;
-  return before(first.data(), second.data() + second.size()) &&
-                 before(second.data(), first.data() + first.size())
-             ? Overlap::partial
-             : Overlap::none;
+  const auto raw = []<class T>(const Array<T>& array) {
+    if (array.on_device()) return array.device().raw();
+    auto* const start = const_cast<std::remove_const_t<T>*>(array.host().data());
+    return RawView{start, array.host().size_bytes(), nullptr, seam::at_address(start)};
+  };
+  return overlap(raw(a), raw(b));
 }
 
 /// Runs `work`, which may leave copies of host arrays in flight. If it throws, they end first.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/memory.hpp"
 #include "runtime/state.hpp"
 
 namespace crosskern {
@@ -66,7 +67,9 @@ void Queue::download_bytes(const detail::RawView& device, std::span<std::byte> h
 void Queue::copy_bytes(const detail::RawView& from, const detail::RawView& to) {
   check_range(*context_, from, 0, 1, from.bytes);
   check_range(*context_, to, 0, 1, from.bytes);
-  if (from.bytes == 0 || from.handle == to.handle) return;
+  const auto shared = detail::overlap(from, {to.handle, from.bytes, to.owner, to.location});
+  if (from.bytes == 0 || shared == detail::Overlap::same) return;
+  if (shared == detail::Overlap::partial) throw InputError{"a copy's source and target overlap"};
   context_->command(*state_, Phase::execute, {},
                     [&] { state_->queue->copy(from.handle, to.handle, from.bytes); });
 }

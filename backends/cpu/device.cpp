@@ -69,7 +69,9 @@ class Device final : public seam::Device {
   std::unique_ptr<seam::Memory> allocate(detail::Memory /*memory*/, std::size_t bytes) override {
     return std::make_unique<Block>(bytes, threads());
   }
-  void check_borrowed(seam::Handle /*handle*/, std::size_t /*bytes*/) override {}
+  detail::Location borrow(seam::Handle handle, std::size_t /*bytes*/) override {
+    return seam::at_address(handle);
+  }
   [[nodiscard]] bool is_aligned(seam::Handle handle, std::size_t bytes) const override {
     return reinterpret_cast<std::uintptr_t>(handle) % bytes == 0;
   }

@@ -125,7 +125,7 @@ class Device final : public seam::Device {
     return known > 0 || known_bytes(&host.back()) > 0 ? seam::Pinning::part : seam::Pinning::none;
   }
 
-  void check_borrowed(seam::Handle handle, std::size_t bytes) override {
+  detail::Location borrow(seam::Handle handle, std::size_t bytes) override {
     const Current current{context_};
     const std::size_t held = known_bytes(handle);
     if (held == 0) throw InputError{"the borrowed pointer is not CUDA device memory"};
@@ -141,6 +141,7 @@ class Device final : public seam::Device {
     if (bytes > held) {
       throw InputError{fmt::format("the borrowed buffer holds {} bytes, not {}", held, bytes)};
     }
+    return seam::at_address(handle);
   }
 
   [[nodiscard]] bool is_aligned(seam::Handle handle, std::size_t bytes) const override {

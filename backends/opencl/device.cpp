@@ -26,6 +26,7 @@ class DeviceBlock final : public seam::Memory {
  public:
   explicit DeviceBlock(cl::Buffer buffer) : buffer_{std::move(buffer)} {}
   [[nodiscard]] seam::Handle handle() const override { return buffer_(); }
+  [[nodiscard]] detail::Location location() const override { return {buffer_(), 0}; }
 
  private:
   cl::Buffer buffer_;
@@ -125,7 +126,7 @@ class Device final : public seam::Device {
     return inside ? seam::Pinning::whole : seam::Pinning::part;
   }
 
-  void check_borrowed(seam::Handle handle, std::size_t bytes) override {
+  detail::Location borrow(seam::Handle handle, std::size_t bytes) override {
     const cl::Buffer buffer{static_cast<cl_mem>(handle), true};
     if (property<CL_MEM_CONTEXT>(buffer)() != context_()) {
       throw InputError{
@@ -135,6 +136,10 @@ class Device final : public seam::Device {
     if (const auto held = property<CL_MEM_SIZE>(buffer); bytes > held) {
       throw InputError{fmt::format("the borrowed buffer holds {} bytes, not {}", held, bytes)};
     }
+    // A sub-buffer's parent is never a sub-buffer itself.
+    const auto parent = property<CL_MEM_ASSOCIATED_MEMOBJECT>(buffer);
+    if (parent() == nullptr) return {handle, 0};
+    return {parent(), property<CL_MEM_OFFSET>(buffer)};
   }
 
   [[nodiscard]] bool is_aligned(seam::Handle handle, std::size_t bytes) const override {

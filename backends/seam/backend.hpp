@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -23,6 +24,10 @@ using Handle = void*;
 using Bytes = std::vector<std::byte>;
 using Signature = std::vector<detail::Parameter>;
 
+inline detail::Location at_address(const void* pointer) {
+  return {nullptr, reinterpret_cast<std::uintptr_t>(pointer)};
+}
+
 class Interface {
  public:
   Interface() = default;
@@ -35,6 +40,9 @@ class Interface {
 class Memory : public Interface {
  public:
   [[nodiscard]] virtual Handle handle() const = 0;
+
+  /// Of what Device::allocate gave.
+  [[nodiscard]] virtual detail::Location location() const { return at_address(handle()); }
 };
 
 /// Memory that something else owns.
@@ -169,7 +177,7 @@ class Device : public Interface {
   virtual Pinning pinning(std::span<const std::byte> /*host*/) { return Pinning::none; }
 
   /// Throws InputError unless the host program's `handle` can be used here for `bytes`.
-  virtual void check_borrowed(Handle handle, std::size_t bytes) = 0;
+  virtual detail::Location borrow(Handle handle, std::size_t bytes) = 0;
 
   /// Whether the memory behind `handle` starts on a multiple of `bytes`.
   [[nodiscard]] virtual bool is_aligned(Handle handle, std::size_t bytes) const = 0;

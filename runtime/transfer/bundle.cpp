@@ -85,7 +85,9 @@ BufferView<float> Bundle::view(std::size_t field) {
       parts_.push_back(state.device->part_of(shared_.native(), offset, bytes));
     });
   }
-  return BufferView<float>{RawView{parts_[field]->handle(), bytes, &state}};
+  auto location = shared_.raw().location;
+  location.offset += field * stride_ * sizeof(float);
+  return BufferView<float>{RawView{parts_[field]->handle(), bytes, &state, location}};
 }
 
 void Bundle::upload(std::span<const std::span<const float>> fields, Stretch stretch) {

@@ -6,6 +6,7 @@
 #include "tests/support/buffers.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/parts.hpp"
 
 namespace crosskern::test {
 namespace {
@@ -33,6 +34,23 @@ TEST_P(Borrowed, BufferMustExistUnlessItIsEmpty) {
   EXPECT_TRUE(throws<InputError>(
       [&] { BufferView<float>::borrow(context(), lender.native(), wraps_round); }));
   EXPECT_EQ(BufferView<float>::borrow(context(), nullptr, 0).size(), 0U);
+}
+
+TEST_P(Borrowed, PartsOfOneBufferAreCopiedUnlessTheyOverlap) {
+  constexpr auto page = Parts::page;
+  auto whole = to_device(context(), ramp(3 * page));
+  Parts parts{context(), whole};
+  const auto refused = [&](BufferView<float> from, BufferView<float> to) {
+    return throws<InputError>([&] { queue().copy(from, to); }, {"overlap"});
+  };
+  EXPECT_TRUE(refused(parts.at(0, page + 1), parts.at(page, page + 1)));
+  EXPECT_TRUE(refused(parts.at(page, page + 1), whole.view()));
+  EXPECT_EQ(to_host(queue(), whole), ramp(3 * page));
+
+  queue().copy(parts.at(page, page), parts.at(2 * page, page));
+  queue().copy(parts.at(page, page), whole);  // Only the target's start is written.
+  EXPECT_EQ(to_host(queue(), parts.at(0, page)), ramp(page, page));
+  EXPECT_EQ(to_host(queue(), parts.at(2 * page, page)), ramp(page, page));
 }
 
 TEST_P(Borrowed, QueueIsTheLendersQueueAndLeavesItOpen) {

@@ -24,6 +24,7 @@ class FaultyBackend::Memory final : public seam::Memory, Part {
   Memory(FaultyBackend& owner, std::unique_ptr<seam::Memory> real)
       : Part{owner}, real_{std::move(real)} {}
   [[nodiscard]] Handle handle() const override { return real_->handle(); }
+  [[nodiscard]] detail::Location location() const override { return real_->location(); }
 
  private:
   std::unique_ptr<seam::Memory> real_;
@@ -147,8 +148,8 @@ class FaultyBackend::Device final : public seam::Device, Part {
   [[nodiscard]] bool has_own_memory() const override { return real_.has_own_memory(); }
   std::unique_ptr<seam::Memory> pin(std::span<std::byte> host) override { return real_.pin(host); }
   seam::Pinning pinning(std::span<const std::byte> host) override { return real_.pinning(host); }
-  void check_borrowed(Handle handle, std::size_t bytes) override {
-    real_.check_borrowed(handle, bytes);
+  detail::Location borrow(Handle handle, std::size_t bytes) override {
+    return real_.borrow(handle, bytes);
   }
   [[nodiscard]] bool is_aligned(Handle handle, std::size_t bytes) const override {
     return real_.is_aligned(handle, bytes);

@@ -5,6 +5,7 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/parts.hpp"
 #include "tests/support/random.hpp"
 #include "tests/workloads/hartree_harness.hpp"
 
@@ -103,6 +104,29 @@ TEST_P(HartreeRefusal, OfArraysThatOverlapInPart) {
   EXPECT_TRUE(throws<InputError>(
       [&] { solver.solve(std::span{both}.first(solver.size()), std::span{both}.subspan(1)); },
       {"overlap"}));
+  if (!device().addresses_host_memory) return;
+  const auto view = BufferView<float>::borrow(context(), both.data(), solver.size());
+  EXPECT_TRUE(
+      throws<InputError>([&] { solver.solve(view, std::span{both}.subspan(1)); }, {"overlap"}));
+}
+
+TEST_P(HartreeRefusal, OfPartsOfABufferOnlyWhereTheyOverlap) {
+  constexpr auto count = 2 * Parts::page;
+  Solver wide{context(), {.cell = triclinic_cell, .mesh = {16, 16, 8}}};
+  const auto values = Random{13}.reals<float>(2 * count, 0, 1);
+  const auto whole = to_device(context(), values);
+  Parts parts{context(), whole};
+  const auto first = parts.at(0, count);
+  const auto middle = parts.at(count / 2, count);
+  const auto last = parts.at(count, count);
+  EXPECT_TRUE(throws<InputError>([&] { wide.solve(first, middle); }, {"overlap"}));
+  EXPECT_TRUE(throws<InputError>([&] { wide.solve(last, middle); }, {"overlap"}));
+  EXPECT_EQ(to_host(queue(), whole), values);
+
+  std::vector<float> expected(count);
+  wide.solve(std::span{values}.first(count), expected);
+  wide.solve(first, last);
+  EXPECT_EQ(to_host(queue(), last), expected);
 }
 
 TEST_P(HartreeRefusal, OfABufferOfAnotherContext) {

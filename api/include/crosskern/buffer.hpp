@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -20,10 +21,17 @@ class ContextState;
 
 enum class Memory { device, pinned };
 
+/// Where memory starts: at an address, or at an offset into a buffer that has none.
+struct Location {
+  const void* buffer = nullptr;
+  std::uintptr_t offset = 0;
+};
+
 struct RawView {
   void* handle = nullptr;
   std::size_t bytes = 0;
   const ContextState* owner = nullptr;
+  Location location{};
 };
 
 /// Untyped memory from a context's pool, which gets it back on destruction.

@@ -69,7 +69,7 @@ class CROSSKERN_API Queue {
     download_typed(detail::view_of(device), host, offset, false);
   }
 
-  /// Copies all of `from` to the start of `to`.
+  /// Copies all of `from` to the start of `to`. Throws InputError if they overlap in part.
   template <DeviceMemory From, DeviceMemory To>
   void copy(const From& from, To&& to) {
     copy_typed(detail::view_of(from), detail::view_of(to));
