@@ -13,9 +13,8 @@ enum {
 
 #define MOST_LEVELS 1024
 
-// The limits of a GPU's tile. In a longer one, the lowest tendency has left the cache before it is
-// completed. The stash holds the TKE, and the whole fits 16 KiB of local memory.
-#define MOST_TILE_ROWS 8
+// The limits of a GPU's tile. The stash holds the TKE, and the whole fits 16 KiB of local memory.
+#define MOST_STASH_ROWS 8
 #define MOST_TILE_COLUMNS 128  // Over all its rows
 #define STASH_SIZE(abreast) (1720 * (abreast))
 

@@ -50,40 +50,52 @@ typedef struct {
 FORMULA float larger(float a, float b) { return a > b ? a : b; }
 FORMULA float smaller(float a, float b) { return a < b ? a : b; }
 
+// The chain kernel is short of instructions, and takes the quicker roots and quotients. MXDEFM
+// alone measures faster with the exact ones.
+#ifdef QUICK_MIXING
+FORMULA float mixing_root(float value) { return normal_root(value); }
+FORMULA float root_if_positive(float value) { return normal_root(larger(value, 0.0f)); }
+FORMULA float quotient(float a, float b) { return a * normal_inverse(b); }
+FORMULA float blend(float near_ground, float aloft) {
+  return aloft * quotient(near_ground, near_ground + aloft);
+}
+#else
+FORMULA float mixing_root(float value) { return ROOT(value); }
+
 // A GPU's exact root leaves its fast path for a zero, which is common here.
 FORMULA float root_if_positive(float value) {
   const float root = ROOT(value > 0.0f ? value : 1.0f);
   return value > 0.0f ? root : 0.0f;
 }
 
-// The chain kernel is short of instructions, and takes a quicker root. MXDEFM alone measures
-// faster with the exact one.
-#ifndef HORIZONTAL_ROOT
-#define HORIZONTAL_ROOT ROOT
+FORMULA float quotient(float a, float b) { return a / b; }
+FORMULA float blend(float near_ground, float aloft) {
+  return near_ground / (near_ground / aloft + 1.0f);
+}
 #endif
 
 FORMULA float horizontal_coefficient(Column column, float deformation, float density) {
-  return density * larger(column.floor, column.length2 * HORIZONTAL_ROOT(deformation));
+  return density * larger(column.floor, column.length2 * mixing_root(deformation));
 }
 
 FORMULA Mixing mixing(bool isotropic, Ratio ratio, Column column, Level level,
                       float horizontal_deformation, float density, float vertical_deformation,
                       float buoyancy) {
   Mixing result;
-  result.richardson = larger(
-      smaller(buoyancy / larger(vertical_deformation, 1e-15f), ratio.critical_richardson), -100.0f);
+  const float unbounded = quotient(buoyancy, larger(vertical_deformation, 1e-15f));
+  result.richardson = larger(smaller(unbounded, ratio.critical_richardson), -100.0f);
   // At the critical number this difference is 0 only if the product is rounded first. A fused one
   // leaves 1e-8, whose root shows.
   const float stability = 1.0f - ROUNDED_PRODUCT(ratio.scalar, result.richardson);
   const float lilly = smaller(10.0f, root_if_positive(stability));
-  const float shear = ROOT(isotropic ? horizontal_deformation : vertical_deformation);
+  const float shear = mixing_root(isotropic ? horizontal_deformation : vertical_deformation);
   const float rate = (shear + root_if_positive(-buoyancy)) * lilly;
 
   float length2 = column.jacobian2 * level.length2;
   if (!isotropic) {
     const float aloft = larger(length2, smaller(90000.0f, column.length2));
     const float near_ground = 0.4f * 0.4f * column.jacobian2 * level.height * level.height;
-    length2 = near_ground / (near_ground / aloft + 1.0f);
+    length2 = blend(near_ground, aloft);
   }
   result.vertical_momentum = density * length2 * rate;
   result.vertical_scalar = result.vertical_momentum * ratio.scalar;

@@ -72,6 +72,8 @@ FORMULA void walk_north(const Tile* tile, IN_LOCAL Shared* shared, Walk walk) {
   const Sweep* const sweep = &tile->sweep;
   const Arrays* const in = &tile->arrays;
   const int nz = sweep->nz;
+  // Or the tables, the trail and the first row would each wait in turn. find_scales() has asked.
+  if (HAS(STAGE_STRAIN) && !HAS(STAGE_TKEMY)) prefetch_start(tile, walk, start_of(tile, walk));
   GLOBAL const float* const table = tile->levels + walk.level;
   const Constants constants = {wind_weights(table, nz),
                                lift_weights(table, nz),

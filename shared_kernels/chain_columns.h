@@ -11,7 +11,7 @@ FORMULA void find_scales(const Tile* tile, IN_LOCAL Shared* shared) {
     const Walk walk = walk_of(tile, index);
     const Spot spot = start_of(tile, walk);
     EACH(at, ABREAST) {
-      EACH(row, MOST_TILE_ROWS) {
+      EACH(row, MOST_STASH_ROWS) {
         if (row < tile->rows) {
           shared->stash[in_stash(tile, entry_of(tile, row, walk.x + at), walk.level)] =
               tile->arrays.tke[north_of(spot, row).cell + at * nz];

@@ -9,6 +9,7 @@ typedef struct {
   if (WRITES(tile->sweep, name)) tile->arrays.name[at] = value
 #define STORE(name) PUT(name, cell, results->name)
 #define FILL(name) PUT(name, cell, tile->sweep.fill)
+#define STORE_OR_FILL(name) PUT(name, cell, level >= first_level ? results->name : tile->sweep.fill)
 #define FILL_END(name) PUT(name, level == 1 ? cell - 1 : cell + 1, tile->sweep.fill)
 #define FETCH(name) \
   if (WRITES(tile->sweep, name)) PREFETCH(tile->arrays.name + cell)
@@ -38,11 +39,12 @@ FORMULA void store(const Tile* tile, const Results* results, int cell, int level
   const int highest = tile->sweep.nz - 2;
   const bool fills = tile->sweep.fills != 0;
   const bool fills_end = fills && (level == 1 || level == highest);
-  if (level >= first_level) {
+  if (fills) {
+    EACH_COEFFICIENT(STORE_OR_FILL);
+    if (HAS(STAGE_TKEMY) && level >= first_level) STORE(tendency);
+  } else if (level >= first_level) {
     EACH_COEFFICIENT(STORE);
     if (HAS(STAGE_TKEMY)) STORE(tendency);
-  } else if (fills) {
-    EACH_COEFFICIENT(FILL);
   }
   EACH_DEFORMATION(STORE);
   if (fills_end) {

@@ -96,4 +96,9 @@ FORMULA void prefetch_start(const Tile* tile, Walk walk, Spot spot) {
   PREFETCH(in->v + cell - spot.nx * spot.nz);
   PREFETCH(&in->metrics[column].edge);
   PREFETCH(&in->metrics[column - spot.nx].edge);
+  if (!HAS(STAGE_FULL)) return;
+  PREFETCH(in->w + cell);
+  PREFETCH(in->w + cell - spot.nx * spot.nz);
+  PREFETCH(in->lifts + column);
+  PREFETCH(in->lifts + column - spot.nx);
 }

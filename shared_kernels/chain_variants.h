@@ -29,7 +29,7 @@
 #define IS_MOIST 0
 #endif
 
-#define HORIZONTAL_ROOT normal_root
+#define QUICK_MIXING
 
 #define HAS(stage) ((STAGES & (stage)) != 0)
 #define HAS_SITES HAS(~(STAGE_STRAIN | STAGE_FULL))

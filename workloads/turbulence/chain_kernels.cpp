@@ -28,6 +28,13 @@ int registers_for(int stages) {
   return stages == STAGE_STRAIN ? 72 : 80;
 }
 
+/// The quickest on an H100 at 45 levels. A longer walk spreads the cost of its start, but what its
+/// neighbours share with it, and the lowest tendency, leave the cache before their second use.
+int rows_for(int stages) {
+  if (stages & STAGE_TKEMY) return (stages & STAGE_STRAIN) ? 5 : MOST_STASH_ROWS;
+  return stages == (STAGE_STRAIN | STAGE_FULL) ? 32 : 8;
+}
+
 int cover(int count, int size) { return (count + size - 1) / size; }
 
 /// A tile of some thousand cells is worth a thread's while. It takes inactive columns too.
@@ -59,12 +66,12 @@ LaunchShape plan_for_device(const DeviceInfo& device, Sweep& sweep) {
   sweep.tile_columns = lanes * abreast;
   sweep.tiles_in_row = cover(width, sweep.tile_columns);
 
-  int rows = MOST_TILE_ROWS;
+  int rows = rows_for(sweep.stages);
   if (sweep.stages & (STAGE_TKEMY | STAGE_MOIST))
     rows = std::min(rows, std::min(items, MOST_TILE_COLUMNS) / sweep.tile_columns);
   if (sweep.stages & STAGE_TKEMY)
     rows = std::min(rows, STASH_SIZE(abreast) / (sweep.tile_columns * (inner | 1)));
-  // A longer walk spreads the cost of its start, but a small grid must still fill the device.
+  // A small grid must still fill the device.
   const std::size_t spread =
       static_cast<std::size_t>(sweep.tiles_in_row) * height / (8 * device.compute_units);
   sweep.tile_rows = static_cast<int>(std::clamp<std::size_t>(spread, 1, rows));
