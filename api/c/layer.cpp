@@ -73,7 +73,7 @@ constexpr auto callers(std::index_sequence<Count...> /*counts*/) {
 }
 
 HostKernel host_kernel(const crosskern_host_kernel& given) {
-  HostKernel kernel{text(given.name, "a host kernel's name"), +[](const WorkGroup&) {}};
+  detail::HostEntry kernel{text(given.name, "a host kernel's name"), {}, nullptr, nullptr};
   if (given.parameter_count > most_parameters) {
     throw Unsupported{fmt::format("host kernel {} has {} parameters, and the limit is {}",
                                   kernel.name, given.parameter_count, most_parameters)};
@@ -85,7 +85,7 @@ HostKernel host_kernel(const crosskern_host_kernel& given) {
   kernel.function =
       reinterpret_cast<void (*)()>(&require(given.function, "a host kernel's function"));
   kernel.call = callers(std::make_index_sequence<most_parameters + 1>{}).at(given.parameter_count);
-  return kernel;
+  return HostKernel{std::move(kernel)};
 }
 
 Source to_source(const crosskern_source& given) {

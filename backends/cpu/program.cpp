@@ -9,7 +9,7 @@ class Program final : public seam::Program {
 
   std::unique_ptr<seam::Kernel> kernel(const std::string& name) override {
     for (const auto& kernel : kernels_) {
-      if (kernel.name == name) return std::make_unique<Kernel>(kernel);
+      if (kernel.raw().name == name) return std::make_unique<Kernel>(kernel.raw());
     }
     return nullptr;
   }
@@ -17,7 +17,7 @@ class Program final : public seam::Program {
   std::vector<std::string> kernel_names() override {
     std::vector<std::string> names;
     names.reserve(kernels_.size());
-    for (const auto& kernel : kernels_) names.push_back(kernel.name);
+    for (const auto& kernel : kernels_) names.push_back(kernel.raw().name);
     return names;
   }
 

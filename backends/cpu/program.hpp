@@ -8,7 +8,7 @@ class Kernel final : public seam::Kernel {
  public:
   static constexpr std::size_t group_limit = 1024;  // As on GPUs, so that one shape serves all.
 
-  explicit Kernel(HostKernel kernel) : kernel_{std::move(kernel)} {}
+  explicit Kernel(detail::HostEntry kernel) : kernel_{std::move(kernel)} {}
 
   [[nodiscard]] std::size_t max_group_size() const override { return group_limit; }
   [[nodiscard]] std::optional<seam::Signature> signature() const override {
@@ -19,7 +19,7 @@ class Kernel final : public seam::Kernel {
   }
 
  private:
-  HostKernel kernel_;
+  detail::HostEntry kernel_;
 };
 
 std::unique_ptr<seam::Program> build_program(std::vector<HostKernel> kernels);

@@ -80,26 +80,34 @@ T unpack(const Argument& argument) {
   return value;
 }
 
+/// A HostKernel, with its types erased.
+struct HostEntry {
+  std::string name;
+  std::vector<Parameter> parameters;
+  void (*function)();
+  void (*call)(void (*)(), const WorkGroup&, const Argument*);
+};
+
 }  // namespace detail
 
 /// A C++ function as a kernel of the CPU backend. It takes the WorkGroup, then a pointer for each
 /// buffer and a value for each other argument. Groups run in parallel, and it must not throw.
-struct HostKernel {
+class HostKernel {
+ public:
   template <class... P>
   HostKernel(std::string kernel_name, void (*kernel)(const WorkGroup&, P...))
-      : name{std::move(kernel_name)},
-        // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer's size is meant
-        parameters{detail::Parameter{detail::kind_of<P>(), sizeof(P)}...},
-        function{reinterpret_cast<void (*)()>(kernel)},
-        call{[](void (*erased)(), const WorkGroup& group, const detail::Argument* arguments) {
-          invoke(reinterpret_cast<void (*)(const WorkGroup&, P...)>(erased), group, arguments,
-                 std::index_sequence_for<P...>{});
-        }} {}
+      : entry_{std::move(kernel_name),
+               // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer's size is meant
+               {detail::Parameter{detail::kind_of<P>(), sizeof(P)}...},
+               reinterpret_cast<void (*)()>(kernel),
+               [](void (*erased)(), const WorkGroup& group, const detail::Argument* arguments) {
+                 invoke(reinterpret_cast<void (*)(const WorkGroup&, P...)>(erased), group,
+                        arguments, std::index_sequence_for<P...>{});
+               }} {}
 
-  std::string name;
-  std::vector<detail::Parameter> parameters;
-  void (*function)();
-  void (*call)(void (*)(), const WorkGroup&, const detail::Argument*);
+  explicit HostKernel(detail::HostEntry entry) : entry_{std::move(entry)} {}
+
+  [[nodiscard]] const detail::HostEntry& raw() const { return entry_; }
 
  private:
   template <class... P, std::size_t... I>
@@ -108,6 +116,8 @@ struct HostKernel {
                      std::index_sequence<I...> /*indices*/) {
     kernel(group, detail::unpack<P>(arguments[I])...);
   }
+
+  detail::HostEntry entry_;
 };
 
 }  // namespace crosskern
