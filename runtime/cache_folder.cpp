@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t key_digits = 32;
 constexpr std::string_view suffix = ".ckbin";
-constexpr std::string_view draft_suffix = ".ckbin.XXXXXX";
+constexpr std::string_view draft_suffix = ".ckbin-draft-XXXXXX";
 
 std::string_view variable(const char* name) {
   const char* const value = std::getenv(name);
@@ -74,7 +74,7 @@ std::vector<File> our_files(const fs::path& folder) {
     if (name.find_first_not_of("0123456789abcdef") != key_digits) continue;
     const auto rest = name.substr(key_digits);
     const bool is_draft = rest.size() == draft_suffix.size() &&
-                          rest.starts_with(draft_suffix.substr(0, suffix.size() + 1));
+                          rest.starts_with(draft_suffix.substr(0, draft_suffix.find('X')));
     std::error_code gone;
     const auto bytes = at->file_size(gone);
     if (!gone && (is_draft || rest == suffix)) {
@@ -96,6 +96,8 @@ void shrink(const fs::path& folder, std::size_t limit) {
 }
 
 }  // namespace
+
+void detail::cache_folder::check_settings() { limit_bytes(); }
 
 bool detail::cache_folder::is_writable() {
   const auto folder = location();

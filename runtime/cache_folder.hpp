@@ -8,6 +8,9 @@
 
 namespace crosskern::detail::cache_folder {
 
+/// Throws InputError for a bad bound on the size.
+void check_settings();
+
 /// Makes the folder if need be.
 bool is_writable();
 

@@ -12,13 +12,30 @@ namespace {
 
 constexpr std::size_t most_programs = 256;
 
+/// As the preprocessor sees it: a backslash at a line's end joins the next.
+std::string joined(std::string_view text) {
+  std::string result;
+  for (auto at = text.find('\\'); at != std::string_view::npos; at = text.find('\\')) {
+    const auto next = text.find_first_not_of(" \t\r", at + 1);
+    const bool joins = next != std::string_view::npos && text[next] == '\n';
+    result += text.substr(0, joins ? at : at + 1);
+    text.remove_prefix(joins ? next + 1 : at + 1);
+  }
+  return result += text;
+}
+
 /// The key cannot cover a file that only the compiler opens.
-bool includes_files(const std::string& text) {
-  for (auto hash = text.find('#'); hash != std::string::npos; hash = text.find('#', hash + 1)) {
-    const auto name =
-        text.substr(std::min(text.find_first_not_of(" \t", hash + 1), text.size()), 7);
-    // A comment or a continued line may hide the directive's name.
-    if (name == "include" || name.starts_with("/*") || name.starts_with('\\')) return true;
+bool includes_files(std::string_view source) {
+  const auto text = joined(source);
+  for (const std::string_view hash : {"#", "%:", "?\?="}) {
+    for (auto at = text.find(hash); at != std::string::npos; at = text.find(hash, at + 1)) {
+      const auto rest = std::string_view{text}.substr(
+          std::min(text.find_first_not_of(" \t\f\v", at + hash.size()), text.size()));
+      // A comment may hide the directive's name.
+      for (const auto* const start : {"include", "import", "embed", "/*"}) {
+        if (rest.starts_with(start)) return true;
+      }
+    }
   }
   return text.find("__has_include") != std::string::npos;
 }

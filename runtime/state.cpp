@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "runtime/cache_folder.hpp"
+
 namespace crosskern::detail {
 
 QueueState::QueueState(std::shared_ptr<ContextState> owner,
@@ -25,7 +27,11 @@ ContextState::ContextState(std::unique_ptr<seam::Device> open_device,
       device_pool{*device, Memory::device, options.pooling},
       pinned_pool{*device, Memory::pinned, options.pooling},
       transfers{*this},
-      programs{*this} {}
+      programs{*this} {
+  if (options.caching == Caching::disk && info().dialect != Dialect::host) {
+    cache_folder::check_settings();
+  }
+}
 
 void ContextState::release_idle_memory() {
   transfers.trim();

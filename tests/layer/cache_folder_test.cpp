@@ -102,6 +102,11 @@ TEST_P(CacheFiles, WithNoUsableFolderCostOnlyTime) {
   EXPECT_EQ(read_file(cache.path() / "file"), "kept");
 }
 
+TEST_P(CacheFiles, WithABadBoundAreRefusedBeforeAnyWork) {
+  const EnvironmentGuard bound{"CROSSKERN_CACHE_MAX_MB", "1.5"};
+  EXPECT_TRUE(throws<InputError>([&] { open(); }, {"CROSSKERN_CACHE_MAX_MB"}));
+}
+
 CROSSKERN_TEST_ON(CacheFiles, compiling_devices());
 
 TEST(CacheFolder, IsCountedAndClearedOfOurFilesOnly) {
@@ -110,7 +115,7 @@ TEST(CacheFolder, IsCountedAndClearedOfOurFilesOnly) {
   write_file(cache.path() / entry_name('f'), "12345");
   fs::create_directory(cache.path() / "inner");
   const std::vector<std::string> others{"notes.txt",          "mine.ckbin",
-                                        entry_name('z'),      entry_name('1') + ".bak",
+                                        entry_name('z'),      entry_name('1') + ".backup",
                                         std::string(32, '1'), "inner/" + entry_name('2')};
   for (const auto& name : others) write_file(cache.path() / name, "kept");
 

@@ -75,16 +75,20 @@ TEST_P(Cache, TellsTextsDefinesAndMathModesApart) {
 
 TEST_P(Cache, NeverHidesAChangeToAnIncludedFile) {
   const TemporaryFolder folder;
-  auto including = constant_source("VALUE");
-  for (auto* text : {&including.cuda, &including.opencl}) {
-    text->insert(0, " #\tinclude \"" + (folder / "value.h").string() + "\"\n");
-  }
+  std::vector<std::string> spellings{" #\tinclude", "#inc\\\nlude", "%:include"};
+  if (device().dialect == Dialect::opencl) spellings.emplace_back("#import");
   auto own = open();
-  for (const int value : {1, 2}) {
-    write_file(folder / "value.h", "#define VALUE " + std::to_string(value) + "\n");
-    EXPECT_EQ(answer(own, Program{own, including}), value);
+  for (const auto& directive : spellings) {
+    auto including = constant_source("VALUE");
+    for (auto* text : {&including.cuda, &including.opencl}) {
+      text->insert(0, directive + " \"" + (folder / "value.h").string() + "\"\n");
+    }
+    for (const int value : {1, 2}) {
+      write_file(folder / "value.h", "#define VALUE " + std::to_string(value) + "\n");
+      EXPECT_EQ(answer(own, Program{own, including}), value) << directive;
+    }
   }
-  EXPECT_EQ(own.counters().compiles, 2U);
+  EXPECT_EQ(own.counters().compiles, 2 * spellings.size());
   EXPECT_EQ(cache_info().entries, 0U);
 }
 
