@@ -31,7 +31,11 @@ class Gauge {
   explicit Gauge(std::filesystem::path path) : path_{std::move(path)} {}
 
   void pass(std::string_view text) {
-    for (const char letter : text) {
+    const auto is_special = [](char letter) { return letter == '"' || letter == '\\'; };
+    const char* const end = text.data() + text.size();
+    for (const char* at = text.data(); at != end; ++at) {
+      if (in_string_ && !escaped_) at = std::find_if(at, end - 1, is_special);
+      const char letter = *at;
       if (!in_string_) {
         if (letter > ' ') take(letter);
       } else if (!std::exchange(escaped_, !escaped_ && letter == '\\')) {

@@ -40,6 +40,7 @@ Status report(bool json, std::optional<std::size_t> removed) {
 void add_cache(CLI::App& app, Invocation& invocation) {
   auto& cache = *app.add_subcommand("cache", "Describe or empty the cache of compiled programs");
   cache.require_subcommand(0, 1);
+  cache.add_flag("--json", invocation.json, "Print one JSON document instead of text");
   add_command(cache, invocation, "info", "Show its folder and its size",
               [&invocation] { return report(invocation.json, std::nullopt); });
   add_command(cache, invocation, "clear", "Remove its entries, and no other file",

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/compare/task.hpp"
+#include "bench/compare/problem.hpp"
 #include "bench/energy_gauge.hpp"
 #include "bench/record.hpp"
 #include "cli/command.hpp"
@@ -53,6 +53,9 @@ std::filesystem::path data_folder();
 
 /// Throws InputError for arguments that are malformed or do not go together.
 ComparePlan plan_comparison(const CompareArguments& arguments);
+
+/// Throws InputError for a size that no device could take. It starts no driver and makes no data.
+void check_size(const bench::Task& task, const bench::Problem& problem);
 
 CLI::Option& add_host_watts_option(CLI::App& command, CompareArguments& arguments);
 

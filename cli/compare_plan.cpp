@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "bench/compare/memory.hpp"
 #include "cli/compare.hpp"
 #include "crosskern/error.hpp"
+#include "formats/input_file.hpp"
 #include "formats/turbulence_parameters.hpp"
 
 namespace crosskern::cli {
@@ -47,7 +49,8 @@ std::vector<Workload> workloads_of(const CompareArguments& arguments) {
   if (arguments.input.empty()) return {Workload::hartree, Workload::mxdefm};
   const std::filesystem::path input{arguments.input};
   if (!is_directory(input)) return {Workload::hartree};
-  const bool step = formats::read_turbulence_parameters(input / "params.json").whole_step();
+  const bool step =
+      formats::read_turbulence_parameters(formats::file_in(input, "params.json")).whole_step();
   return {step ? Workload::turbulence : Workload::mxdefm};
 }
 
@@ -113,6 +116,20 @@ Math math_named(const std::string& name) { return named<Math>(bench::math_names,
 std::filesystem::path data_folder() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
          "share/crosskern";
+}
+
+void check_size(const bench::Task& task, const bench::Problem& problem) {
+  const auto footprint = problem.footprint(Scenario::warm);
+  if (const auto lack = bench::lack_of_host_room(footprint, bench::available_host_bytes())) {
+    throw Unsupported{fmt::format("no device can run {} ({}): {}; try a smaller size",
+                                  name(task.workload), problem.description(), *lack)};
+  }
+  const bool has_levels = is_brams(task.workload);
+  std::size_t most = std::size_t{1} << 24U;
+  if (has_levels) most = task.workload == Workload::mxdefm ? 65536 : 1024;
+  if ((has_levels ? task.size[0] : std::ranges::max(task.size)) <= most) return;
+  throw InputError{fmt::format("--size of {} takes at most {} {}", name(task.workload), most,
+                               has_levels ? "levels" : "points on an axis")};
 }
 
 ComparePlan plan_comparison(const CompareArguments& arguments) {

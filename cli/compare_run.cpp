@@ -16,22 +16,16 @@
 namespace crosskern::cli {
 namespace {
 
-/// The workloads refuse these too, but only once the data are made.
-void check_sides(const bench::Task& task) {
-  const bool has_levels = is_brams(task.workload);
-  std::size_t most = std::size_t{1} << 24U;
-  if (has_levels) most = task.workload == bench::Workload::mxdefm ? 65536 : 1024;
-  if ((has_levels ? task.size[0] : std::ranges::max(task.size)) <= most) return;
-  throw InputError{fmt::format("--size of {} takes at most {} {}", name(task.workload), most,
-                               has_levels ? "levels" : "points on an axis")};
-}
-
 Status compare(const CompareArguments& arguments, const Invocation& invocation) {
   const auto plan = plan_comparison(arguments);
-  const Output output{invocation, {arguments.input}};
+  std::vector<std::filesystem::path> inputs(plan.tasks.size());
+  std::ranges::transform(plan.tasks, inputs.begin(), &bench::Task::input);
+  const Output output{invocation, inputs};
   std::vector<std::unique_ptr<bench::Problem>> problems;
   problems.reserve(plan.tasks.size());
-  for (const auto& task : plan.tasks) problems.push_back(bench::make_problem(task));
+  for (const auto& task : plan.tasks) {
+    check_size(task, *problems.emplace_back(bench::make_problem(task)));
+  }
 
   const bench::PrivateCaches caches;
   Progress progress;
@@ -53,7 +47,6 @@ Status compare(const CompareArguments& arguments, const Invocation& invocation) 
     comparisons.push_back(std::make_unique<bench::Comparison>(
         plan.tasks[index], std::move(problems[index]), settings));
     comparisons.back()->require_room(plan.scenarios);
-    check_sides(plan.tasks[index]);
   }
 
   const auto began = bench::ProcessorTime::now();

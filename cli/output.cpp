@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "crosskern/error.hpp"
+#include "formats/input_file.hpp"
 #include "formats/output_file.hpp"
 
 namespace crosskern::cli {
@@ -41,8 +42,8 @@ std::vector<std::filesystem::path> with_case_files(std::vector<std::filesystem::
   for (std::size_t at = inputs.size(); at-- > 0;) {
     std::error_code no_folder;
     for (const auto& file : std::filesystem::directory_iterator{inputs[at], no_folder}) {
-      const auto& path = file.path();
-      if (path.filename() == "params.json" || path.extension() == ".npy") inputs.push_back(path);
+      const auto name = formats::upper_case(file.path().filename());
+      if (name == "PARAMS.JSON" || name.ends_with(".NPY")) inputs.push_back(file.path());
     }
   }
   return inputs;

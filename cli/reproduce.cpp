@@ -50,6 +50,10 @@ std::vector<bench::Task> tasks_of(const Arguments& arguments) {
     }
   }
   if (tasks.empty()) throw InputError{"--max-points leaves no size; raise it, or give a --size"};
+  // The larger ones are skipped, if the smallest can run.
+  const auto& least = *std::ranges::min_element(
+      tasks, {}, [](const auto& task) { return bench::points_in(task.size); });
+  check_size(least, *bench::make_problem(least));
   return tasks;
 }
 

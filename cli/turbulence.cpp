@@ -32,6 +32,10 @@ fs::path file_of(const fs::path& folder, const std::string& name) {
   return folder / ("out_" + name + ".npy");
 }
 
+fs::path expected_file(const Options& options, const std::string& name) {
+  return formats::file_in(options.input, file_of({}, name));
+}
+
 void require_finite(const Fields& outputs, const TurbulenceCase& input) {
   for (const auto& [name, values] : outputs) {
     const auto bad = std::find_if_not(values.begin(), values.end(),
@@ -98,7 +102,7 @@ Status run(const Options& options, bool json) {
   Fields expected;
   if (options.check) {
     for (const auto& name : input.outputs()) {
-      expected[name] = formats::read_npy<float>(file_of(options.input, name), input.shape());
+      expected[name] = formats::read_npy<float>(expected_file(options, name), input.shape());
     }
   }
 
@@ -117,7 +121,7 @@ Status run(const Options& options, bool json) {
   for (const auto& [name, agreement] : agreements) {
     if (agreement.wrong_cells == 0) continue;
     fmt::print(stderr, "crosskern: {} from {} differs from {}\n", name, context.device().id,
-               file_of(options.input, name).string());
+               expected_file(options, name).string());
     status = Status::wrong_result;
   }
   (json ? print_document : print_text)(context, input, agreements, options);

@@ -13,6 +13,20 @@ namespace crosskern::formats {
 
 namespace fs = std::filesystem;
 
+fs::path file_in(const fs::path& folder, const std::string& name) {
+  std::error_code error;
+  if (fs::exists(folder / name, error)) return folder / name;
+  fs::path found;
+  for (const auto& entry : fs::directory_iterator{folder, error}) {
+    const auto other = entry.path().filename();
+    if (upper_case(other) != upper_case(name)) continue;
+    if (!found.empty())
+      refuse(folder, "has both {} and {}; keep one", found.string(), other.string());
+    found = other;
+  }
+  return folder / (found.empty() ? name : found.string());
+}
+
 std::size_t input_size(const fs::path& path) {
   std::error_code error;
   const auto status = fs::status(path, error);

@@ -34,6 +34,10 @@ auto naming(const std::filesystem::path& path, Work work) {
   }
 }
 
+/// `folder / name`, or if that is absent, the file whose name differs from it only in case. Throws
+/// InputError if there are several.
+std::filesystem::path file_in(const std::filesystem::path& folder, const std::string& name);
+
 /// The size of a regular file that is not empty. Throws InputError for anything else.
 std::size_t input_size(const std::filesystem::path& path);
 

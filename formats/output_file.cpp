@@ -85,6 +85,11 @@ void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
       refuse(output, "would replace the input {}; choose another output", input.string());
     }
   }
+  if (output.extension() == ".gz" || output.extension() == ".GZ") {
+    refuse(
+        output,
+        "is named as gzip, but outputs are not compressed; leave .gz out, and run gzip afterwards");
+  }
   const OutputFile trial{output};
 }
 

@@ -41,7 +41,14 @@ TextReader::TextReader(InputStream& input, Comments comments) : input_{input}, c
   if (input_.peek(3).starts_with(byte_order_mark)) input_.skip(3);
 }
 
+void TextReader::limit_header() const {
+  if (expected_ == 0 && (line_ > 2'000'000 || input_.offset() > std::size_t{64} << 20U)) {
+    refuse(input_.path(), "is too large: it has over 64 MiB or 2,000,000 lines before its values");
+  }
+}
+
 std::string TextReader::line(std::string_view what) {
+  limit_header();
   const auto text = input_.peek(longest_line).substr(0, longest_line);
   if (text.empty()) refuse(input_.path(), "is truncated: line {} should hold {}", line_, what);
   const auto end = text.find('\n');
@@ -84,6 +91,7 @@ std::size_t TextReader::count(double number, std::size_t least, std::string_view
 
 std::string_view TextReader::skip_space() {
   for (bool comment = false;;) {
+    limit_header();
     const auto text = input_.peek(2 * longest_number);
     const auto span = std::min(text.size(), longest_number);
     std::size_t at = 0;

@@ -59,6 +59,8 @@ class TextReader {
   [[noreturn]] void refuse_surplus();
 
  private:
+  void limit_header() const;
+
   /// Passes spaces and comments, and shows what follows.
   std::string_view skip_space();
 

@@ -27,7 +27,7 @@ class ArrayReader {
       : folder_{std::move(folder)}, input_{input} {}
 
   [[nodiscard]] fs::path file(std::string_view name) const {
-    return folder_ / fmt::format("in_{}.npy", name);
+    return file_in(folder_, fmt::format("in_{}.npy", name));
   }
 
   [[nodiscard]] std::vector<float> profile(std::string_view name) const {
@@ -243,7 +243,7 @@ TurbulenceCase read_turbulence_case(const fs::path& folder) {
     refuse(folder, "{}; a turbulence case is a folder with params.json and in_<name>.npy",
            error ? error.message() : "is not a folder");
   }
-  auto input = read_turbulence_parameters(folder / "params.json");
+  auto input = read_turbulence_parameters(file_in(folder, "params.json"));
   require_room(folder, input);
   const ArrayReader read{folder, input};
 

@@ -30,6 +30,12 @@ double available_host_bytes() {
   return group >> limit ? std::min(bytes, limit) : bytes;
 }
 
+std::optional<std::string> lack_of_host_room(const Footprint& footprint, double host_bytes) {
+  if (footprint.host <= host_bytes) return std::nullopt;
+  return fmt::format("the data and their reference take {}, and the host has {} free",
+                     amount(footprint.host), amount(host_bytes));
+}
+
 std::vector<std::optional<std::string>> admit(const std::vector<Contender>& contenders,
                                               const Footprint& footprint, Scenario scenario,
                                               double host_bytes) {
@@ -37,10 +43,7 @@ std::vector<std::optional<std::string>> admit(const std::vector<Contender>& cont
   const auto refusal = [&](const Contender& contender) -> std::optional<std::string> {
     const auto& device = contender.device;
     if (!contender.missing.empty()) return contender.missing;
-    if (footprint.host > host_bytes) {
-      return fmt::format("the data and their reference take {}, and the host has {} free",
-                         amount(footprint.host), amount(host_bytes));
-    }
+    if (auto lack = lack_of_host_room(footprint, host_bytes)) return lack;
     if (const auto most = static_cast<double>(device.max_buffer_bytes); footprint.largest > most) {
       return fmt::format("one array takes {}, and the device's largest buffer is {}",
                          amount(footprint.largest), amount(most));

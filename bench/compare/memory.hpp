@@ -13,6 +13,9 @@ namespace crosskern::bench {
 /// The kernel's estimate, within the control group's limit.
 double available_host_bytes();
 
+/// Why no contender can take part, or nothing.
+std::optional<std::string> lack_of_host_room(const Footprint& footprint, double host_bytes);
+
 /// For each contender, why it cannot take part, or nothing. Those of a scenario without child
 /// processes are alive together, and earlier ones are served first.
 std::vector<std::optional<std::string>> admit(const std::vector<Contender>& contenders,

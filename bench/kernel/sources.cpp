@@ -108,8 +108,8 @@ class Inliner {
     if (known == guards_.end()) files_.push_back(identity);
     if (fs::is_empty(file)) return;
 
+    require_room(file, bytes_read_ += formats::input_size(file));
     const formats::InputFile input{file};
-    require_room(file, bytes_read_ += input.bytes().size());
     if (open_.size() == most_levels) {
       formats::refuse(file, "is included over {} levels deep", most_levels);
     }
@@ -147,6 +147,7 @@ class Inliner {
       if (word == "endif") --depth;
       if (depth > 0) macros_.follow(line);
       if (word.starts_with("if")) ++depth;
+      if (word == "define") note_named_file(line.operand());
 
       const auto start = text_.size();
       if (line.starts_in_comment()) text_ += "*/\n";
@@ -161,6 +162,13 @@ class Inliner {
       // A compiler skips the marks in a branch that it does not take.
       if (ends_branch(word) && !line.ends_in_comment() && !line.is_continued()) mark();
     }
+  }
+
+  /// The compiler may open it for an #include by this macro, so it counts as an input.
+  void note_named_file(std::string_view definition) {
+    const auto open = definition.find('"');
+    const auto close = definition.rfind('"');
+    if (open != close) files_.emplace_back(definition.substr(open + 1, close - open - 1));
   }
 
   static void require_room(const fs::path& file, std::size_t bytes) {

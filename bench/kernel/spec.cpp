@@ -220,9 +220,9 @@ toml::table parse(std::string_view text, const std::filesystem::path& path) try 
 }  // namespace
 
 Spec read_spec(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
-  const formats::InputFile file{path};
-  if (file.bytes().size() > most_bytes)
+  if (formats::input_size(path) > most_bytes)
     formats::refuse(path, "is over the 256 KiB that a spec may have");
+  const formats::InputFile file{path};
   return parse_spec(std::string{file.bytes()}, path, overrides);
 }
 

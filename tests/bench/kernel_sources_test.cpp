@@ -32,6 +32,12 @@ TEST_F(SpecFile, WithSourcesPastALimitIsRefused) {
   EXPECT_TRUE(refuses("", "k.cl: is empty"));
 }
 
+TEST_F(SpecFile, CountsAFileThatAMacroNamesAmongItsInputs) {
+  test::write_file(folder / "k.cl",
+                   "#define HEADER \"my file.h\" // A \"note\"\n#include HEADER\n");
+  EXPECT_THAT(read_sources(read()).files, testing::Contains("my file.h"));
+}
+
 // NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest adds a parameter to a fixture this way
 class Includes : public SpecFile, public testing::WithParamInterface<DeviceInfo> {
  protected:

@@ -233,6 +233,32 @@ TEST(Compare, RefusesASideThatIsTooLongBeforeMakingData) {
   expect_failure(compare({"turbulence", "--size", "1025x3x3"}), 2, {"at most 1024 levels"});
 }
 
+// PoCL ends the process if it starts with so little address space.
+TEST(Compare, RefusesASizeBeforeItStartsADriver) {
+  for (const auto& [words, cause] : std::map<Words, std::string>{
+           {{"compare", "hartree", "--size", "100000"}, "the host has"},
+           {{"compare", "turbulence", "--size", "2000x10x10"}, "1024 levels"},
+           {{"reproduce", "hartree", "--size", "100000"}, "the host has"},
+           {{"reproduce", "mxdefm", "--size", "70000x10x10"}, "65536 levels"}}) {
+    expect_failure(run_crosskern_after("ulimit -v 262144", words), 2, {cause});
+  }
+}
+
+TEST(Compare, SavesNeitherOverItsDefaultInputNorUnderAGzipName) {
+  const TemporaryFolder folder;
+  // A copy of the program finds its data beside it, so a failure here harms no other test.
+  const auto root = executable_folder().parent_path();
+  const auto input = folder / "share/crosskern/siesta/cnt_3_3/cnt_3_3.DRHO";
+  std::filesystem::create_directories(input.parent_path());
+  std::filesystem::create_directory(folder / "bin");
+  std::filesystem::create_directory_symlink(root / "lib", folder / "lib");
+  std::filesystem::copy(crosskern_program(), folder / "bin/crosskern");
+  std::filesystem::copy(data_folder() / "siesta/cnt_3_3/cnt_3_3.DRHO", input);
+  expect_failure(run_program({folder / "bin/crosskern", "compare", "hartree", "--save", input}), 2,
+                 {"would replace the input"});
+  expect_failure(compare({"--save", folder / "run.json.GZ"}), 2, {"not compressed"});
+}
+
 TEST(Compare, RemovesItsFolderWhenItIsStopped) {
   const TemporaryFolder temporary;
   const EnvironmentGuard variable{"TMPDIR", temporary.path().string()};

@@ -90,7 +90,7 @@ TEST_P(CacheCommandOn, ARunFillsItAndClearEmptiesIt) {
                                   output.path(), "--device", device().id});
   ASSERT_EQ(run.status, 0) << run.err;
 
-  const auto before = run_crosskern({"cache", "info", "--json"}).json();
+  const auto before = run_crosskern({"cache", "--json", "info"}).json();
   EXPECT_GT(before.at("entries"), 0);
   EXPECT_GT(before.at("bytes"), 0);
   EXPECT_EQ(run_crosskern({"cache", "clear", "--json"}).json().at("removed"), before.at("entries"));

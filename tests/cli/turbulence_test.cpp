@@ -146,6 +146,15 @@ TEST_F(TurbulenceRun, CheckCallsAResultThatIsNotFiniteWrong) {
   EXPECT_TRUE(horizontal.at("max_error").is_null());
 }
 
+TEST_F(TurbulenceRun, TakesNamesInUpperCaseUnlessTwoFit) {
+  fs::rename(copy.path() / "params.json", copy.path() / "PARAMS.JSON");
+  fs::rename(copy.path() / "in_dn0.npy", copy.path() / "in_dn0.NPY");
+  fs::rename(copy.path() / "out_ri.npy", copy.path() / "out_ri.NPY");
+  EXPECT_EQ(run({"--check"}).status, 0);
+  fs::copy(copy.path() / "in_dn0.NPY", copy.path() / "IN_DN0.NPY");
+  expect_failure(run(), 2, {"in_dn0.NPY", "IN_DN0.NPY"});
+}
+
 TEST_F(TurbulenceRun, CheckNeedsTheExpectedResults) {
   fs::remove(copy.path() / "out_ri.npy");
   expect_refusal({"out_ri.npy"}, {"--check"});

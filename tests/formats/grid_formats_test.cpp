@@ -266,6 +266,12 @@ TEST_F(GridFormats, AHugeMeshIsRefusedFromItsHeader) {
   }
 }
 
+TEST_F(GridFormats, TooMuchTextBeforeTheValuesIsRefused) {
+  for (const auto& filler : {std::string(2'000'001, '\n'), std::string(65U << 20U, ' ')}) {
+    EXPECT_THAT(refused("CRYSTAL\n" + filler, "a.xsf"), HasSubstr("before its values"));
+  }
+}
+
 TEST_F(GridFormats, TooManyAtomsAreRefused) {
   std::string atoms = "ATOMS\n";
   for (int count = 0; count <= 500000; ++count) atoms += "1 0 0 0\n";
