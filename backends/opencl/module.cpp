@@ -53,7 +53,7 @@ class Backend final : public seam::Backend {
     if (found.empty()) {
       throw DeviceError{
           "no OpenCL platform has a device with version 1.2 and a compiler; install your GPU's "
-          "driver, or pocl-opencl-icd for the CPU"};
+          "driver, or pocl-opencl-icd for the CPU, which needs a writable home or POCL_CACHE_DIR"};
     }
     return found;
   }
