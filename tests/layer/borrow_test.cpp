@@ -36,7 +36,7 @@ TEST_P(Borrowed, BufferMustExistUnlessItIsEmpty) {
   EXPECT_EQ(BufferView<float>::borrow(context(), nullptr, 0).size(), 0U);
 }
 
-TEST_P(Borrowed, PartsOfOneBufferAreCopiedUnlessTheyOverlap) {
+TEST_P(Borrowed, PartsThatOverlapAreNotCopied) {
   constexpr auto page = Parts::page;
   auto whole = to_device(context(), ramp(3 * page));
   Parts parts{context(), whole};
@@ -46,7 +46,12 @@ TEST_P(Borrowed, PartsOfOneBufferAreCopiedUnlessTheyOverlap) {
   EXPECT_TRUE(refused(parts.at(0, page + 1), parts.at(page, page + 1)));
   EXPECT_TRUE(refused(parts.at(page, page + 1), whole.view()));
   EXPECT_EQ(to_host(queue(), whole), ramp(3 * page));
+}
 
+TEST_P(Borrowed, PartsThatOnlyMeetAreCopied) {
+  constexpr auto page = Parts::page;
+  auto whole = to_device(context(), ramp(3 * page));
+  Parts parts{context(), whole};
   queue().copy(parts.at(page, page), parts.at(2 * page, page));
   queue().copy(parts.at(page, page), whole);  // Only the target's start is written.
   EXPECT_EQ(to_host(queue(), parts.at(0, page)), ramp(page, page));

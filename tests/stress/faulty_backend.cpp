@@ -19,6 +19,7 @@ class FaultyBackend::Part {
   FaultyBackend& backend;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): the seam's class has only defaults
 class FaultyBackend::Memory final : public seam::Memory, Part {
  public:
   Memory(FaultyBackend& owner, std::unique_ptr<seam::Memory> real)
@@ -62,7 +63,7 @@ class FaultyBackend::Program final : public seam::Program, Part {
   std::shared_ptr<seam::Program> real_;
 };
 
-// NOLINTNEXTLINE(misc-multiple-inheritance): the seam's class has only defaults
+// NOLINTNEXTLINE(misc-multiple-inheritance)
 class FaultyBackend::Queue final : public seam::Queue, Part {
  public:
   Queue(FaultyBackend& owner, std::unique_ptr<seam::Queue> real)

@@ -8,6 +8,8 @@
 namespace crosskern::test {
 
 /// Borrows parts of a buffer as a host program would make them: by a pointer, or as sub-buffers.
+///
+/// Let overlapping parts go before any part is used: NVIDIA's OpenCL may crash in releasing them.
 class Parts {
  public:
   static constexpr std::size_t page = 4096 / sizeof(float);

@@ -115,17 +115,18 @@ TEST_P(HartreeRefusal, OfPartsOfABufferOnlyWhereTheyOverlap) {
   Solver wide{context(), {.cell = triclinic_cell, .mesh = {16, 16, 8}}};
   const auto values = Random{13}.reals<float>(2 * count, 0, 1);
   const auto whole = to_device(context(), values);
-  Parts parts{context(), whole};
-  const auto first = parts.at(0, count);
-  const auto middle = parts.at(count / 2, count);
-  const auto last = parts.at(count, count);
-  EXPECT_TRUE(throws<InputError>([&] { wide.solve(first, middle); }, {"overlap"}));
-  EXPECT_TRUE(throws<InputError>([&] { wide.solve(last, middle); }, {"overlap"}));
+  for (const auto start : {std::size_t{0}, count}) {
+    Parts parts{context(), whole};
+    EXPECT_TRUE(throws<InputError>(
+        [&] { wide.solve(parts.at(start, count), parts.at(count / 2, count)); }, {"overlap"}));
+  }
   EXPECT_EQ(to_host(queue(), whole), values);
 
   std::vector<float> expected(count);
   wide.solve(std::span{values}.first(count), expected);
-  wide.solve(first, last);
+  Parts parts{context(), whole};
+  const auto last = parts.at(count, count);
+  wide.solve(parts.at(0, count), last);
   EXPECT_EQ(to_host(queue(), last), expected);
 }
 
