@@ -43,8 +43,9 @@ TEST_P(Borrowed, PartsThatOverlapAreNotCopied) {
   const auto refused = [&](BufferView<float> from, BufferView<float> to) {
     return throws<InputError>([&] { queue().copy(from, to); }, {"overlap"});
   };
-  EXPECT_TRUE(refused(parts.at(0, page + 1), parts.at(page, page + 1)));
-  EXPECT_TRUE(refused(parts.at(page, page + 1), whole.view()));
+  const auto middle = parts.at(page, page + 1);
+  EXPECT_TRUE(refused(parts.head(page + 1), middle));
+  EXPECT_TRUE(refused(middle, whole.view()));
   EXPECT_EQ(to_host(queue(), whole), ramp(3 * page));
 }
 

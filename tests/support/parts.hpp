@@ -9,7 +9,7 @@ namespace crosskern::test {
 
 /// Borrows parts of a buffer as a host program would make them: by a pointer, or as sub-buffers.
 ///
-/// Let overlapping parts go before any part is used: NVIDIA's OpenCL may crash in releasing them.
+/// NVIDIA's OpenCL may crash on sub-buffers that overlap in part, so overlap a part with head().
 class Parts {
  public:
   static constexpr std::size_t page = 4096 / sizeof(float);
@@ -21,6 +21,11 @@ class Parts {
     auto& device = *detail::Access::state(context_)->device;
     made_.push_back(device.part_of(whole_, first * sizeof(float), count * sizeof(float)));
     return BufferView<float>::borrow(context_, made_.back()->handle(), count);
+  }
+
+  /// The buffer's start, under its own handle.
+  BufferView<float> head(std::size_t count) {
+    return BufferView<float>::borrow(context_, whole_, count);
   }
 
  private:

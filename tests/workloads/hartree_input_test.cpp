@@ -115,16 +115,16 @@ TEST_P(HartreeRefusal, OfPartsOfABufferOnlyWhereTheyOverlap) {
   Solver wide{context(), {.cell = triclinic_cell, .mesh = {16, 16, 8}}};
   const auto values = Random{13}.reals<float>(2 * count, 0, 1);
   const auto whole = to_device(context(), values);
-  for (const auto start : {std::size_t{0}, count}) {
-    Parts parts{context(), whole};
-    EXPECT_TRUE(throws<InputError>(
-        [&] { wide.solve(parts.at(start, count), parts.at(count / 2, count)); }, {"overlap"}));
-  }
+  Parts crossing{context(), whole};
+  const auto middle = crossing.at(count / 2, count);
+  EXPECT_TRUE(throws<InputError>([&] { wide.solve(crossing.head(count), middle); }, {"overlap"}));
+  EXPECT_TRUE(throws<InputError>([&] { wide.solve(middle, crossing.head(count)); }, {"overlap"}));
   EXPECT_EQ(to_host(queue(), whole), values);
 
   std::vector<float> expected(count);
   wide.solve(std::span{values}.first(count), expected);
-  Parts parts{context(), whole};
+  const auto other = to_device(context(), values);
+  Parts parts{context(), other};
   const auto last = parts.at(count, count);
   wide.solve(parts.at(0, count), last);
   EXPECT_EQ(to_host(queue(), last), expected);
