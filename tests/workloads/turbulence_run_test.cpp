@@ -146,6 +146,19 @@ TEST_P(TurbulenceRuns, OnALargeGridAgreeAndStreamByThemselves) {
   }
 }
 
+// Tiles get their full length, up to 32 rows, only once each compute unit has eight of them.
+TEST_P(TurbulenceRuns, OnALongGridAgreeOverTheLongestWalks) {
+  const GridSize size{5, 5, device().compute_units * 8 * 32 + 7};
+  for (const auto routine : {Routine::strain, Routine::step}) {
+    for (const auto closure : {Closure::mellor_yamada, Closure::isotropic}) {
+      auto problem = random_case(random, routine, {closure}, size);
+      problem.active = {2, problem.nx - 1, 2, problem.ny - 1};
+      EXPECT_TRUE(agrees(problem, run(context(), problem, Layout::all(Place::device))))
+          << describe(problem);
+    }
+  }
+}
+
 TEST_P(TurbulenceRuns, OnALargeGridGiveOtherOutputsOnTheNextCall) {
   const auto problem = random_case(random, Routine::strain, {}, {16, 256, 256});
   Strain strain{context(), problem.grid(), problem.settings};
