@@ -7,7 +7,10 @@ add_library(cut-write MODULE cut_write.cpp)
 crosskern_tests(stress
   SOURCES faulty_backend.cpp fault_test.cpp large_test.cpp load_test.cpp process_test.cpp
           ../cli/process.cpp
-  LIBRARIES crosskern_test_jobs nlohmann_json::nlohmann_json)
+  LIBRARIES crosskern_test_jobs nlohmann_json::nlohmann_json
+  # Freed memory must not look like a leak: mallinfo2 counts each thread's cache as in use, and each
+  # thread's arena keeps pages resident.
+  PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1)
 add_dependencies(stress-tests stress-guest cut-write)
 # Optimising the assertions costs far more time than it saves.
 foreach(target crosskern_test_jobs stress-guest stress-tests)

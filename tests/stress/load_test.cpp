@@ -3,9 +3,11 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <future>
 #include <latch>
+#include <limits>
 
 #include "crosskern/crosskern.hpp"
 #include "tests/stress/jobs.hpp"
@@ -86,12 +88,25 @@ struct Footprint {
   }
 };
 
-/// The heap counts what threads cache for reuse, which wavers by some tens of KiB.
+/// A driver's thread may still be freeing the last round's objects, which raises that one reading.
+/// A leak raises them all.
+Footprint least_footprint(const std::function<void()>& round) {
+  constexpr double unknown = std::numeric_limits<double>::infinity();
+  Footprint least{unknown, unknown};
+  for (int reading = 0; reading < 16; ++reading) {
+    round();
+    const auto now = Footprint::now();
+    least = {std::min(least.heap, now.heap), std::min(least.resident, now.resident)};
+  }
+  return least;
+}
+
+/// Needs the GLIBC_TUNABLES that CTest sets: see CMakeLists.txt.
 void expect_flat(std::size_t rounds, const std::function<void()>& round) {
   for (std::size_t at = 0; at < rounds / 10; ++at) round();
-  const auto before = Footprint::now();
+  const auto before = least_footprint(round);
   for (std::size_t at = 0; at < rounds; ++at) round();
-  const auto after = Footprint::now();
+  const auto after = least_footprint(round);
   std::cout << rounds << " rounds: the heap grew by " << after.heap - before.heap
             << " bytes, and resident memory by " << after.resident - before.resident << '\n';
   EXPECT_LT(after.heap - before.heap, 128 << 10U);
