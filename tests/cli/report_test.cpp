@@ -186,12 +186,12 @@ TEST_F(Page, ClaimsNoMoreThanAGpusFilesShow) {
   }
   const auto findings = text(look_at(files), "findings");
   for (const char* finding :
-       {"bandwidth: OpenCL takes 1.00 times", "up to 80.8. That counts no transfers",
-        "mxdefm: OpenCL takes 1.18 to 12.2 times", "leaves out 4 with too few samples",
-        "a call, with cuda:0 NVRTC and cuda:0 nvcc within 2%"}) {
+       {"bandwidth: OpenCL takes 1.00 times", "up to 98.4. That counts no transfers",
+        "mxdefm: OpenCL takes 1.19 to 10.8 times", "leaves out 4 with too few samples",
+        "a call, with cuda:0 nvcc and opencl:1 within 2%"}) {
     EXPECT_THAT(findings, HasSubstr(finding));
   }
-  EXPECT_THAT(findings, Not(HasSubstr("up to 190. That counts")));
+  EXPECT_THAT(findings, Not(HasSubstr("up to 158. That counts")));
 }
 
 TEST(Report, RefusesBadFilesAndKeepsTheOlderPage) {
