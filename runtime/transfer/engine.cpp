@@ -22,7 +22,8 @@ constexpr std::size_t most_bounced = 512 * kibibyte;
 constexpr std::size_t least_for_team = mebibyte;
 constexpr std::size_t large = 2 * mebibyte;
 constexpr std::size_t least_piece = 512 * kibibyte;
-constexpr std::size_t most_piece = 4 * mebibyte;
+constexpr std::size_t least_pieces = 8;
+constexpr std::size_t most_piece = TransferEngine::full_rate_bytes / least_pieces;
 constexpr std::size_t task_bytes = 32 * kibibyte;
 constexpr std::size_t default_threads = 8;
 
@@ -171,7 +172,8 @@ void TransferEngine::Slot::wait() {
 
 /// Grows the ring for a copy of `bytes`, and returns the size of its pieces.
 std::size_t TransferEngine::prepare(std::size_t bytes) {
-  const std::size_t piece = std::clamp(std::bit_floor(bytes / 8), least_piece, most_piece);
+  const std::size_t piece =
+      std::clamp(std::bit_floor(bytes / least_pieces), least_piece, most_piece);
   const std::size_t needed = std::min(piece, std::bit_ceil(bytes));
   if (slots_.front().memory.size() >= needed) return piece;
   context_.measure(Phase::alloc, [&] {

@@ -23,6 +23,9 @@ class TransferEngine {
   /// Several threads call it at once, on different bytes. It must not throw.
   using Mover = std::function<void(std::size_t offset, std::span<std::byte> pinned)>;
 
+  /// A shorter copy goes through the ring in smaller pieces, and so more slowly.
+  static constexpr std::size_t full_rate_bytes = std::size_t{32} << 20U;
+
   /// While one lives, copies follow each other closely. That keeps the helpers awake, and so the
   /// ring pays from a smaller size.
   class Burst {

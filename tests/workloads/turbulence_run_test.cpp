@@ -2,11 +2,26 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/workloads/turbulence_harness.hpp"
+#include "workloads/turbulence/conveyor.hpp"
 
 namespace crosskern::test {
 namespace {
 
 using Case = TurbulenceCase;
+
+TEST(TurbulenceSlabs, OfPageableFieldsHave32To64MiB) {
+  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+  for (std::size_t edge = 8; edge < 3000; edge += 7) {
+    const std::size_t row = 45 * edge * sizeof(float);
+    const std::size_t rows = turbulence::usual_slab_rows(edge, row, true);
+    if (edge * row < 64 * mebibyte) {
+      EXPECT_EQ(rows, edge);
+    } else {
+      EXPECT_GE(rows * row, 32 * mebibyte) << edge;
+      EXPECT_LE(rows * row, 64 * mebibyte + row) << edge;
+    }
+  }
+}
 
 class TurbulenceRuns : public DeviceTest {
  protected:

@@ -20,8 +20,6 @@ using turbulence::Rows;
 using turbulence::slots;
 using Use = Chain::Use;
 
-constexpr std::size_t mebibyte = std::size_t{1} << 20U;
-
 /// The most that the pool adds to a buffer's size.
 constexpr std::size_t rounding = 512;
 
@@ -183,13 +181,9 @@ std::size_t Chain::slab_rows(const Fields& fields) const {
         "{} is too wide for {}: its slabs need {} bytes, and device_bytes leaves {}", name_,
         context_.device().id, (least + Conveyor::spare_rows) * Conveyor::depth * all_rows, usable)};
   }
-  // Small slabs pay for their copies' latency and their halos. Large ones leave the link idle one
-  // way for longer, at the start and at the end. Pageable arrays wait for the host's own copies
-  // instead, which need long runs to reach their rate.
-  const std::size_t bytes =
-      pageable ? 32 * mebibyte : std::clamp(size_ * sizeof(float) / 16, mebibyte, 8 * mebibyte);
-  const std::size_t wanted = settings_.slab_rows > 0 ? std::max(settings_.slab_rows, least)
-                                                     : std::max<std::size_t>(bytes / field_row, 8);
+  const std::size_t wanted = settings_.slab_rows > 0
+                                 ? std::max(settings_.slab_rows, least)
+                                 : turbulence::usual_slab_rows(ny, field_row, pageable);
   return std::min(wanted, fitting >= ny ? ny : fitting - Conveyor::spare_rows);
 }
 

@@ -7,6 +7,22 @@
 
 namespace crosskern::turbulence {
 
+std::size_t usual_slab_rows(std::size_t total_rows, std::size_t row_bytes, bool pageable) {
+  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+  constexpr std::size_t least = 8;
+  if (pageable) {
+    // These wait for the host's own copies, which are slower in short runs, so the slabs are long
+    // and even.
+    const std::size_t rows = (detail::TransferEngine::full_rate_bytes + row_bytes - 1) / row_bytes;
+    const std::size_t slabs = std::max<std::size_t>(total_rows / rows, 1);
+    return std::max((total_rows + slabs - 1) / slabs, least);
+  }
+  // Small slabs pay for their copies' latency and their halos. Large ones leave the link idle one
+  // way for longer, at the start and at the end.
+  const std::size_t bytes = std::clamp(total_rows * row_bytes / 16, mebibyte, 8 * mebibyte);
+  return std::max(bytes / row_bytes, least);
+}
+
 Conveyor::Conveyor(Context& context, std::size_t total_rows, std::size_t slab_rows)
     : context_{context}, total_rows_{total_rows}, slab_rows_{slab_rows} {}
 

@@ -34,6 +34,9 @@ struct Berth {
   std::size_t first_row = 0;
 };
 
+/// A slab's rows where memory allows, for fields with `row_bytes` in a row.
+std::size_t usual_slab_rows(std::size_t total_rows, std::size_t row_bytes, bool pageable);
+
 class Conveyor {
  public:
   static constexpr std::size_t depth = 3;  ///< Slabs on the device at once
