@@ -109,6 +109,22 @@ Grid read_as(Format format, InputStream& input, GridPart part) {
   }
 }
 
+GridFormat family_of(Format format) {
+  switch (format) {
+    case Format::npy:
+      return GridFormat::numpy;
+    case Format::cube:
+      return GridFormat::cube;
+    case Format::xsf:
+      return GridFormat::xsf;
+    case Format::chgcar:
+    case Format::locpot:
+      return GridFormat::vasp;
+    default:
+      return GridFormat::siesta;
+  }
+}
+
 void scale_values(Grid& grid, double factor) {
   for (auto& value : grid.values) value *= factor;
 }
@@ -139,6 +155,7 @@ Grid read_grid(const fs::path& path, GridPart part, const ReadOptions& options) 
   if (format != Format::npy && options.cell) refuse(path, "has its own cell; --cell is for .npy");
 
   auto grid = read_as(format, input, part);
+  grid.format = family_of(format);
   if (part == GridPart::all) input.finish();
   if (options.cell) grid.cell = *options.cell;
   if (format == Format::chgcar) scale_values(grid, 1 / volume(grid.cell));

@@ -20,6 +20,8 @@ struct Atom {
   Vector3 position{};
 };
 
+enum class GridFormat { siesta, cube, vasp, xsf, numpy };
+
 struct Grid {
   Matrix3 cell{};
   Mesh mesh{};
@@ -27,10 +29,14 @@ struct Grid {
   Vector3 origin{};
   std::vector<Atom> atoms{};
   std::vector<std::string> warnings{};  ///< Reasons to doubt that this is a periodic density
+  std::vector<std::string> notes{};     ///< What the reader decided, where the file left a choice
+  GridFormat format = GridFormat::siesta;
 };
 
 enum class GridPart {
-  header,  ///< Without the values, and so at once for a file of any size
+  /// Without the values, and so at once for a file of any size. The values may yet show that each
+  /// axis has one plane more or fewer, and the cell with it.
+  header,
   all,
 };
 
