@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <set>
 
+#include "runtime/known_transform.hpp"
 #include "runtime/modules.hpp"
+#include "runtime/plan_verdicts.hpp"
 #include "runtime/state.hpp"
 
 namespace crosskern::detail {
@@ -33,6 +36,28 @@ class Services final : public seam::FftServices {
   Context& context_;
 };
 
+/// Arrays for a spare run. They bypass the pool, which would keep them.
+struct SpareArrays {
+  SpareArrays(ContextState& state, const seam::FftShape& shape) {
+    const auto allocate = [&](std::size_t bytes) {
+      return state.with_room(Memory::device, bytes,
+                             [&] { return state.device->allocate(Memory::device, bytes); });
+    };
+    spectrum = allocate(shape.spectrum_bytes());
+    if (!shape.in_place()) dense = allocate(shape.real_bytes());
+  }
+
+  [[nodiscard]] seam::Handle real() const { return (dense ? dense : spectrum)->handle(); }
+
+  std::unique_ptr<seam::Memory> spectrum;
+  std::unique_ptr<seam::Memory> dense;
+};
+
+int& unchecked_scopes() {
+  thread_local int count = 0;
+  return count;
+}
+
 void check_name(const std::string& library) {
   std::set<std::string> names{"auto", "fused"};
   for (const auto& backend : seam::catalog()) {
@@ -46,15 +71,13 @@ void check_name(const std::string& library) {
 
 }  // namespace
 
+UncheckedPlans::UncheckedPlans() { ++unchecked_scopes(); }
+UncheckedPlans::~UncheckedPlans() { --unchecked_scopes(); }
+
 Fft::Fft(Context& context, const seam::FftShape& shape, const std::string& library)
-    : context_{context}, services_{std::make_unique<Services>(context_)} {
+    : context_{context}, shape_{shape}, services_{std::make_unique<Services>(context_)} {
   check_name(library);
-  Access::state(context_)->measure(Phase::compile, [&] {
-    plan(shape, library);
-    if (context_.device().compiles_at_launch && context_.options().timing != Timing::off) {
-      prime(shape);
-    }
-  });
+  Access::state(context_)->measure(Phase::compile, [&] { choose(library); });
 }
 
 Fft::~Fft() {
@@ -64,7 +87,7 @@ Fft::~Fft() {
   });
 }
 
-void Fft::plan(const seam::FftShape& shape, const std::string& library) {
+void Fft::choose(const std::string& library) {
   const auto& device = context_.device();
   const auto& backend = *find_backend(device.backend);
   std::vector<std::string> names;
@@ -73,12 +96,14 @@ void Fft::plan(const seam::FftShape& shape, const std::string& library) {
     names.push_back(entry.name);
     if (library != "auto" && library != entry.name) continue;
     try {
-      plan_ = load_fft(backend, entry).plan(shape, *services_);
+      plan(entry.name, load_fft(backend, entry));
       library_ = entry.name;
       return;
     } catch (const InputError& error) {
+      services_->queue().finish();
+      plan_.reset();
       refusals.push_back(fmt::format("{} cannot transform a mesh of {} on {}: {}", entry.name,
-                                     fmt::join(shape.mesh, " x "), device.id, error.what()));
+                                     fmt::join(shape_.mesh, " x "), device.id, error.what()));
     }
   }
   if (refusals.empty()) {
@@ -88,18 +113,49 @@ void Fft::plan(const seam::FftShape& shape, const std::string& library) {
   throw Unsupported{fmt::format("{}", fmt::join(refusals, "; "))};
 }
 
+void Fft::plan(const std::string& name, seam::FftLibrary& library) {
+  const PlanVerdict verdict{context_, name + ' ' + library.version(), shape_};
+  auto fault = verdict.recall();
+  if (fault && !fault->empty()) throw Unsupported{*fault};
+  plan_ = library.plan(shape_, *services_);
+  if (fault || unchecked_scopes() > 0) return prime();
+  fault = find_fault();
+  verdict.remember(*fault);
+  if (!fault->empty()) throw Unsupported{*fault};
+}
+
+/// Empty if the plan is right.
+std::string Fft::find_fault() try {
+  const SpareArrays arrays{*Access::state(context_), shape_};
+  const double error = KnownTransform{shape_}.error_of(*plan_, services_->queue(), arrays.real(),
+                                                       arrays.spectrum->handle());
+  // Rounding stays a hundred times below these, and a miscompiled transform is off by about 1.
+  if (error <= (shape_.is_double ? 1e-10 : 2e-3)) return {};
+  return fmt::format(
+      "in {} precision it gets a known transform wrong, {}, so this driver ({}) miscompiles it or "
+      "the library is at fault",
+      shape_.is_double ? "double" : "single",
+      std::isinf(error) ? "with values that are not finite"
+                        : fmt::format("by {:.2g} times a typical value", error),
+      context_.device().driver);
+} catch (const Unsupported& error) {
+  return error.what();
+}
+
 /// A library's kernels cannot be timed one by one, so the driver compiles them in a spare run.
-void Fft::prime(const seam::FftShape& shape) {
-  const auto allocate = [&state = *Access::state(context_)](std::size_t bytes) {
-    return state.with_room(Memory::device, bytes,
-                           [&] { return state.device->allocate(Memory::device, bytes); });
-  };
-  const auto spectrum = allocate(shape.spectrum_bytes());
-  const auto dense = shape.in_place() ? nullptr : allocate(shape.real_bytes());
-  auto* const real = (dense ? dense : spectrum)->handle();
-  plan_->forward(real, spectrum->handle());
-  plan_->inverse(spectrum->handle(), real);
+void Fft::prime() {
+  if (!context_.device().compiles_at_launch || context_.options().timing == Timing::off) return;
+  const SpareArrays arrays{*Access::state(context_), shape_};
+  plan_->forward(arrays.real(), arrays.spectrum->handle());
+  plan_->inverse(arrays.spectrum->handle(), arrays.real());
   services_->queue().finish();
+}
+
+double Fft::error(const RawView& real, const RawView& spectrum) {
+  return Access::state(context_)->guard([&] {
+    return KnownTransform{shape_}.error_of(*plan_, services_->queue(), real.handle,
+                                           spectrum.handle);
+  });
 }
 
 void Fft::forward(const RawView& real, const RawView& spectrum) {

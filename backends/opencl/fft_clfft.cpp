@@ -18,6 +18,12 @@ void check(clfftStatus status, const char* action) {
       fmt::format("clFFT failed to {} (error {})", action, static_cast<int>(status));
   if (status == CLFFT_NOTIMPLEMENTED || status == CLFFT_DEVICE_NO_DOUBLE)
     throw Unsupported{message};
+  // Its planning can succeed although the build failed, which the first transform then shows.
+  if (status == CLFFT_BUILD_PROGRAM_FAILURE || status == CLFFT_INVALID_PROGRAM ||
+      status == CLFFT_INVALID_PROGRAM_EXECUTABLE) {
+    throw Unsupported{fmt::format("this driver does not compile its kernels (error {})",
+                                  static_cast<int>(status))};
+  }
   if (status == CLFFT_MEM_OBJECT_ALLOCATION_FAILURE || status == CLFFT_OUT_OF_HOST_MEMORY) {
     throw OutOfMemory{message};
   }

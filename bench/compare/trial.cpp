@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 
+#include "runtime/fft.hpp"
 #include "runtime/state.hpp"
 #include "workloads/cache_sweep.hpp"
 
@@ -122,6 +123,10 @@ class RepeatedTrial final : public Trial {
   std::optional<CacheSweep> sweep_;
 };
 
+void require_right(Problem& problem) {
+  if (const auto check = problem.check(); !check.right) throw WrongResult{check.error};
+}
+
 std::string describe_error(double error) {
   if (std::isinf(error)) return "the result has a NaN, or a cell that was missed or overwritten";
   return fmt::format("the result is off the reference by {:.1e} of the largest value", error);
@@ -170,16 +175,24 @@ std::vector<Sample> first_calls(Problem& problem, const Contender& contender,
   const auto call = [&] {
     return timed(context, options.timing, [&] { whole_life(problem, contender, context); });
   };
-  std::vector samples{call()};
-  samples.front().phases.context = opening;
-  samples.front().wall += opening;
-  while (samples.size() < calls) {
-    // The caller checks the last.
-    if (samples.size() == 1) {
-      if (const auto check = problem.check(); !check.right) throw WrongResult{check.error};
-    }
-    if (samples.size() + 1 == calls) problem.poison();
+  std::vector<Sample> samples;
+  try {
+    // Checking a library's new plan is neither API's work, and would take the first launches' cost.
+    const detail::UncheckedPlans unchecked;
     samples.push_back(call());
+    samples.front().phases.context = opening;
+    samples.front().wall += opening;
+    while (samples.size() < calls) {
+      if (samples.size() == 1) require_right(problem);
+      if (samples.size() + 1 == calls) problem.poison();
+      samples.push_back(call());
+    }
+    // The caller checks the last, but cannot tell that a library is to blame.
+    if (!contender.fft.empty()) require_right(problem);
+  } catch (const WrongResult&) {
+    // This throws Unsupported if the plan fails its own check.
+    if (!contender.fft.empty()) problem.start(context, contender, false);
+    throw;
   }
   compiler_flags = context.compiler_flags();
   return samples;

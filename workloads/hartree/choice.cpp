@@ -119,7 +119,17 @@ std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem
     } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): its library has been removed
     }
   }
-  if (!shape.tune) return make_at(by_rule(context, candidates));
+  if (!shape.tune) {
+    try {
+      return make_at(by_rule(context, candidates));
+    } catch (const Unsupported&) {
+      // No library will serve, so the fused kernels must do all three axes.
+      const auto alone = std::ranges::find_if(
+          candidates, [](const auto& each) { return each.plan && each.plan->planes.empty(); });
+      if (alone == candidates.end()) throw;
+      return make<Real>(context, problem, shape, *alone);
+    }
+  }
 
   const std::size_t winner = fastest<Real>(context, shape, candidates.size(), make_at);
   if (stores && detail::cache_folder::is_writable()) {

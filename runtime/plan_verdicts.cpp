@@ -1,0 +1,77 @@
+#include "runtime/plan_verdicts.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "runtime/cache_folder.hpp"
+#include "runtime/disk_cache.hpp"
+
+namespace crosskern::detail {
+namespace {
+
+/// Bounds the memory of a program that plans ever new meshes.
+constexpr std::size_t most_verdicts = 4096;
+
+struct Verdicts {
+  std::mutex mutex;
+  std::map<std::string, std::string> faults;
+};
+
+Verdicts& verdicts() {
+  static Verdicts instance;
+  return instance;
+}
+
+/// The variables that steer a driver's compiler. PoCL 7.1, for one, compiles VkFFT rightly under
+/// one POCL_WORK_GROUP_METHOD and wrongly under another.
+std::set<std::string_view> compiler_settings() {
+  std::set<std::string_view> settings;
+  for (char* const* entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view setting{*entry};
+    if (setting.substr(0, setting.find('=')).find("CACHE") != std::string_view::npos) continue;
+    for (const auto* const prefix : {"POCL_", "RUSTICL_", "AMD_OCL_", "IGC_", "CL_CONFIG_"}) {
+      if (setting.starts_with(prefix)) settings.insert(setting);
+    }
+  }
+  return settings;
+}
+
+}  // namespace
+
+PlanVerdict::PlanVerdict(const Context& context, const std::string& library,
+                         const seam::FftShape& shape)
+    : uses_disk_{context.options().caching == Caching::disk} {
+  const auto& device = context.device();
+  key_ = cache_key(fmt::format("plan check\n{}\n{}\n{}\n{}\n{}\n{}\n{} {} {} {} {}", library,
+                               device.backend, device.name, device.driver, context.compiler_flags(),
+                               compiler_settings(), shape.mesh, shape.in_place(), shape.is_double,
+                               shape.tune, shape.planes_only));
+}
+
+std::optional<std::string> PlanVerdict::recall() const {
+  {
+    const std::scoped_lock lock{verdicts().mutex};
+    const auto known = verdicts().faults.find(key_);
+    if (known != verdicts().faults.end()) return known->second;
+  }
+  const auto stored = uses_disk_ ? read_binary(key_) : std::nullopt;
+  if (!stored) return std::nullopt;
+  return std::string{reinterpret_cast<const char*>(stored->image.data()), stored->image.size()};
+}
+
+void PlanVerdict::remember(const std::string& fault) const {
+  if (uses_disk_ && cache_folder::is_writable()) {
+    const auto bytes = std::as_bytes(std::span{fault});
+    write_binary(key_, {{bytes.begin(), bytes.end()}, {}});
+  }
+  const std::scoped_lock lock{verdicts().mutex};
+  if (verdicts().faults.size() == most_verdicts) verdicts().faults.clear();
+  verdicts().faults[key_] = fault;
+}
+
+}  // namespace crosskern::detail
