@@ -17,6 +17,8 @@
 #include "formats/input_file.hpp"
 #include "formats/planar_average.hpp"
 #include "formats/units.hpp"
+#include "workloads/hartree/inspection.hpp"
+#include "workloads/hartree/periodic.hpp"
 
 namespace crosskern::cli {
 namespace {
@@ -30,8 +32,10 @@ struct Options {
   std::string precision = "double";
   std::string fft = "auto";
   bool tune = false;
-  std::string boundary = "periodic";
+  std::string boundary;  ///< Empty unless stated
+  bool cutoff = false;
   bool no_cutoff = false;
+  bool no_recentre = false;
   bool dipole_correction = false;
   std::string device;
 };
@@ -42,11 +46,24 @@ const std::map<std::string, Boundary>& boundaries() {
   return named;
 }
 
+/// Lines that go to standard error at once, and into the document later.
+struct Remarks {
+  void add(const std::string& file, const std::string& remark) {
+    fmt::print(stderr, "crosskern: {}: {}\n", file, remark);
+    all.push_back(remark);
+  }
+
+  std::vector<std::string> all;
+};
+
 struct Solution {
-  HartreeResult result;
-  std::string fft;
-  std::vector<std::string> warnings;
-  Milliseconds planning;  ///< Of making the solver, what no phase counts
+  formats::Grid grid;  ///< Without its values
+  std::string boundary{};
+  HartreeResult result{};
+  std::string fft{};
+  Remarks notes{};          ///< What was decided for the user
+  Remarks warnings{};       ///< Reasons to doubt the result
+  Milliseconds planning{};  ///< Of making the solver, what no phase counts
 };
 
 formats::Grid read_input(const Options& options, formats::GridPart part) {
@@ -98,39 +115,88 @@ std::vector<Real> in_precision(std::vector<double> values, const std::string& pa
   }
 }
 
+HartreeOptions solver_options(const formats::Grid& grid, const std::string& boundary,
+                              const Options& options) {
+  HartreeOptions chosen{.cell = grid.cell,
+                        .mesh = grid.mesh,
+                        .fft = options.fft,
+                        .tune = options.tune,
+                        .boundary = boundaries().at(boundary),
+                        .dipole_correction = options.dipole_correction,
+                        .recentre = boundary == "isolated" && !options.no_recentre};
+  if (options.cutoff || options.no_cutoff || grid.format == formats::GridFormat::siesta) {
+    chosen.cutoff = !options.no_cutoff;
+  }
+  return chosen;
+}
+
+/// Other formats come from periodic programs, and only a cube may be cut out of open space.
+bool is_molecule(const formats::Grid& grid, const Options& options) {
+  return options.boundary.empty() && !options.dipole_correction &&
+         grid.format == formats::GridFormat::cube &&
+         hartree::is_surrounded_by_vacuum(grid.mesh, grid.values);
+}
+
+/// What the mesh misses of a cusp meets what it holds, so the energy's error goes with the root of
+/// the share near the Nyquist limit. The factor is from PySCF's densities of H to K.
+std::optional<std::string> doubt_of_cusps(double energy_of_cusps, double energy) {
+  const double share = energy_of_cusps / std::abs(energy);
+  const double error = std::min(2 * std::sqrt(share), 1.0);
+  if (!(error > 0.01)) return std::nullopt;
+  return fmt::format(
+      "the mesh does not resolve the density's sharp peaks: {:.2g}% of the energy lies near the "
+      "Nyquist limit, so the energy may be off by about {:.0f}%. If they are the cusps of an "
+      "all-electron density, no even mesh can mend that",
+      100 * std::min(share, 1.0), 100 * error);
+}
+
 template <class Real>
 Solution solve(Context& context, const formats::Grid& header, const Options& options) {
-  const auto began = std::chrono::steady_clock::now();
-  // The solver comes first, so that a mesh beyond the device is refused before it is read.
-  auto solver = formats::naming(options.input, [&] {
-    return HartreeSolver<Real>{context,
-                               {.cell = header.cell,
-                                .mesh = header.mesh,
-                                .fft = options.fft,
-                                .tune = options.tune,
-                                .boundary = boundaries().at(options.boundary),
-                                .cutoff = !options.no_cutoff,
-                                .dipole_correction = options.dipole_correction}};
+  const auto& file = options.input;
+  const auto stated = options.boundary.empty() ? "periodic" : options.boundary;
+  // A mesh beyond the device is refused before it is read.
+  formats::naming(file, [&] {
+    hartree::require_room<Real>(context,
+                                hartree::periodic_problem(solver_options(header, stated, options)));
   });
-  const auto planning = std::chrono::steady_clock::now() - began - context.phases().host.total();
-  auto density = read_input(options, formats::GridPart::all);
-  std::vector<std::string> warnings;
-  const auto warn = [&](const std::vector<std::string>& news) {
-    for (const auto& warning : news) {
-      fmt::print(stderr, "crosskern: {}: {}\n", options.input, warning);
-      warnings.push_back(warning);
-    }
-  };
-  warn(density.warnings);
-  const auto mean_density =
-      options.average.empty()
-          ? std::vector<double>{}
-          : formats::planar_average<double>(density.mesh, options.axis - 1, density.values);
-  auto values = in_precision<Real>(std::move(density.values), options.input);
-  const auto result = formats::naming(options.input, [&] { return solver.solve(values, values); });
-  warn(result.warnings);
-  write_outputs<Real>(header, mean_density, values, options);
-  return {result, solver.fft(), warnings, planning};
+
+  Solution solution{read_input(options, formats::GridPart::all), stated};
+  auto& grid = solution.grid;
+  for (const auto& note : grid.notes) solution.notes.add(file, note);
+  for (const auto& warning : grid.warnings) solution.warnings.add(file, warning);
+  if (is_molecule(grid, options)) {
+    solution.boundary = "isolated";
+    solution.notes.add(file,
+                       "vacuum surrounds the charge, so it is solved as an isolated molecule; "
+                       "--boundary periodic would repeat it");
+  }
+  // SIESTA's densities are defined on their mesh, and have no cusps.
+  const double cusps = grid.format == formats::GridFormat::siesta
+                           ? 0
+                           : hartree::energy_of_cusps(grid.cell, grid.mesh, grid.values);
+  const auto mean_density = options.average.empty() ? std::vector<double>{}
+                                                    : formats::planar_average<double>(
+                                                          grid.mesh, options.axis - 1, grid.values);
+  auto values = in_precision<Real>(std::move(grid.values), file);
+
+  const auto began = std::chrono::steady_clock::now();
+  auto solver = formats::naming(file, [&] {
+    return HartreeSolver<Real>{context, solver_options(grid, solution.boundary, options)};
+  });
+  solution.planning = std::chrono::steady_clock::now() - began - context.phases().host.total();
+  solution.fft = solver.fft();
+  solution.result = formats::naming(file, [&] { return solver.solve(values, values); });
+
+  const auto& result = solution.result;
+  if (solution.boundary == "isolated" && result.corner != Mesh{}) {
+    solution.notes.add(file, fmt::format("the molecule wraps round the faces, so it is recentred "
+                                         "in a box that begins at the mesh point ({})",
+                                         fmt::join(result.corner, ", ")));
+  }
+  for (const auto& warning : result.warnings) solution.warnings.add(file, warning);
+  if (const auto doubt = doubt_of_cusps(cusps, result.energy)) solution.warnings.add(file, *doubt);
+  write_outputs<Real>(grid, mean_density, values, options);
+  return solution;
 }
 
 void print_matrix(std::string_view label, const Matrix3& matrix, std::string_view unit) {
@@ -139,15 +205,15 @@ void print_matrix(std::string_view label, const Matrix3& matrix, std::string_vie
     fmt::print("{:<10}{: .10e}\n", "", fmt::join(row, " "));
 }
 
-void print_text(const Context& context, const formats::Grid& header, const Solution& solution,
-                const Options& options) {
+void print_text(const Context& context, const Solution& solution, const Options& options) {
+  const auto& grid = solution.grid;
   const auto& result = solution.result;
   print_folded("device     ", fmt::format("{} ({})", context.device().id, context.device().name));
-  fmt::print("mesh       {}, in {} precision with {}\n", fmt::join(header.mesh, " x "),
+  fmt::print("mesh       {}, in {} precision with {}\n", fmt::join(grid.mesh, " x "),
              options.precision, solution.fft);
-  fmt::print("boundary   {}, {} the cutoff sphere\n", options.boundary,
-             options.no_cutoff ? "without" : "with");
-  print_matrix("cell", header.cell, "Bohr");
+  fmt::print("boundary   {}, {} the cutoff sphere\n", solution.boundary,
+             result.cutoff ? "with" : "without");
+  print_matrix("cell", grid.cell, "Bohr");
   fmt::print("charge    {: .10e} electrons\n", result.charge);
   fmt::print("energy    {: .10e} Ry = {:.10g} eV = {:.10g} Hartree\n", result.energy,
              result.energy * formats::electronvolts_per_rydberg, result.energy / 2);
@@ -175,7 +241,7 @@ void print_text(const Context& context, const formats::Grid& header, const Solut
 }
 
 Status run(const Options& options, bool json) {
-  if (options.dipole_correction && options.boundary != "periodic") {
+  if (options.dipole_correction && !options.boundary.empty() && options.boundary != "periodic") {
     throw InputError{fmt::format(
         "--dipole-correction cancels the field of periodic images, and --boundary {} has none",
         options.boundary)};
@@ -189,7 +255,7 @@ Status run(const Options& options, bool json) {
   context.trim();
 
   if (!json) {
-    print_text(context, header, solution, options);
+    print_text(context, solution, options);
     return Status::done;
   }
   auto document = run_document(context);
@@ -198,10 +264,11 @@ Status run(const Options& options, bool json) {
   document["binary_loads"] = context.counters().binary_loads;
   document["planning_ms"] = solution.planning.count();
   document["precision"] = options.precision;
-  document["boundary"] = options.boundary;
-  document["cutoff"] = !options.no_cutoff;
-  document["mesh"] = header.mesh;
-  document["cell_bohr"] = header.cell;
+  document["boundary"] = solution.boundary;
+  document["cutoff"] = solution.result.cutoff;
+  document["corner"] = solution.result.corner;
+  document["mesh"] = solution.grid.mesh;
+  document["cell_bohr"] = solution.grid.cell;
   document["charge"] = solution.result.charge;
   document["energy_ry"] = solution.result.energy;
   document["energy_hartree"] = solution.result.energy / 2;
@@ -213,7 +280,8 @@ Status run(const Options& options, bool json) {
     document["dipole_jump"] = dipole->jump;
   }
   if (!options.output.empty()) document["potential_unit"] = formats::potential_unit(options.output);
-  document["warnings"] = solution.warnings;
+  document["notes"] = solution.notes.all;
+  document["warnings"] = solution.warnings.all;
   print_json(document);
   return Status::done;
 }
@@ -237,10 +305,18 @@ void add_hartree(CLI::App& app, Invocation& invocation) {
       ->needs(&average)
       ->capture_default_str();
   add_grid_options(command, options->reading);
-  command.add_option("--boundary", options->boundary, "A slab repeats along vectors 1 and 2 alone")
-      ->check(CLI::IsMember({"periodic", "slab", "isolated"}))
-      ->capture_default_str();
-  command.add_flag("--no-cutoff", options->no_cutoff, "Keep the waves outside SIESTA's sphere too");
+  command
+      .add_option("--boundary", options->boundary,
+                  "By default periodic, or isolated for a cube file with vacuum on every side. A "
+                  "slab repeats along vectors 1 and 2 alone")
+      ->check(CLI::IsMember({"periodic", "slab", "isolated"}));
+  auto* const cutoff =
+      command.add_flag("--cutoff", options->cutoff,
+                       "Drop the waves outside SIESTA's sphere, even on an uneven mesh");
+  command.add_flag("--no-cutoff", options->no_cutoff, "Keep the waves outside that sphere")
+      ->excludes(cutoff);
+  command.add_flag("--no-recentre", options->no_recentre,
+                   "Leave an isolated molecule cut if it wraps round the faces");
   command.add_flag("--dipole-correction", options->dipole_correction,
                    "Cancel the field of a neutral slab's images along vector 3");
   command.add_option("--precision", options->precision, "Of the arrays and the transforms")

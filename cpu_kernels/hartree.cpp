@@ -76,6 +76,7 @@ struct Rows : Hartree<Real> {
         H::solve_slot(&spectrum, {k1, at.k2, at.k3}, row + 2L * k1, row + 2L * k1 + 1, &sums);
       }
     };
+    if (spectrum.is_sheared != 0) return one_by_one(at.k1, end);
     const Slot m = H::frequencies(&spectrum, at);
     const Parabola g2 = parabola(spectrum, m);
     const double doubt = spectrum.outer - spectrum.inner;

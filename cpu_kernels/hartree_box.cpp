@@ -40,14 +40,36 @@ struct Passes : HartreeBox<Real> {
     own[B::RIM] = static_cast<Real>(rim);
   }
 
+  static void project(const WorkGroup& group, const Real* density, Real* sums, Extents box) {
+    Real* const columns = sums + group.index.x * (box.n1 + box.n2);
+    std::fill_n(columns, box.n1, Real{0});
+    for (int j2 = 0; j2 < box.n2; ++j2) {
+      const Real* const row = density + B::row_start(&box, j2, static_cast<int>(group.index.x));
+      Real sum = 0;
+#pragma omp simd reduction(+ : sum)
+      for (int j1 = 0; j1 < box.n1; ++j1) {
+        columns[j1] += std::abs(row[j1]);
+        sum += std::abs(row[j1]);
+      }
+      columns[box.n1 + j2] = sum;
+    }
+  }
+
   static void resize(const WorkGroup& group, const Real* from, Real* to, Extents source,
-                     Extents box) {
+                     Extents box, typename B::Roll roll) {
     const auto tile = tile_for(group, box);
+    const int n1 = std::min(source.n1, box.n1);
+    const int n2 = std::min(source.n2, box.n2);
+    const int n3 = std::min(source.n3, box.n3);
     for (int j2 = tile.begin; j2 < tile.end; ++j2) {
       Real* const row = to + B::row_start(&box, j2, tile.j3);
-      const int copied = j2 < source.n2 && tile.j3 < source.n3 ? std::min(source.n1, box.row) : 0;
-      if (copied > 0) std::copy_n(from + B::row_start(&source, j2, tile.j3), copied, row);
-      std::fill(row + copied, row + box.row, Real{0});
+      Real* end = row;
+      if (j2 < n2 && tile.j3 < n3) {
+        const Real* const line = from + B::row_start(&source, B::rolled(j2, roll.by2, n2),
+                                                     B::rolled(tile.j3, roll.by3, n3));
+        end = std::rotate_copy(line, line + roll.by1, line + n1, row);
+      }
+      std::fill(end, row + box.row, Real{0});
     }
   }
 
@@ -65,6 +87,7 @@ struct Passes : HartreeBox<Real> {
 template <class Real>
 std::vector<HostKernel> hartree_box() {
   return {{"hartree_box_survey", Passes<Real>::survey},
+          {"hartree_box_project", Passes<Real>::project},
           {"hartree_box_resize", Passes<Real>::resize},
           {"hartree_box_ramp", Passes<Real>::ramp}};
 }

@@ -34,7 +34,7 @@ struct Passes {
     for (Unsigned64 row = top; row < std::min(top + side, shape.rows); ++row) {
       for (Unsigned64 column = left; column < std::min(left + side, shape.columns); ++column) {
         to[row * shape.to_pitch + column] =
-            column < shape.present ? from[column * shape.from_pitch + row] : 0;
+            column < shape.present ? from[H::transposed_from(&shape, row, column)] : 0;
       }
     }
   }

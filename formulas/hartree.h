@@ -18,6 +18,9 @@ enum {
 // Where the Coulomb interaction ends.
 enum { UNTRUNCATED, AT_A_RADIUS, AT_A_HEIGHT };
 
+// A whole turn of a wave's phase is 2^TURN_BITS.
+enum { TURN_BITS = 40 };
+
 typedef struct {
   int k1, k2, k3;
 } Slot;
@@ -48,6 +51,7 @@ typedef struct {
 
   Unsigned64 slots;
   Unsigned64 row_reciprocal, n2_reciprocal;  // For divide()
+  Signed64 step_phases[3][3];  // If sheared: what short step i adds to a wave, for each unit of m_j
   Wave b1, b2, b3;
   Real lowest;        // G^2 up to here is dropped; negative where G = 0 is kept
   Real inner, outer;  // Between these, rounding could put a slot on the wrong side of the cutoff
@@ -66,6 +70,9 @@ typedef struct {
   Real turns;                // The radius over 2 pi
   Wave flat1, flat2, flat3;  // The parts of b1, b2 and b3 in a slab's plane, times half its height
   Slot normal;               // 1 for the axis that crosses the slab, and 0 for the others
+  int is_sheared;            // Frequencies are then chosen by the mesh's shortest steps
+  int phase_doubt;           // The rounding of a step's phase is below this
+  Slot aliases[3];           // The wave that makes a whole turn in short step i, and none in others
 } Spectrum;
 
 FORMULA Slot slot_at(const Spectrum* spectrum, Unsigned64 index) {
@@ -130,8 +137,30 @@ FORMULA bool on_nyquist_plane(const Spectrum* spectrum, Slot slot) {
          (slot.k3 == spectrum->nyquist.k3);
 }
 
+#ifdef ANY_PHYSICS
+// On a sheared mesh: the alias of `m` that makes at most half a turn in each of the shortest steps,
+// and of two such the one that turns forward. If `m` is that alias, `flip` gives the other one.
+FORMULA Slot unsheared(const Spectrum* spectrum, Slot m, bool flip) {
+  Slot alias = m;
+  EACH(step, 3) {
+    const Signed64 phase = spectrum->step_phases[step][0] * m.k1 +
+                           spectrum->step_phases[step][1] * m.k2 +
+                           spectrum->step_phases[step][2] * m.k3 + ((Signed64)1 << (TURN_BITS - 1));
+    const int turns = (int)((phase - spectrum->phase_doubt) >> TURN_BITS) +
+                      (flip ? (int)((phase + spectrum->phase_doubt) >> TURN_BITS) : 0);
+    alias.k1 -= turns * spectrum->aliases[step].k1;
+    alias.k2 -= turns * spectrum->aliases[step].k2;
+    alias.k3 -= turns * spectrum->aliases[step].k3;
+  }
+  return alias;
+}
+#endif
+
 // The frequencies of the conjugate slot, negated. They differ from `m` only on a Nyquist plane.
 FORMULA Slot mirrored(const Spectrum* spectrum, Slot m) {
+#ifdef ANY_PHYSICS
+  if (spectrum->is_sheared) return unsheared(spectrum, m, true);
+#endif
   if (2 * m.k1 == spectrum->n1) m.k1 = -m.k1;
   if (2 * m.k2 == spectrum->n2) m.k2 = -m.k2;
   if (2 * m.k3 == spectrum->n3) m.k3 = -m.k3;
@@ -140,13 +169,20 @@ FORMULA Slot mirrored(const Spectrum* spectrum, Slot m) {
 
 FORMULA Mode mode_of(const Spectrum* spectrum, Slot slot) {
   Slot m = frequencies(spectrum, slot);
+  bool is_nyquist = on_nyquist_plane(spectrum, slot);
+#ifdef ANY_PHYSICS
+  if (spectrum->is_sheared) {
+    m = unsheared(spectrum, m, false);
+    const Slot other = unsheared(spectrum, m, true);
+    is_nyquist = (other.k1 != m.k1) | (other.k2 != m.k2) | (other.k3 != m.k3);
+  }
+#endif
   Mode mode;
   mode.g = wave_vector(spectrum, m);
   mode.g2 = squared(mode.g);
   mode.copies = ((slot.k1 == 0) | (2 * slot.k1 == spectrum->n1)) ? (Real)1 : (Real)2;
   mode.share = ((mode.g2 < spectrum->inner) & (mode.g2 > spectrum->lowest)) ? (Real)1 : (Real)0;
 
-  const bool is_nyquist = on_nyquist_plane(spectrum, slot);
   if (is_nyquist | ((mode.g2 >= spectrum->inner) & (mode.g2 <= spectrum->outer))) {
     bool kept = is_kept(spectrum, m, mode.g2);
     if (is_nyquist && !kept) {

@@ -17,11 +17,20 @@ typedef struct {
   int begin, end;  // Of j2
 } Tile;
 
+// How far a box is rolled along each axis.
+typedef struct {
+  int by1, by2, by3;
+} Roll;
+
+FORMULA int rolled(int j, int by, int n) { return j + by < n ? j + by : j + by - n; }
+
+FORMULA int lesser(int a, int b) { return a < b ? a : b; }
+
 FORMULA Tile tile_of(const Extents* box, Signed64 group) {
   const int j3 = (int)(group / box->tiles);
   const int begin = (int)(group - (Signed64)j3 * box->tiles) * box->tile_rows;
   const int end = begin + box->tile_rows;
-  const Tile tile = {j3, begin, end < box->n2 ? end : box->n2};
+  const Tile tile = {j3, begin, lesser(end, box->n2)};
   return tile;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   Unsigned64 rows, columns, present;
   Unsigned64 from_pitch, to_pitch;
+  Unsigned64 row_roll, column_roll;  // Which of the source's come first
 } Transposition;
 
 typedef struct {
@@ -27,6 +28,14 @@ typedef struct {
   Unsigned64 pitch, pitch_reciprocal;  // N3 / 2 + 1: the pairs on one
   Unsigned64 groups;
 } OwnLines;
+
+// For a column that is present.
+FORMULA Unsigned64 transposed_from(const Transposition* shape, Unsigned64 row, Unsigned64 column) {
+  row += shape->row_roll;
+  column += shape->column_roll;
+  return (column < shape->present ? column : column - shape->present) * shape->from_pitch +
+         (row < shape->rows ? row : row - shape->rows);
+}
 
 FORMULA Unsigned64 dealt_to(const Deal* deal, Unsigned64 plane, Unsigned64 column) {
   const Unsigned64 begin = divide(column, deal->share_reciprocal) * deal->share;

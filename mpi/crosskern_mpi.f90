@@ -155,13 +155,13 @@ contains
 
   ! Collective. This rank holds `planes` of the whole `mesh`, from first_plane, which counts from 1.
   subroutine create(self, context, comm, cell, mesh, first_plane, planes, real_kind, layout, &
-                    boundary, cutoff, dipole_correction, fft, tune, transport, stat)
+                    boundary, cutoff, dipole_correction, fft, tune, transport, stat, recentre)
     class(crosskern_mpi_hartree), intent(inout) :: self
     type(crosskern_context), intent(in) :: context
     integer, intent(in) :: comm, mesh(3), first_plane, planes
     real(c_double), intent(in) :: cell(3, 3)
     integer, intent(in), optional :: real_kind, layout, boundary, transport
-    logical, intent(in), optional :: cutoff, dipole_correction, tune
+    logical, intent(in), optional :: cutoff, dipole_correction, tune, recentre
     character(len=*), intent(in), optional :: fft
     integer, intent(out), optional :: stat
     type(c_hartree_options) :: options
@@ -172,7 +172,7 @@ contains
     call self%destroy()
     status = crosskern_ok
     call to_hartree_options(options, status, cell, mesh, real_kind, layout, boundary, cutoff, &
-                            dipole_correction, tune)
+                            dipole_correction, tune, recentre)
     if (present(fft)) then
       path = trim(fft)//c_null_char
       options%fft = c_loc(path)

@@ -42,15 +42,33 @@ KERNEL hartree_box_survey(GLOBAL const Real* density, GLOBAL Real* sums, const E
   }
 }
 
-// Fills all of `to`: with `from` where the two meshes overlap, and with zeros elsewhere.
+// A group takes a plane, and sums the magnitudes at each j1 and then those at each j2.
+KERNEL hartree_box_project(GLOBAL const Real* density, GLOBAL Real* sums, const Extents box) {
+  GLOBAL const Real* const plane = density + row_start(&box, 0, (int)GROUP);
+  for (int at = ITEM; at < box.n1 + box.n2; at += GROUP_SIZE) {
+    const bool is_column = at < box.n1;
+    GLOBAL const Real* const line = plane + (is_column ? at : (Signed64)(at - box.n1) * box.row);
+    const Signed64 stride = is_column ? box.row : 1;
+    Real sum = 0;
+    for (int j = 0; j < (is_column ? box.n2 : box.n1); ++j) sum += fabs(line[j * stride]);
+    sums[(Signed64)GROUP * (box.n1 + box.n2) + at] = sum;
+  }
+}
+
+// Fills all of `to`: with `from`, rolled, where the two meshes overlap, and with zeros elsewhere.
 KERNEL hartree_box_resize(GLOBAL const Real* from, GLOBAL Real* to, const Extents source,
-                          const Extents box) {
+                          const Extents box, const Roll roll) {
   const Tile tile = tile_of(&box, GROUP);
+  const int n1 = lesser(source.n1, box.n1);
+  const int n2 = lesser(source.n2, box.n2);
+  const int n3 = lesser(source.n3, box.n3);
+  const int j3 = rolled(tile.j3, roll.by3, n3);
   GLOBAL Real* const values = to + row_start(&box, tile.begin, tile.j3);
   for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) {
     const Point p = point_in(&box, tile, at);
-    const bool inside = (p.j1 < source.n1) & (p.j2 < source.n2) & (tile.j3 < source.n3);
-    values[at] = inside ? from[row_start(&source, p.j2, tile.j3) + p.j1] : 0;
+    const bool inside = (p.j1 < n1) & (p.j2 < n2) & (tile.j3 < n3);
+    const Signed64 row = row_start(&source, rolled(p.j2, roll.by2, n2), j3);
+    values[at] = inside ? from[row + rolled(p.j1, roll.by1, n1)] : 0;
   }
 }
 

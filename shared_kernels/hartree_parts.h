@@ -32,7 +32,7 @@ KERNEL hartree_parts_transpose(GLOBAL const Real* from, GLOBAL Real* to,
     const Unsigned64 row = top + at % TILE_SIDE;
     const Unsigned64 column = left + at / TILE_SIDE;
     const bool exists = row < shape.rows && column < shape.present;
-    tile[at % TILE_SIDE][at / TILE_SIDE] = exists ? from[column * shape.from_pitch + row] : 0;
+    tile[at % TILE_SIDE][at / TILE_SIDE] = exists ? from[transposed_from(&shape, row, column)] : 0;
   }
   BARRIER();
   for (int at = ITEM; at < TILE_SIDE * TILE_SIDE; at += GROUP_SIZE) {

@@ -5,6 +5,7 @@ add_library(crosskern_workloads_objects OBJECT
   hartree/box.cpp hartree/choice.cpp hartree/lattice.cpp hartree/library_path.cpp
   hartree/periodic.cpp hartree/problem.cpp hartree/profile.cpp hartree/reduction.cpp
   hartree/relay.cpp hartree/solver.cpp hartree/spectrum.cpp hartree/totals.cpp hartree/tuning.cpp
+  hartree/inspection.cpp hartree/steps.cpp hartree/vacuum.cpp
   hartree/distributed/part.cpp hartree/distributed/solver.cpp
   hartree/fused/butterflies.cpp hartree/fused/lines.cpp hartree/fused/path.cpp hartree/fused/plan.cpp
   hartree/fused/planes.cpp

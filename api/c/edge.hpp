@@ -197,6 +197,10 @@ inline bool is_single(const crosskern_hartree_options& options) {
 
 /// `options` has been through read().
 inline HartreeOptions hartree_options(const crosskern_hartree_options& options) {
+  if (options.cutoff != 0 && options.no_cutoff != 0) {
+    throw InputError{"cutoff and no_cutoff are both on; set one of them, or neither"};
+  }
+  const bool is_stated = options.cutoff != 0 || options.no_cutoff != 0;
   return {.cell = matrix(options.cell),
           .mesh = {options.mesh[0], options.mesh[1], options.mesh[2]},
           .layout = choose(options.layout, {Layout::dense, Layout::padded}, "layout"),
@@ -204,8 +208,9 @@ inline HartreeOptions hartree_options(const crosskern_hartree_options& options) 
           .tune = options.tune != 0,
           .boundary = choose(options.boundary,
                              {Boundary::periodic, Boundary::slab, Boundary::isolated}, "boundary"),
-          .cutoff = options.no_cutoff == 0,
-          .dipole_correction = options.dipole_correction != 0};
+          .cutoff = is_stated ? std::optional{options.cutoff != 0} : std::nullopt,
+          .dipole_correction = options.dipole_correction != 0,
+          .recentre = options.recentre != 0};
 }
 
 /// The result points into `warnings`.
@@ -220,7 +225,10 @@ inline crosskern_hartree_result hartree_result(const HartreeResult& given, std::
                                   .stress = {},
                                   .dipole_moment = dipole.moment,
                                   .dipole_jump = dipole.jump,
-                                  .warnings = warnings.c_str()};
+                                  .warnings = warnings.c_str(),
+                                  .corner = {given.corner[0], given.corner[1], given.corner[2]},
+                                  .cutoff = given.cutoff ? 1 : 0,
+                                  .reserved = 0};
   std::ranges::fill(result.stress, none);
   if (given.stress) std::memcpy(result.stress, given.stress->data(), sizeof result.stress);
   return result;

@@ -17,6 +17,8 @@ module crosskern_hartree_solver
     real(c_double) :: dipole_moment = 0  ! Electrons times Bohr; NaN without the dipole correction
     real(c_double) :: dipole_jump = 0    ! As a fraction of the third vector; the same
     character(len=:), allocatable :: warnings  ! One in each line, or empty
+    logical :: cutoff = .false.  ! Whether the waves outside the sphere were dropped
+    integer :: corner(3) = 1     ! The point at which a slab's or a recentred box was taken to begin
   end type
 
   type, public :: crosskern_hartree
@@ -35,13 +37,15 @@ module crosskern_hartree_solver
     integer(c_size_t) :: mesh(3) = 0
     type(c_ptr) :: fft = c_null_ptr
     integer(c_int32_t) :: precision = 0, layout = 0, boundary = 0, no_cutoff = 0, &
-      dipole_correction = 0, tune = 0
+      dipole_correction = 0, tune = 0, cutoff = 0, recentre = 0
   end type
 
   type, bind(c), public :: c_hartree_result
     integer(c_size_t) :: size = 0
     real(c_double) :: charge = 0, energy = 0, stress(3, 3) = 0, dipole_moment = 0, dipole_jump = 0
     type(c_ptr) :: warnings = c_null_ptr
+    integer(c_size_t) :: corner(3) = 0
+    integer(c_int32_t) :: cutoff = 0, reserved = 0
   end type
 
   interface
@@ -78,13 +82,13 @@ contains
 
   ! Sets all but `fft`, whose text the caller has to keep.
   subroutine to_hartree_options(options, status, cell, mesh, real_kind, layout, boundary, cutoff, &
-                                dipole_correction, tune)
+                                dipole_correction, tune, recentre)
     type(c_hartree_options), intent(out) :: options
     integer(c_int), intent(inout) :: status
     real(c_double), intent(in) :: cell(3, 3)
     integer, intent(in) :: mesh(3)
     integer, intent(in), optional :: real_kind, layout, boundary
-    logical, intent(in), optional :: cutoff, dipole_correction, tune
+    logical, intent(in), optional :: cutoff, dipole_correction, tune, recentre
     options%size = c_sizeof(options)
     options%cell = cell
     options%mesh = mesh
@@ -98,9 +102,11 @@ contains
     end if
     if (present(layout)) options%layout = int(layout, c_int32_t)
     if (present(boundary)) options%boundary = int(boundary, c_int32_t)
+    options%cutoff = switch(cutoff)
     options%no_cutoff = switch(cutoff, .false.)
     options%dipole_correction = switch(dipole_correction)
     options%tune = switch(tune)
+    options%recentre = switch(recentre)
   end subroutine
 
   subroutine from_hartree_result(solved, result)
@@ -111,19 +117,21 @@ contains
     result%stress = solved%stress
     result%dipole_moment = solved%dipole_moment
     result%dipole_jump = solved%dipole_jump
+    result%cutoff = solved%cutoff /= 0
+    result%corner = int(solved%corner) + 1
     result%warnings = ''
     if (c_associated(solved%warnings)) result%warnings = from_c(solved%warnings)
   end subroutine
 
   ! cell(:, i) is the i-th vector, in Bohr. `real_kind` is that of the arrays, by default c_double.
   subroutine create(self, context, cell, mesh, real_kind, layout, boundary, cutoff, &
-                    dipole_correction, fft, tune, stat)
+                    dipole_correction, fft, tune, stat, recentre)
     class(crosskern_hartree), intent(inout) :: self
     type(crosskern_context), intent(in) :: context
     real(c_double), intent(in) :: cell(3, 3)
     integer, intent(in) :: mesh(3)
     integer, intent(in), optional :: real_kind, layout, boundary
-    logical, intent(in), optional :: cutoff, dipole_correction, tune
+    logical, intent(in), optional :: cutoff, dipole_correction, tune, recentre
     character(len=*), intent(in), optional :: fft
     integer, intent(out), optional :: stat
     type(c_hartree_options) :: options
@@ -133,7 +141,7 @@ contains
     call self%destroy()
     status = crosskern_ok
     call to_hartree_options(options, status, cell, mesh, real_kind, layout, boundary, cutoff, &
-                            dipole_correction, tune)
+                            dipole_correction, tune, recentre)
     if (present(fft)) then
       path = trim(fft)//c_null_char
       options%fft = c_loc(path)

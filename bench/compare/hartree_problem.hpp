@@ -34,6 +34,12 @@ class HartreeProblem : public Problem {
             {"precision", precision}};
   }
 
+  [[nodiscard]] HartreeOptions options(const std::string& fft) const {
+    HartreeOptions options{.cell = grid.cell, .mesh = grid.mesh, .fft = fft};
+    if (!file.empty() && grid.format == formats::GridFormat::siesta) options.cutoff = true;
+    return options;
+  }
+
   void poison() override {
     constexpr auto nan = std::numeric_limits<Real>::quiet_NaN();
     output.assign(input.size(), nan);

@@ -14,7 +14,7 @@ class SolverJob final : public Job {
   SolverJob(HartreeProblem<Real>& problem, Context& context, const std::string& fft, bool resident)
       : problem_{problem},
         queue_{context.queue()},
-        solver_{context, {.cell = problem.grid.cell, .mesh = problem.grid.mesh, .fft = fft}},
+        solver_{context, problem.options(fft)},
         resident_{resident} {
     if (fft == "fused" && solver_.fft() != fft) {
       throw Unsupported{"the fused path does not take this mesh's third axis"};
@@ -111,7 +111,7 @@ class SolverProblem final : public HartreeProblem<Real> {
     truth.least_value = coefficient * 2 * longest * longest / std::numbers::pi;
     truth.least_energy = this->volume() * coefficient * truth.least_value;
 
-    HartreeSolver<double> solver{cpu, {.cell = grid.cell, .mesh = grid.mesh}};
+    HartreeSolver<double> solver{cpu, this->options("auto")};
     truth.sums = solver.solve(truth.values, truth.values);
     return truth;
   }

@@ -28,7 +28,7 @@ contains
 
     if (.not. c_associated(gpu%handle)) call gpu%create()
     if (any(mesh /= planned_mesh)) then
-      call solver%create(gpu, cell, mesh, real_kind=grid_p)
+      call solver%create(gpu, cell, mesh, real_kind=grid_p, cutoff=.true.)
     else if (any(abs(cell - planned_cell) > 0)) then
       call solver%set_cell(cell)
     end if

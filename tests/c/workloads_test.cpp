@@ -289,6 +289,8 @@ void expect_the_same(HartreeOptions options, void (*translate)(crosskern_hartree
   EXPECT_TRUE(options.layout == Layout::padded ? found[0] == wanted[0] : found == wanted);
   EXPECT_EQ(result.charge, expected.charge);
   EXPECT_EQ(result.energy, expected.energy);
+  EXPECT_EQ(result.cutoff != 0, expected.cutoff);
+  EXPECT_THAT(result.corner, testing::ElementsAreArray(expected.corner));
   for (std::size_t i = 0; i < 9; ++i) {
     EXPECT_THAT(result.stress[i],
                 NanSensitiveDoubleEq(expected.stress ? (*expected.stress)[i / 3][i % 3] : NAN));
@@ -305,6 +307,13 @@ TEST(CHartree, TakesEachOption) {
   expect_the_same<float>({.fft = "fftw"}, [](auto& c) { c.fft = "fftw"; });
   expect_the_same<double>({.layout = Layout::padded}, [](auto& c) { c.layout = CROSSKERN_PADDED; });
   expect_the_same<double>({.cutoff = false}, [](auto& c) { c.no_cutoff = 1; });
+  expect_the_same<double>({.cutoff = true}, [](auto& c) { c.cutoff = 1; });
+  EXPECT_THROW(expect_the_same<double>({}, [](auto& c) { c.cutoff = c.no_cutoff = 1; }),
+               std::runtime_error);
+  expect_the_same<double>({.boundary = Boundary::isolated, .recentre = true}, [](auto& c) {
+    c.boundary = CROSSKERN_ISOLATED;
+    c.recentre = 1;
+  });
   expect_the_same<double>({.dipole_correction = true}, [](auto& c) { c.dipole_correction = 1; });
   expect_the_same<double>({.boundary = Boundary::slab},
                           [](auto& c) { c.boundary = CROSSKERN_SLAB; });

@@ -32,3 +32,13 @@ if(TOML_INCLUDE_DIR)
   set_source_files_properties(kernel_test.cpp PROPERTIES
     COMPILE_DEFINITIONS CROSSKERN_SPECS="${PROJECT_SOURCE_DIR}/tests/data/specs")
 endif()
+
+target_sources(cli-tests PRIVATE hartree_defaults_test.cpp)
+if(CROSSKERN_OPENCL)
+  add_library(miscompiling-driver MODULE miscompiling_driver.cpp)
+  target_link_libraries(miscompiling-driver PRIVATE crosskern_opencl_loader ${CMAKE_DL_LIBS})
+  target_link_options(miscompiling-driver PRIVATE LINKER:--no-as-needed)
+  set_target_properties(miscompiling-driver PROPERTIES CXX_VISIBILITY_PRESET default)
+  target_sources(cli-tests PRIVATE hartree_driver_test.cpp)
+  add_dependencies(cli-tests miscompiling-driver)
+endif()

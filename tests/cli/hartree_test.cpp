@@ -299,7 +299,8 @@ TEST_P(HartreeOnSharedGrid, GivesTheExpectedResults) {
   if (!exists(file)) GTEST_SKIP() << file << " is absent; see CROSSKERN_SHARED";
   const json wanted = json::parse(read_file(file.parent_path() / "expected.json")).at(GetParam());
 
-  const auto outcome = run_crosskern({"hartree", file, "--device", "cpu", "--json"});
+  const auto outcome = run_crosskern(
+      {"hartree", file, "--device", "cpu", "--json", "--boundary", "periodic", "--cutoff"});
   if (outcome.err.find("libnetcdf") != std::string::npos) GTEST_SKIP() << outcome.err;
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const auto document = outcome.json();
@@ -313,7 +314,8 @@ TEST_P(HartreeOnSharedGrid, GivesTheExpectedResults) {
   }
   EXPECT_EQ(outcome.err.empty(), GetParam() != "gaussian_benzene_homo.cube") << outcome.err;
 
-  const auto uncut = run_crosskern({"hartree", file, "--device", "cpu", "--json", "--no-cutoff"});
+  const auto uncut = run_crosskern(
+      {"hartree", file, "--device", "cpu", "--json", "--boundary", "periodic", "--no-cutoff"});
   EXPECT_LE(error({uncut.json().at("energy_ry").get<double>()},
                   {wanted.at("energy_no_sphere_ry").get<double>()}),
             1e-10);

@@ -205,6 +205,18 @@ contains
     call solver%create(gpu, box, shape(rho), cutoff=.false.)
     call solver%solve(rho, v)
     call check(all(abs(v - 8/pi*rho) < 1e-12_dp), 'no cutoff')
+    call solver%create(gpu, box, [4, 4, 1])
+    call solver%solve(rho(:, :, 1:1), v(:, :, 1:1), result)
+    call check(all(abs(v - 8/pi*rho) < 1e-12_dp) .and. .not. result%cutoff, 'an uneven mesh')
+    call solver%create(gpu, box, [4, 4, 1], cutoff=.true.)
+    call solver%solve(rho(:, :, 1:1), v(:, :, 1:1), result)
+    call check(result%cutoff .and. abs(result%energy) < 1e-12_dp, 'a stated cutoff')
+
+    v = 0
+    v(2:3, 2:3, [11, 12, 1, 2]) = 1
+    call solver%create(gpu, box, shape(v), boundary=crosskern_isolated, recentre=.true.)
+    call solver%solve(v, v, result)
+    call check(all(result%corner == [1, 1, 7]), 'recentring')
 
     call solver%create(gpu, box, shape(rho), boundary=crosskern_slab)
     call solver%solve(rho, v, result)

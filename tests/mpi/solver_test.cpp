@@ -231,6 +231,30 @@ TEST_P(MpiOn, MatchesOneDeviceOnRandomMeshesSlabsAndOptions) {
   }
 }
 
+TEST_P(MpiOn, RollsAWrappedSlabOrMoleculeAndUnshearsAsOneDeviceDoes) {
+  if (is_brief()) GTEST_SKIP() << "set CROSSKERN_TEST_THOROUGH=1 to run it here";
+  if (!device().has_double) GTEST_SKIP() << "no double precision";
+  const Mesh mesh{12, 10, 14};
+  Field density(points(mesh));
+  for (std::size_t at = 0; at < density.size(); ++at) {
+    const auto j = coordinates(mesh, at);
+    const auto from = [&](std::size_t axis, double centre) {
+      return std::remainder(static_cast<double>(j[axis]) - centre, static_cast<double>(mesh[axis]));
+    };
+    density[at] = std::exp(-std::pow(std::hypot(from(0, 0.3), from(1, -0.8), from(2, 1.2)), 2) / 3);
+  }
+  const Matrix3 box{{{6, 0, 0}, {0, 5, 0}, {0, 0, 7}}};
+  Context cpu{"cpu"};
+  for (const HartreeOptions& options :
+       {HartreeOptions{.cell = box, .mesh = mesh, .boundary = Boundary::slab},
+        {.cell = box, .mesh = mesh, .boundary = Boundary::isolated, .recentre = true},
+        {.cell = {{{6, 0, 0}, {30, 5, 0}, {0, 0, 7}}}, .mesh = mesh}}) {
+    const auto expected = on_one_device(cpu, options, density);
+    EXPECT_EQ(expected.result.corner[2] > 0, options.boundary != Boundary::periodic);
+    expect_solution<double>(context(), {options, {{9, 5}, {0, 0}, {0, 9}}}, density, expected);
+  }
+}
+
 TEST_P(MpiOn, MatchesOneDeviceWithTheSecondLibrary) {
   if (device().dialect == Dialect::host) GTEST_SKIP() << "it has one";
   if (is_brief()) GTEST_SKIP() << "set CROSSKERN_TEST_THOROUGH=1 to run it here";

@@ -52,9 +52,28 @@ def test_the_cutoff_drops_a_corner_wave(cpu):
     z, y, x = np.indices(SHAPE)
     density = np.cos(2 * np.pi * (3 * x / 8 + 2 * y / 6 + z / 4))
     squared = sum((2 * np.pi * k / edge) ** 2 for k, edge in zip((3, 2, 1), EDGES, strict=True))
-    assert np.abs(box_solver(cpu).solve(density).potential).max() < 1e-12
+    assert np.abs(box_solver(cpu, cutoff=True).solve(density).potential).max() < 1e-12
     kept = box_solver(cpu, cutoff=False).solve(density).potential
     assert_close(kept, 8 * np.pi / squared * density)
+
+
+def test_an_uneven_mesh_keeps_its_waves_unless_the_cutoff_is_stated(cpu):
+    density = np.cos(2 * np.pi * np.indices((1, 64, 64))[2] / 64)
+    cell, mesh = np.diag([12, 12, 80]), (64, 64, 1)
+    result = ck.HartreeSolver(cpu, cell, mesh).solve(density)
+    assert not result.cutoff
+    assert_close(result.potential, 8 * np.pi / (2 * np.pi / 12) ** 2 * density)
+    stated = ck.HartreeSolver(cpu, cell, mesh, cutoff=True).solve(density)
+    assert (stated.cutoff, stated.energy) == (True, 0)
+
+
+def test_a_wrapped_gaussian_is_recentred_on_request(cpu):
+    squared = ((np.indices((28, 28, 28)) / 2 - 7) ** 2).sum(axis=0)
+    density = np.roll(np.exp(-squared / 2) / (2 * np.pi) ** 1.5, 13, axis=2)
+    solver = ck.HartreeSolver(cpu, 14 * np.eye(3), (28, 28, 28), boundary="isolated", recentre=True)
+    result = solver.solve(density)
+    assert_close(result.energy, 1 / np.sqrt(np.pi), 1e-9)
+    assert (result.corner, result.warnings) == ((13, 0, 0), [])
 
 
 def test_an_isolated_gaussian_has_its_self_energy(cpu):

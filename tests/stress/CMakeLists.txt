@@ -37,7 +37,8 @@ if(CROSSKERN_OPENCL)
   foreach(case
       Fused.TakesFourStagesOnEveryAxisInSmallGroupsAndTiles
       HartreeCells.WithSlotsExactlyOnTheSphereDropThem
-      HartreePhysics.WarnsOfASlabThatIsTooThickOrHasNoVacuum
+      HartreePhysics.WarnsOfASlabThatHasNoVacuum
+      HartreeRecentring.JoinsAMoleculeThatWrapsRoundAnyFaces
       TurbulenceBrams.AllCasesAgree
       TurbulenceGrids.AtEveryMoistureLevel
       TurbulenceGrids.TakeAnyEdgesInKlbnd)

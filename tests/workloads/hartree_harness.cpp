@@ -8,6 +8,11 @@ namespace {
 
 using Solvers = std::variant<HartreeSolver<float>, HartreeSolver<double>>;
 
+HartreeOptions with_cutoff(HartreeOptions options) {
+  options.cutoff = options.cutoff.value_or(true);
+  return options;
+}
+
 Solvers make_solver(Context& context, const HartreeOptions& options, Precision precision) {
   if (precision == Precision::binary32) return HartreeSolver<float>{context, options};
   return HartreeSolver<double>{context, options};
@@ -62,7 +67,16 @@ Matrix3 random_cell(Random& random, const Mesh& mesh, double skew) {
 }
 
 AnySolver::AnySolver(Context& context, const HartreeOptions& options, Precision precision)
-    : context_{context}, options_{options}, solver_{make_solver(context, options, precision)} {}
+    : context_{context},
+      options_{with_cutoff(options)},
+      solver_{make_solver(context, options_, precision)} {}
+
+Solution solve_once(Context& context, const HartreeOptions& options, Precision precision,
+                    const Field& density) {
+  auto solvers = make_solver(context, options, precision);
+  return std::visit([&](auto& solver) { return run(context, options, solver, density, {}); },
+                    solvers);
+}
 
 Solution AnySolver::solve(const Field& density, const Placement& placement) {
   return std::visit(

@@ -37,6 +37,7 @@ struct Placement {
   std::optional<Place> potential = Place::host;  ///< Nothing: the density's own array
 };
 
+/// Unless the options state otherwise, it has SIESTA's cutoff on every mesh.
 class AnySolver {
  public:
   AnySolver(Context& context, const HartreeOptions& options, Precision precision);
@@ -52,6 +53,10 @@ class AnySolver {
   HartreeOptions options_;
   std::variant<HartreeSolver<float>, HartreeSolver<double>> solver_;
 };
+
+/// One solve between dense host arrays, with `options` exactly as they are.
+Solution solve_once(Context& context, const HartreeOptions& options, Precision precision,
+                    const Field& density);
 
 /// Succeeds if no value is further off than `limit` times `scale`, which is by default the largest
 /// expected magnitude. NaN fails.

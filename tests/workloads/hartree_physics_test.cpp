@@ -91,7 +91,8 @@ class HartreePhysics : public DeviceTest {
     const auto expected = direct_solution(options, density);
     in_each_precision(options, [&](AnySolver& solver, double limit) {
       EXPECT_TRUE(matches(solver.solve(density), expected, limit))
-          << testing::PrintToString(options.cell) << (options.cutoff ? "" : " with no cutoff");
+          << testing::PrintToString(options.cell)
+          << (options.cutoff == false ? " with no cutoff" : "");
     });
   }
 
@@ -180,18 +181,37 @@ TEST_P(HartreePhysics, ASheetHasItsClosedFormWhereverItLies) {
       {.cell = tall_cell, .mesh = tall_mesh, .boundary = Boundary::slab, .cutoff = false},
       [&](AnySolver& solver, double limit) {
         for (const Sheet sheet : {Sheet{3, 20}, Sheet{3, 0.3}, Sheet{3, 33.1}}) {
-          auto solution = solver.solve(layered({sheet}));
+          const auto solution = solver.solve(layered({sheet}));
           EXPECT_THAT(solution.result.warnings, IsEmpty());
           const auto potential = sampled(tall_mesh, [&](double, double, double z) {
-            return sheet.potential(sheet.offset(z));
+            // The plane that lies opposite the sheet may count as either side.
+            const double first = static_cast<double>(solution.result.corner[2]) / 4;
+            const auto in_box = [&](double at) { return std::fmod(at - first + 80.125, 40); };
+            EXPECT_NEAR(in_box(sheet.z), 20, 0.5);
+            return sheet.potential(in_box(40 * z) - in_box(sheet.z));
           });
-          const auto distance =
-              sampled(tall_mesh, [&](double, double, double z) { return sheet.offset(z); });
-          for (std::size_t at = 0; at < potential.size(); ++at) {
-            if (std::abs(distance[at]) > 13) solution.potential[at] = potential[at];
-          }
           const double energy = -4 * std::sqrt(pi) * Sheet::width * 9 / base_area;
           EXPECT_TRUE(matches(solution, {{.charge = 3, .energy = energy}, potential, 3}, limit));
+        }
+      });
+}
+
+// With their tails, the sheets are thicker than half the cell.
+TEST_P(HartreePhysics, ASlabsPotentialIsFlatThroughoutItsVacuum) {
+  in_each_precision(
+      {.cell = tall_cell, .mesh = tall_mesh, .boundary = Boundary::slab, .cutoff = false},
+      [&](AnySolver& solver, double limit) {
+        for (const double middle : {20.0, 3.0, 31.5}) {
+          SCOPED_TRACE(middle);
+          const Sheet upper{2, middle + 8};
+          const Sheet lower{-2, middle - 8};
+          const auto solution = solver.solve(layered({upper, lower}));
+          const auto alone = sampled(tall_mesh, [&](double, double, double z) {
+            const double d = std::remainder(40 * z - middle + 1e-6, 40) - 1e-6;
+            return upper.potential(d - 8) + lower.potential(d + 8);
+          });
+          EXPECT_TRUE(near(solution.potential, alone, limit));
+          EXPECT_EQ(solution.result.corner, (Mesh{0, 0, std::lround(4 * middle + 80) % 160UL}));
         }
       });
 }
@@ -298,11 +318,11 @@ TEST_P(HartreePhysics, WarnsOfChargeOnEachFaceOfAnIsolatedBox) {
   }
 }
 
-TEST_P(HartreePhysics, WarnsOfASlabThatIsTooThickOrHasNoVacuum) {
+TEST_P(HartreePhysics, WarnsOfASlabThatHasNoVacuum) {
   auto slab = widest({.cell = tall_cell, .mesh = tall_mesh, .boundary = Boundary::slab});
-  EXPECT_THAT(slab.solve(layered({{1, 34}, {-1, 6}})).result.warnings, IsEmpty());
-  EXPECT_THAT(slab.solve(layered({{1, 31}, {-1, 9}})).result.warnings,
-              ElementsAre(HasSubstr("half the cell's height")));
+  EXPECT_THAT(slab.solve(layered({{1, 31}, {-1, 9}})).result.warnings, IsEmpty());
+  EXPECT_THAT(slab.solve(density_of(tall_mesh, {Wave{{1, 0, 1}}})).result.warnings,
+              ElementsAre(HasSubstr("no vacuum")));
   auto corrected = widest({.cell = tall_cell, .mesh = tall_mesh, .dipole_correction = true});
   EXPECT_THAT(corrected.solve(density_of(tall_mesh, {Wave{{1, 0, 1}}})).result.warnings,
               ElementsAre(HasSubstr("no vacuum")));

@@ -101,7 +101,8 @@ using Coulomb = std::function<Wide(const Vector&)>;
 Solution periodic_sum(const HartreeOptions& options, const Field& density, const Coulomb& coulomb) {
   const auto& mesh = options.mesh;
   const auto basis = reciprocal(options.cell);
-  const double cutoff = options.cutoff ? cutoff_squared(options.cell, mesh) : HUGE_VAL;
+  const double cutoff =
+      options.cutoff.value_or(true) ? cutoff_squared(options.cell, mesh) : HUGE_VAL;
   auto spectrum = transform({density.begin(), density.end()}, mesh, -1);
   Sums sums;
   for (std::size_t at = 0; at < spectrum.size(); ++at) {
@@ -124,15 +125,22 @@ Solution periodic_sum(const HartreeOptions& options, const Field& density, const
   return solution;
 }
 
-Solution slab_sum(const HartreeOptions& options, const Field& density) {
+/// Doubles the third vector with zeros, and rolls nothing.
+Solution slab_sum(HartreeOptions options, Field density) {
+  const std::size_t count = density.size();
+  density.resize(2 * count);
+  options.mesh[2] *= 2;
+  for (double& component : options.cell[2]) component *= 2;
   const auto across = widen(options.cell[2]);
   const Wide height = std::sqrt(dot(across, across));
-  return periodic_sum(options, density, [&](const Vector& g) {
+  auto solution = periodic_sum(options, density, [&](const Vector& g) {
     if (dot(g, g) == 0) return -pi * height * height;
     const Wide along = dot(g, across) / height;
     const Wide flat = std::sqrt(dot(cross(g, across), cross(g, across))) / height;
     return 8 * pi / dot(g, g) * (1 - std::exp(-flat * height / 2) * std::cos(along * height / 2));
   });
+  solution.potential.resize(count);
+  return solution;
 }
 
 /// Pads as the manual says: to the next length made of 2, 3, 5 and 7, and even on the first axis.

@@ -29,7 +29,7 @@ double cutoff_squared(const Matrix3& cell, const Mesh& mesh);
 /// Sums over the full spectrum, in `long double`.
 Solution direct_solution(const Matrix3& cell, const Mesh& mesh, const Field& density);
 
-/// The same for any boundary, with or without the cutoff. It makes no dipole correction.
+/// The same for any boundary, with the cutoff unless that is off. It makes no dipole correction.
 Solution direct_solution(const HartreeOptions& options, const Field& density);
 
 /// cos(G.r + phase), with G = m1 b1 + m2 b2 + m3 b3.

@@ -7,11 +7,13 @@
 namespace crosskern::hartree {
 
 template <class Real>
-Box<Real>::Box(Context& context, const Mesh& mesh, Layout layout, Planes planes)
+Box<Real>::Box(Context& context, const HartreeOptions& options, Planes planes)
     : context_{context},
-      extents_{extents_of({mesh[0], mesh[1], planes.end - planes.begin}, layout)},
+      extents_{extents_of({options.mesh[0], options.mesh[1], planes.end - planes.begin},
+                          options.layout)},
       first_plane_{static_cast<int>(planes.begin)},
-      all_planes_{static_cast<int>(mesh[2])} {
+      all_planes_{static_cast<int>(options.mesh[2])},
+      profile_{options} {
   const auto program =
       kernels::load(context, "hartree_box",
                     std::is_same_v<Real, double> ? "DOUBLE_PRECISION" : "SINGLE_PRECISION",
@@ -22,6 +24,10 @@ Box<Real>::Box(Context& context, const Mesh& mesh, Layout layout, Planes planes)
   const auto count = shape_of(extents_).groups.x * cpu_kernels::HartreeBox<Real>::SURVEY_COUNT;
   tile_sums_ = Buffer<Real>{context, count};
   sums_ = PinnedBuffer<Real>{context, count};
+  if (!options.recentre) return;
+  project_ = program.kernel("hartree_box_project");
+  line_sums_ = Buffer<Real>{context, (options.mesh[0] + options.mesh[1]) * extents_.n3};
+  host_line_sums_ = PinnedBuffer<Real>{context, line_sums_.size()};
 }
 
 template <class Real>
@@ -30,33 +36,50 @@ const Profile& Box<Real>::survey(BufferView<const Real> density) {
   context_.queue().launch(survey_, shape_of(extents_), density, tile_sums_, extents_);
   context_.queue().download(tile_sums_, sums_);
 
-  profile_.net.assign(all_planes_, 0);
-  profile_.gross.assign(all_planes_, 0);
-  profile_.on_faces = 0;
+  profile_.clear();
   const Real* sums = sums_.data();
   for (int plane = first_plane_; plane < first_plane_ + extents_.n3; ++plane) {
     const bool is_face = plane == 0 || plane == all_planes_ - 1;
     for (int tile = 0; tile < extents_.tiles; ++tile, sums += B::SURVEY_COUNT) {
       profile_.net[plane] += sums[B::NET];
-      profile_.gross[plane] += sums[B::GROSS];
+      profile_.gross[2][plane] += sums[B::GROSS];
       profile_.on_faces += sums[is_face ? B::GROSS : B::RIM];
     }
   }
+  if (line_sums_.size() > 0) project(density);
   return profile_;
 }
 
 template <class Real>
-void Box<Real>::embed(BufferView<const Real> density, BufferView<Real> wide,
-                      const Mesh& wide_mesh) {
-  const auto outer = extents_of(wide_mesh, Layout::padded);
-  context_.queue().launch(resize_, shape_of(outer), density, wide, extents_, outer);
+void Box<Real>::project(BufferView<const Real> density) {
+  const LaunchShape shape{{static_cast<std::size_t>(extents_.n3)},
+                          {kernels::group_size(context_.device())}};
+  context_.queue().launch(project_, shape, density, line_sums_, extents_);
+  context_.queue().download(line_sums_, host_line_sums_);
+  const Real* sums = host_line_sums_.data();
+  for (int plane = 0; plane < extents_.n3; ++plane) {
+    for (double& sum : profile_.gross[0]) sum += *sums++;
+    for (double& sum : profile_.gross[1]) sum += *sums++;
+  }
 }
 
 template <class Real>
-void Box<Real>::crop(BufferView<const Real> wide, const Mesh& wide_mesh,
-                     BufferView<Real> potential) {
+void Box<Real>::embed(BufferView<const Real> density, const Mesh& corner, BufferView<Real> wide,
+                      const seam::FftShape& wide_shape) {
+  const auto outer = extents_of(wide_shape.mesh, wide_shape.layout);
+  const Roll roll{static_cast<int>(corner[0]), static_cast<int>(corner[1]),
+                  static_cast<int>(corner[2])};
+  context_.queue().launch(resize_, shape_of(outer), density, wide, extents_, outer, roll);
+}
+
+template <class Real>
+void Box<Real>::crop(BufferView<const Real> wide, const seam::FftShape& wide_shape,
+                     const Mesh& corner, BufferView<Real> potential) {
+  const Roll roll{extents_.n1 - static_cast<int>(corner[0]),
+                  extents_.n2 - static_cast<int>(corner[1]),
+                  extents_.n3 - static_cast<int>(corner[2])};
   context_.queue().launch(resize_, shape_of(extents_), wide, potential,
-                          extents_of(wide_mesh, Layout::padded), extents_);
+                          extents_of(wide_shape.mesh, wide_shape.layout), extents_, roll);
 }
 
 template <class Real>

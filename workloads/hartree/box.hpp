@@ -1,31 +1,38 @@
 #pragma once
 // The passes over the caller's mesh that come before and after a periodic solve.
 
+#include "backends/seam/fft.hpp"
 #include "cpu_kernels/hartree_box.hpp"
 #include "workloads/hartree/path.hpp"
 #include "workloads/hartree/profile.hpp"
 
 namespace crosskern::hartree {
 
-/// Its arrays need no alignment. A `wide` one has a larger mesh, in the padded layout.
+/// Its arrays need no alignment. A `wide` one has a larger mesh.
 template <class Real>
 class Box {
  public:
   /// The arrays hold only `planes` of the mesh.
-  Box(Context& context, const Mesh& mesh, Layout layout, Planes planes);
+  Box(Context& context, const HartreeOptions& options, Planes planes);
 
   /// Waits for the sums, which are valid until the next call. Other planes have zeros.
   const Profile& survey(BufferView<const Real> density);
 
-  /// Puts the density in one corner, and zeros everywhere else.
-  void embed(BufferView<const Real> density, BufferView<Real> wide, const Mesh& wide_mesh);
-  void crop(BufferView<const Real> wide, const Mesh& wide_mesh, BufferView<Real> potential);
+  /// Rolls the density so that its point `corner` comes first, and puts zeros after it.
+  void embed(BufferView<const Real> density, const Mesh& corner, BufferView<Real> wide,
+             const seam::FftShape& wide_shape);
+
+  /// Takes the same part out again, and rolls it back.
+  void crop(BufferView<const Real> wide, const seam::FftShape& wide_shape, const Mesh& corner,
+            BufferView<Real> potential);
 
   void correct(BufferView<Real> potential, const DipoleCorrection& correction);
 
  private:
   using Extents = typename cpu_kernels::HartreeBox<Real>::Extents;
+  using Roll = typename cpu_kernels::HartreeBox<Real>::Roll;
 
+  void project(BufferView<const Real> density);
   static Extents extents_of(const Mesh& mesh, Layout layout);
   [[nodiscard]] LaunchShape shape_of(const Extents& extents) const;
 
@@ -34,10 +41,13 @@ class Box {
   int first_plane_;
   int all_planes_;
   Kernel survey_;
+  Kernel project_;
   Kernel resize_;
   Kernel ramp_;
   Buffer<Real> tile_sums_;
   PinnedBuffer<Real> sums_;
+  Buffer<Real> line_sums_;  // Empty unless the box may be recentred
+  PinnedBuffer<Real> host_line_sums_;
   Profile profile_;
 };
 

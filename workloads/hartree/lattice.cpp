@@ -22,9 +22,17 @@ bool shorten(Vector& a, const Vector& candidate) {
   return shorter;
 }
 
-/// Minkowski's reduction, by the greedy method: shorten the middle vector by the first, and the
-/// last by the nearest point in the plane of the other two, until neither gains.
-long double shortest_length2(std::array<Vector, 3> basis) {
+}  // namespace
+
+Basis dual_of(const Basis& basis) {
+  const auto& [a, b, c] = basis;
+  const long double scale = 1 / dot(a, cross(b, c));
+  return {times(scale, cross(b, c)), times(scale, cross(c, a)), times(scale, cross(a, b))};
+}
+
+// Minkowski's reduction, by the greedy method: shorten the middle vector by the first, and the
+// last by the nearest point in the plane of the other two, until neither gains.
+Basis reduced(Basis basis) {
   for (bool changed = true; changed;) {
     std::sort(basis.begin(), basis.end(),
               [](const Vector& x, const Vector& y) { return dot(x, x) < dot(y, y); });
@@ -41,10 +49,8 @@ long double shortest_length2(std::array<Vector, 3> basis) {
       changed |= shorten(basis[2], less(rest, std::round(dot(rest, a) / dot(a, a)), a));
     }
   }
-  return dot(basis[0], basis[0]);
+  return basis;
 }
-
-}  // namespace
 
 Lattice::Lattice(const Matrix3& cell, const Mesh& mesh) {
   long double box = 1;
@@ -54,8 +60,7 @@ Lattice::Lattice(const Matrix3& cell, const Mesh& mesh) {
     box *= lengths.at(axis);
   }
   if (!std::isfinite(box)) throw InputError{"the cell has a component that is not finite"};
-  const long double determinant = dot(vectors[0], cross(vectors[1], vectors[2]));
-  volume = std::abs(determinant);
+  volume = std::abs(dot(vectors[0], cross(vectors[1], vectors[2])));
   // Vectors in one plane, once rounded, leave a volume of about 1e-16 of their box.
   if (volume <= 1e-12L * box) {
     throw InputError{fmt::format("the cell is singular: its vectors span a volume of {:.3g} Bohr^3",
@@ -68,13 +73,14 @@ Lattice::Lattice(const Matrix3& cell, const Mesh& mesh) {
         volume)};
   }
 
-  std::array<Vector, 3> aliases{};
+  const Basis duals = dual_of(vectors);
+  Basis aliases{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    reciprocal.at(axis) = times(2 * std::numbers::pi_v<long double> / determinant,
-                                cross(vectors.at((axis + 1) % 3), vectors.at((axis + 2) % 3)));
+    reciprocal.at(axis) = times(2 * std::numbers::pi_v<long double>, duals.at(axis));
     aliases.at(axis) = times(static_cast<long double>(mesh.at(axis)), reciprocal.at(axis));
   }
-  radius2 = shortest_length2(aliases) / 4;
+  const Vector shortest = reduced(aliases)[0];
+  radius2 = dot(shortest, shortest) / 4;
 }
 
 long double Lattice::height(std::size_t axis) const {

@@ -21,6 +21,14 @@ inline Vector less(const Vector& a, long double factor, const Vector& b) {
   return {a[0] - factor * b[0], a[1] - factor * b[1], a[2] - factor * b[2]};
 }
 
+using Basis = std::array<Vector, 3>;
+
+/// The vectors whose products with those of `basis` are 1 for the same index, and otherwise 0.
+Basis dual_of(const Basis& basis);
+
+/// The shortest vectors that span the same lattice, the shortest first.
+Basis reduced(Basis basis);
+
 struct Lattice {
   /// Throws InputError for a cell that is singular or not finite.
   Lattice(const Matrix3& cell, const Mesh& mesh);
@@ -29,9 +37,9 @@ struct Lattice {
   [[nodiscard]] long double height(std::size_t axis) const;
 
   long double volume;
-  std::array<Vector, 3> vectors{};
+  Basis vectors{};
   Vector lengths{};  ///< Of those
-  std::array<Vector, 3> reciprocal;
+  Basis reciprocal;
   long double radius2;  ///< A quarter of the squared length of the shortest alias vector, Bohr^-2
 };
 

@@ -26,19 +26,27 @@ Problem long_axis_first(Problem problem) {
 
 template <class Real>
 seam::FftShape checked_shape(const Context& context, const Problem& problem, bool tune) {
-  check_precision<Real>(context.device());
-  const seam::FftShape shape{long_axis_first(problem).mesh, problem.layout,
-                             std::is_same_v<Real, double>, tune};
-  const auto spectrum = static_cast<double>(shape.spectrum_bytes());
-  const auto dense = static_cast<double>(shape.in_place() ? 0 : shape.real_bytes());
-  const bool isolated = problem.physics.boundary == Boundary::isolated;
-  detail::check_capacity(context, spectrum, spectrum + dense,
-                         fmt::format("the mesh {}{}", fmt::join(problem.mesh, " x "),
-                                     isolated ? ", to which the isolated box is padded," : ""));
-  return shape;
+  require_room<Real>(context, problem);
+  return {long_axis_first(problem).mesh, problem.layout, std::is_same_v<Real, double>, tune};
 }
 
 }  // namespace
+
+template <class Real>
+void require_room(const Context& context, const Problem& problem) {
+  check_precision<Real>(context.device());
+  const seam::FftShape shape{long_axis_first(problem).mesh, problem.layout,
+                             std::is_same_v<Real, double>};
+  const auto spectrum = static_cast<double>(shape.spectrum_bytes());
+  const auto dense = static_cast<double>(shape.in_place() ? 0 : shape.real_bytes());
+  const auto boundary = problem.physics.boundary;
+  const auto padding = boundary == Boundary::periodic
+                           ? ""
+                           : fmt::format(", to which the {} is padded,",
+                                         boundary == Boundary::slab ? "slab" : "isolated box");
+  detail::check_capacity(context, spectrum, spectrum + dense,
+                         fmt::format("the mesh {}{}", fmt::join(problem.mesh, " x "), padding));
+}
 
 HartreeResult require_finite(HartreeResult result) {
   bool finite = std::isfinite(result.charge) && std::isfinite(result.energy);
@@ -57,7 +65,7 @@ template <class Real>
 PeriodicSolver<Real>::PeriodicSolver(Context& context, const Problem& problem,
                                      const HartreeOptions& options)
     : context_{context},
-      mesh_{problem.mesh},
+      problem_{problem},
       shape_{checked_shape<Real>(context, problem, options.tune)},
       path_{choose_path<Real>(context, long_axis_first(problem), shape_, options.fft)},
       fft_{path_->name()},
@@ -66,6 +74,7 @@ PeriodicSolver<Real>::PeriodicSolver(Context& context, const Problem& problem,
 template <class Real>
 void PeriodicSolver<Real>::set_cell(const Problem& problem) {
   path_->set_cell(long_axis_first(problem));
+  problem_ = problem;
 }
 
 template <class Real>
@@ -167,6 +176,8 @@ BufferView<Real> PeriodicSolver<Real>::spare() {
   return spare_.view();
 }
 
+template void require_room<float>(const Context&, const Problem&);
+template void require_room<double>(const Context&, const Problem&);
 template class PeriodicSolver<float>;
 template class PeriodicSolver<double>;
 

@@ -13,6 +13,10 @@ namespace crosskern::hartree {
 /// needs no pass over the array.
 HartreeResult require_finite(HartreeResult result);
 
+/// Throws Unsupported unless the device has the precision, and the memory for the problem's arrays.
+template <class Real>
+void require_room(const Context& context, const Problem& problem);
+
 template <class Real>
 class PeriodicSolver {
  public:
@@ -21,10 +25,16 @@ class PeriodicSolver {
 
   HartreeResult solve(Array<const Real> density, Array<Real> potential);
 
-  /// The problem has the constructor's mesh, layout and kind of physics.
+  /// Whether `problem`, which has the constructor's boundary, needs no other plan or kernels.
+  [[nodiscard]] bool takes(const Problem& problem) const {
+    return problem.mesh == problem_.mesh &&
+           problem.physics.is_default() == problem_.physics.is_default();
+  }
+
+  /// For a problem that it takes.
   void set_cell(const Problem& problem);
 
-  [[nodiscard]] const Mesh& mesh() const { return mesh_; }
+  [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] std::size_t size() const { return shape_.real_row() * shape_.rows(); }
   [[nodiscard]] const std::string& fft() const { return fft_; }
 
@@ -41,7 +51,7 @@ class PeriodicSolver {
   BufferView<T> usable(const Array<T>& array);
 
   Context context_;
-  Mesh mesh_;
+  Problem problem_;
   seam::FftShape shape_;
   std::unique_ptr<Path<Real>> path_;
   std::string fft_;

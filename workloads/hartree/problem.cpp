@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "crosskern/error.hpp"
+#include "workloads/hartree/steps.hpp"
 
 namespace crosskern::hartree {
 namespace {
@@ -72,6 +73,17 @@ Problem padded(Problem problem) {
   return problem;
 }
 
+/// The interaction ends at the height of the caller's cell, and no image comes nearer than that.
+Problem doubled(Problem problem) {
+  require_upright({problem.cell, problem.mesh});
+  // VkFFT takes no padded rows of one point.
+  if (problem.mesh[0] > 1) problem.layout = Layout::padded;
+  problem.mesh[2] *= 2;
+  for (double& component : problem.cell[2]) component *= 2;
+  check_mesh(problem.mesh);
+  return problem;
+}
+
 }  // namespace
 
 Problem periodic_problem(const HartreeOptions& options) {
@@ -81,12 +93,19 @@ Problem periodic_problem(const HartreeOptions& options) {
         "the dipole correction needs a periodic boundary: a slab or an isolated one has no images "
         "whose field it could cancel"};
   }
-  const Problem problem{options.cell,
-                        options.mesh,
-                        options.layout,
-                        {.boundary = options.boundary, .cutoff = options.cutoff}};
-  if (options.boundary == Boundary::slab) require_upright({options.cell, options.mesh});
-  return options.boundary == Boundary::isolated ? padded(problem) : problem;
+  if (options.recentre && options.boundary != Boundary::isolated) {
+    throw InputError{"recentring needs an isolated boundary: under the others nothing is cut"};
+  }
+  Problem problem{options.cell, options.mesh, options.layout, {.boundary = options.boundary}};
+  if (options.boundary == Boundary::slab) problem = doubled(problem);
+  if (options.boundary == Boundary::isolated) problem = padded(problem);
+
+  // SIESTA takes its waves in the cell's own basis, however sheared that is.
+  if (options.boundary == Boundary::periodic && options.cutoff == true) return problem;
+  const Steps steps{{problem.cell, problem.mesh}, problem.mesh};
+  problem.physics.is_sheared = steps.is_sheared;
+  problem.physics.cutoff = options.cutoff.value_or(steps.are_even());
+  return problem;
 }
 
 }  // namespace crosskern::hartree

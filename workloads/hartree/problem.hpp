@@ -5,7 +5,7 @@
 
 namespace crosskern::hartree {
 
-/// What is transformed. For an isolated system, that is the box with its empty surroundings.
+/// What is transformed. For a slab or an isolated system, that includes the empty space around.
 struct Problem {
   Matrix3 cell;
   Mesh mesh;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "cpu_kernels/hartree_box.hpp"
 #include "crosskern/error.hpp"
@@ -14,93 +13,76 @@
 namespace crosskern::hartree {
 namespace {
 
-// Fractions of the cell's mean magnitude. SIESTA's water and oxygen, in their boxes, leave 1e-3 and
-// 2e-3 in the emptiest plane of their density differences.
-constexpr double empty_level = 1e-3;
+// The most that a plane of a slab's vacuum may hold, as a fraction of the mean plane. SIESTA's
+// water and oxygen leave 1e-3 and 2e-3 in the emptiest plane of their density differences.
 constexpr double vacuum_level = 1e-2;
 
-// Fractions of the summed magnitudes: what may lie outside a slab's layer, and the net charge that
-// counts as none.
-constexpr double stray_share = 1e-4;
+// The net charge that counts as none, as a fraction of the summed magnitudes.
 constexpr double neutral_share = 1e-2;
 
-double total(const std::vector<double>& planes) {
-  return std::accumulate(planes.begin(), planes.end(), 0.0);
-}
-
-/// The least that `count` neighbouring planes hold. They may wrap round.
-double lightest_stretch(const std::vector<double>& gross, std::size_t count) {
-  double sum = 0;
-  for (std::size_t plane = 0; plane < count; ++plane) sum += gross[plane];
-  double least = sum;
-  for (std::size_t plane = 0; plane < gross.size(); ++plane) {
-    sum += gross[(plane + count) % gross.size()] - gross[plane];
-    least = std::min(least, sum);
+/// The mean magnitude on the faces of the box that begins at `corner`, over that in the box.
+double level_on_faces(const Profile& profile, const Mesh& mesh, const Mesh& corner) {
+  if (corner == Mesh{}) {
+    double inner = 1;
+    for (const auto length : mesh) inner *= std::max(0.0, 1 - 2 / static_cast<double>(length));
+    return profile.on_faces / (1 - inner) / total(profile.gross[2]);
   }
-  return least;
-}
-
-/// The middle of the longest run of planes that are about as empty as the emptiest. That one alone
-/// could lie anywhere in a vacuum of zeros or of noise, or in a narrow gap within the slab.
-std::size_t middle_of_vacuum(const std::vector<double>& gross) {
-  const std::size_t planes = gross.size();
-  const double level = *std::min_element(gross.begin(), gross.end()) +
-                       empty_level * total(gross) / static_cast<double>(planes);
-  std::size_t middle = 0;
-  std::size_t longest = 0;
-  std::size_t run = 0;
-  for (std::size_t end = 1; end <= 2 * planes && run < planes; ++end) {
-    run = gross[(end - 1) % planes] <= level ? run + 1 : 0;
-    if (run <= longest) continue;
-    longest = run;
-    middle = (end - (run + 1) / 2) % planes;
+  double level = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    level += level_at_cut(profile.gross.at(axis), corner.at(axis)) / 3;
   }
-  return middle;
+  return level;
 }
 
 }  // namespace
 
-std::optional<std::string> misfit(const Profile& profile, const HartreeOptions& options) {
-  const double all = total(profile.gross);
-  if (all == 0) return {};
-  const std::size_t planes = options.mesh[2];
+Profile::Profile(const HartreeOptions& options) : net(options.mesh[2]) {
+  for (std::size_t axis = options.recentre ? 0 : 2; axis < 3; ++axis) {
+    gross.at(axis).resize(options.mesh.at(axis));
+  }
+}
+
+void Profile::clear() {
+  std::ranges::fill(net, 0);
+  for (auto& sums : gross) std::ranges::fill(sums, 0);
+  on_faces = 0;
+}
+
+Mesh corner_for(const Profile& profile, const HartreeOptions& options) {
+  const auto& [first, second, third] = profile.gross;
+  if (options.boundary == Boundary::slab) return {0, 0, slab_start(third)};
+  if (!options.recentre) return {};
+  return {molecule_start(first), molecule_start(second), molecule_start(third)};
+}
+
+std::optional<std::string> misfit(const Profile& profile, const HartreeOptions& options,
+                                  const Mesh& corner) {
+  const auto& planes = profile.gross[2];
+  if (total(planes) == 0) return {};
   if (options.boundary == Boundary::isolated) {
-    double inner = 1;
-    for (const auto length : options.mesh) {
-      inner *= std::max(0.0, 1 - 2 / static_cast<double>(length));
-    }
-    const double level = profile.on_faces / (1 - inner) / all;
+    const double level = level_on_faces(profile, options.mesh, corner);
     if (level <= empty_level) return {};
     return fmt::format(
         "the charge touches the box: on its faces the density is {:.3g}% of its mean. An isolated "
-        "solve leaves out what lies beyond them, and does not join what wraps round",
-        100 * level);
+        "solve leaves out what lies beyond them{}",
+        100 * level,
+        options.recentre ? "" : ", and joins what wraps round only if it may recentre");
   }
-  if (options.boundary == Boundary::slab) {
-    const auto outside = std::max<std::size_t>((planes - 1) / 2, 1);
-    const double share = lightest_stretch(profile.gross, outside) / all;
-    if (share <= stray_share) return {};
-    return fmt::format(
-        "the charge does not fit in half the cell's height: {:.2g}% lies outside, and feels the "
-        "slab's images. Add vacuum along the third cell vector",
-        100 * share);
-  }
-  const double level =
-      profile.gross[middle_of_vacuum(profile.gross)] * static_cast<double>(planes) / all;
+  const double level = level_of(planes, middle_of_vacuum(planes));
   if (level <= vacuum_level) return {};
   return fmt::format(
-      "the dipole correction finds no vacuum along the third cell vector: at its jump the density "
-      "is {:.3g}% of its mean",
-      100 * level);
+      "the {} finds no vacuum along the third cell vector: in the emptiest planes the density is "
+      "{:.3g}% of its mean",
+      options.dipole_correction ? "dipole correction" : "slab boundary", 100 * level);
 }
 
 DipoleCorrection::DipoleCorrection(const Profile& profile, const HartreeOptions& options)
-    : first_{middle_of_vacuum(profile.gross)} {
+    : first_{middle_of_vacuum(profile.gross[2])} {
   const Lattice lattice{options.cell, options.mesh};
   const auto [n1, n2, n3] = options.mesh;
   const auto volume = static_cast<double>(lattice.volume);
   const double voxel = volume / static_cast<double>(n1 * n2 * n3);
-  if (std::abs(total(profile.net)) > neutral_share * total(profile.gross)) {
+  if (std::abs(total(profile.net)) > neutral_share * total(profile.gross[2])) {
     throw InputError{fmt::format(
         "the dipole correction needs a neutral density, and this one holds {:.6g} electrons; take "
         "away the ions' charge, or use the slab boundary",

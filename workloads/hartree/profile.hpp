@@ -6,18 +6,27 @@
 #include <vector>
 
 #include "crosskern/hartree.hpp"
+#include "workloads/hartree/vacuum.hpp"
 
 namespace crosskern::hartree {
 
-/// Sums of the density's values, with one entry for each point of the third axis.
+/// Sums of the density's values, with one entry for each mesh plane.
 struct Profile {
-  std::vector<double> net;
-  std::vector<double> gross;  ///< Of magnitudes
-  double on_faces = 0;        ///< The magnitudes on all six faces of the box
+  /// All zero, for the axes that `options` need: the third, or all if they recentre.
+  explicit Profile(const HartreeOptions& options);
+  void clear();
+
+  std::vector<double> net;         ///< Across the third axis
+  std::array<PlaneSums, 3> gross;  ///< Across each axis
+  double on_faces = 0;             ///< The magnitudes on all six faces of the box
 };
 
+/// Where a slab's or an isolated system's box is taken to begin.
+Mesh corner_for(const Profile& profile, const HartreeOptions& options);
+
 /// A warning, if the charge lies where the options need empty space.
-std::optional<std::string> misfit(const Profile& profile, const HartreeOptions& options);
+std::optional<std::string> misfit(const Profile& profile, const HartreeOptions& options,
+                                  const Mesh& corner);
 
 /// A potential that rises evenly from plane to plane, and cancels the field of a slab's images.
 class DipoleCorrection {

@@ -2,8 +2,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <numeric>
-
 #include "crosskern/error.hpp"
 #include "crosskern/hartree.hpp"
 #include "runtime/memory.hpp"
@@ -19,7 +17,7 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
       : context_{context}, options_{options} {
     set_cell(options.cell);
     if (options.boundary != Boundary::periodic || options.dipole_correction) {
-      box_.emplace(context, options.mesh, options.layout, hartree::Planes{0, options.mesh[2]});
+      box_.emplace(context, options, hartree::Planes{0, options.mesh[2]});
     }
   }
 
@@ -29,20 +27,22 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
     if (detail::overlap(density, potential) == detail::Overlap::partial) {
       throw InputError{"the density and the potential overlap, without being the same array"};
     }
-    return detail::with_host_arrays(context_.queue(), [&] {
+    auto result = detail::with_host_arrays(context_.queue(), [&] {
       return box_ ? solve_in(*box_, density, potential) : periodic_->solve(density, potential);
     });
+    result.cutoff = periodic_->problem().physics.cutoff;
+    return result;
   }
 
   void set_cell(const Matrix3& cell) {
     auto options = options_;
     options.cell = cell;
     const auto problem = hartree::periodic_problem(options);
-    if (periodic_ && periodic_->mesh() == problem.mesh) {
+    if (periodic_ && periodic_->takes(problem)) {
       periodic_->set_cell(problem);
     } else {
       auto periodic = std::make_unique<hartree::PeriodicSolver<Real>>(context_, problem, options);
-      if (is_isolated()) wide_ = Buffer<Real>{context_, periodic->size()};
+      if (is_padded()) wide_ = Buffer<Real>{context_, periodic->size()};
       periodic_ = std::move(periodic);
     }
     options_.cell = cell;
@@ -77,13 +77,15 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
   HartreeResult solve_on_device(hartree::Box<Real> & box, BufferView<const Real> density,
                                 BufferView<Real> potential) {
     const auto& profile = box.survey(density);
-    hartree::require_finite(
-        {.charge = std::accumulate(profile.gross.begin(), profile.gross.end(), 0.0)});
+    hartree::require_finite({.charge = hartree::total(profile.gross[2])});
     HartreeResult result;
-    if (is_isolated()) {
-      box.embed(density, wide_.view(), periodic_->mesh());
+    if (is_padded()) {
+      const seam::FftShape wide{periodic_->problem().mesh, periodic_->problem().layout};
+      const auto corner = hartree::corner_for(profile, options_);
+      box.embed(density, corner, wide_.view(), wide);
       result = periodic_->solve(wide_, wide_);
-      box.crop(wide_.view(), periodic_->mesh(), potential);
+      box.crop(wide_.view(), wide, corner, potential);
+      result.corner = corner;
     } else if (options_.dipole_correction) {
       const hartree::DipoleCorrection correction{profile, options_};
       result = periodic_->solve(density, potential);
@@ -92,11 +94,12 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
     } else {
       result = periodic_->solve(density, potential);
     }
-    if (const auto warning = hartree::misfit(profile, options_)) result.warnings = {*warning};
+    if (const auto warning = hartree::misfit(profile, options_, result.corner))
+      result.warnings = {*warning};
     return result;
   }
 
-  [[nodiscard]] bool is_isolated() const { return options_.boundary == Boundary::isolated; }
+  [[nodiscard]] bool is_padded() const { return options_.boundary != Boundary::periodic; }
 
   template <class T>
   void check(const char* what, const Array<T>& array) const {
@@ -113,7 +116,7 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
   std::unique_ptr<hartree::PeriodicSolver<Real>> periodic_;
   std::optional<hartree::Box<Real>> box_;  // Where the periodic solve is not all
   Buffer<Real> staged_;                    // A host array, for the box's kernels
-  Buffer<Real> wide_;                      // An isolated box in its empty surroundings
+  Buffer<Real> wide_;                      // A slab or a box, with the empty space around it
 };
 
 template <class Real>

@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "crosskern/error.hpp"
+#include "workloads/hartree/steps.hpp"
 
 namespace crosskern::hartree {
 namespace {
@@ -59,6 +60,21 @@ void truncate(Spectrum<Real>& spectrum, const Lattice& lattice, const Physics& p
   spectrum.normal = {physics.normal == 0, physics.normal == 1, physics.normal == 2};
 }
 
+template <class Real>
+void unshear(Spectrum<Real>& spectrum, const Steps& steps, const Mesh& mesh) {
+  spectrum.is_sheared = 1;
+  spectrum.phase_doubt = spectrum.n1 + spectrum.n2 + spectrum.n3;
+  for (std::size_t step = 0; step < 3; ++step) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const long double turns = static_cast<long double>(steps.offsets.at(step).at(axis)) /
+                                static_cast<long double>(mesh.at(axis));
+      spectrum.step_phases[step][axis] = std::llround(std::ldexp(turns, Formulas<Real>::TURN_BITS));
+    }
+    const auto& alias = steps.aliases.at(step);
+    spectrum.aliases[step] = {alias[0], alias[1], alias[2]};
+  }
+}
+
 }  // namespace
 
 void check_mesh(const Mesh& mesh) {
@@ -81,11 +97,12 @@ Spectrum<Real> describe_spectrum(const Lattice& lattice, const Mesh& mesh, const
   const long double cutoff = 1 - cutoff_margin / lattice.radius2;
 
   // The terms of G cancel, so the rounding of G^2 grows with the largest that they can be.
+  const auto steps = physics.is_sheared ? std::optional<Steps>{{lattice, mesh}} : std::nullopt;
   long double reach = 1;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const auto& b = lattice.reciprocal.at(axis);
-    reach +=
-        std::floor(static_cast<long double>(mesh.at(axis)) / 2) * std::sqrt(dot(b, b)) / radius;
+    const std::size_t highest = steps ? steps->highest_frequency(axis) : mesh.at(axis) / 2;
+    reach += static_cast<long double>(highest) * std::sqrt(dot(b, b)) / radius;
   }
   const long double doubt = 16 * std::numeric_limits<Real>::epsilon() * reach;
   const int shift = 61 - std::ilogb(4 * doubt * (1 + doubt));
@@ -111,6 +128,7 @@ Spectrum<Real> describe_spectrum(const Lattice& lattice, const Mesh& mesh, const
       .slots = row * mesh[1] * mesh[2],
       .row_reciprocal = ~Unsigned64{0} / row,
       .n2_reciprocal = ~Unsigned64{0} / mesh[1],
+      .step_phases = {},
       .b1 = scaled(b1),
       .b2 = scaled(b2),
       .b3 = scaled(b3),
@@ -133,7 +151,11 @@ Spectrum<Real> describe_spectrum(const Lattice& lattice, const Mesh& mesh, const
       .flat1 = {},
       .flat2 = {},
       .flat3 = {},
-      .normal = {}};
+      .normal = {},
+      .is_sheared = 0,
+      .phase_doubt = 0,
+      .aliases = {}};
+  if (steps) unshear<Real>(spectrum, *steps, mesh);
   if (!physics.cutoff) drop_cutoff<Real>(spectrum);
   if (physics.boundary != Boundary::periodic) truncate<Real>(spectrum, lattice, physics);
   return spectrum;

@@ -17,11 +17,14 @@ using Spectrum = typename Formulas<Real>::Spectrum;
 struct Physics {
   Boundary boundary = Boundary::periodic;
   bool cutoff = true;
-  long double radius = 0;  ///< Isolated: where the interaction ends, in Bohr
-  std::size_t normal = 2;  ///< Slab: the axis that crosses it
+  bool is_sheared = false;  ///< Waves are taken in the basis of the mesh's shortest steps
+  long double radius = 0;   ///< Isolated: where the interaction ends, in Bohr
+  std::size_t normal = 2;   ///< Slab: the axis that crosses it
 
   /// If not, kernels must be built with ANY_PHYSICS.
-  [[nodiscard]] bool is_default() const { return boundary == Boundary::periodic && cutoff; }
+  [[nodiscard]] bool is_default() const {
+    return boundary == Boundary::periodic && cutoff && !is_sheared;
+  }
 };
 
 /// Single precision holds every frequency exactly, and divide() stays exact.

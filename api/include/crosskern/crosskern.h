@@ -324,7 +324,8 @@ enum { CROSSKERN_DOUBLE = 0, CROSSKERN_SINGLE = 1 };
 enum { CROSSKERN_DENSE = 0, CROSSKERN_PADDED = 1 }; /* Rows of N1 values, or of 2 (N1 / 2) + 2 */
 enum { CROSSKERN_PERIODIC = 0, CROSSKERN_SLAB = 1, CROSSKERN_ISOLATED = 2 };
 
-/* With zero for all but the cell and the mesh, the solver is SIESTA's. */
+/* With `cutoff` on, and zero for all else but the cell and the mesh, the solver is SIESTA's. With
+ * neither `cutoff` nor `no_cutoff`, the sphere applies where the mesh's steps are even. */
 typedef struct crosskern_hartree_options {
   size_t size;
   double cell[9];  /* x, y and z of the first vector, then the others', in Bohr */
@@ -336,6 +337,8 @@ typedef struct crosskern_hartree_options {
   int32_t no_cutoff;
   int32_t dipole_correction;
   int32_t tune;
+  int32_t cutoff;
+  int32_t recentre; /* Join an isolated molecule that wraps round the faces of its box */
 } crosskern_hartree_options;
 
 typedef struct crosskern_hartree_result {
@@ -346,6 +349,9 @@ typedef struct crosskern_hartree_result {
   double dipole_moment; /* Electrons times Bohr; NaN without the dipole correction */
   double dipole_jump;   /* As a fraction of the third vector; the same */
   const char* warnings; /* One in each line, or "". The solver keeps it until its next solve */
+  size_t corner[3];     /* The mesh point at which a slab's or a recentred box was taken to begin */
+  int32_t cutoff;       /* Whether the waves outside the sphere were dropped */
+  int32_t reserved;
 } crosskern_hartree_result;
 
 crosskern_status crosskern_hartree_create(crosskern_context* context,
@@ -359,8 +365,8 @@ crosskern_status crosskern_hartree_solve(crosskern_hartree* solver, crosskern_ar
                                          crosskern_array potential,
                                          crosskern_hartree_result* result);
 
-/* Compiles, plans and allocates nothing, unless an isolated box's padding changes. A failure keeps
- * the old cell. */
+/* Compiles, plans and allocates nothing, unless an isolated box's padding or an unstated cutoff
+ * changes. A failure keeps the old cell. */
 crosskern_status crosskern_hartree_set_cell(crosskern_hartree* solver, const double cell[9]);
 
 /* Of a density or a potential, padding included. */

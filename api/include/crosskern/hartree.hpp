@@ -25,7 +25,7 @@ enum class Layout {
 
 enum class Boundary {
   periodic,  ///< Along all three cell vectors, with a uniform background against any net charge
-  slab,      ///< Along the first two. The third is normal to them, and the charge fits half of it
+  slab,      ///< Along the first two. The third is normal to them, and crosses a vacuum
   isolated,  ///< The box is alone in empty space. The solver pads it, to 20 times its size or more
 };
 
@@ -36,8 +36,13 @@ struct HartreeOptions {
   std::string fft = "auto";  ///< Or "fused", "cufft", "vkfft", "clfft" or "fftw"
   bool tune = false;         ///< Spend seconds on finding the quickest path, once for each mesh
   Boundary boundary = Boundary::periodic;
-  bool cutoff = true;              ///< Drop the waves outside the mesh's sphere, as SIESTA does
+
+  /// Whether to drop the waves outside the mesh's sphere, as SIESTA does. Unless stated, they are
+  /// dropped only where the mesh's steps are within 1.5 times of each other, as SIESTA's are.
+  std::optional<bool> cutoff{};
+
   bool dipole_correction = false;  ///< For a neutral, periodic slab in the first two vectors' plane
+  bool recentre = false;  ///< Join an isolated molecule that wraps round the faces of its box
 };
 
 /// What the dipole correction found.
@@ -54,9 +59,14 @@ struct HartreeResult {
   std::optional<Matrix3> stress{};
   std::optional<Dipole> dipole{};
   std::vector<std::string> warnings{};  ///< Where the density does not suit the options
+  bool cutoff = false;                  ///< Whether the waves outside the sphere were dropped
+
+  /// The mesh point at which the box was taken to begin, so that its faces lay in the vacuum. It is
+  /// zero except for a slab or a recentred molecule. The potential lies as the density did.
+  Mesh corner{};
 };
 
-/// A Poisson solver for `float` or `double`. With the default options it is SIESTA's (POISON).
+/// A Poisson solver for `float` or `double`. With `cutoff = true` it is SIESTA's (POISON).
 template <class Real>
 class CROSSKERN_API HartreeSolver {
  public:
@@ -72,7 +82,8 @@ class CROSSKERN_API HartreeSolver {
   /// charge under the dipole correction; a dense host potential is then left as it was.
   HartreeResult solve(Array<const Real> density, Array<Real> potential);
 
-  /// Compiles, plans and allocates nothing, unless an isolated box's new shape changes its padding.
+  /// Compiles, plans and allocates nothing, unless the new shape changes an isolated box's padding
+  /// or what an unstated `cutoff` comes to.
   /// Throws as the constructor does, and then keeps the old cell.
   void set_cell(const Matrix3& cell);
 

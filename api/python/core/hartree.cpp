@@ -22,8 +22,9 @@ HartreeOptions hartree_options(const Matrix3& cell, const Options& options) {
           .boundary = options.choice<Boundary>("boundary", {{"periodic", Boundary::periodic},
                                                             {"slab", Boundary::slab},
                                                             {"isolated", Boundary::isolated}}),
-          .cutoff = options.flag("cutoff"),
-          .dipole_correction = options.flag("dipole_correction")};
+          .cutoff = options.has("cutoff") ? std::optional{options.flag("cutoff")} : std::nullopt,
+          .dipole_correction = options.flag("dipole_correction"),
+          .recentre = options.flag("recentre")};
 }
 
 template <class Real>
@@ -62,7 +63,9 @@ class Solver {
     if (result.dipole) dipole = nb::make_tuple(result.dipole->moment, result.dipole->jump);
     nb::list warnings;
     for (const auto& warning : result.warnings) warnings.append(warning);
-    return nb::make_tuple(result.charge, result.energy, result.stress, dipole, warnings);
+    const auto corner = nb::make_tuple(result.corner[0], result.corner[1], result.corner[2]);
+    return nb::make_tuple(result.charge, result.energy, result.stress, dipole, warnings,
+                          result.cutoff, corner);
   }
 
  private:

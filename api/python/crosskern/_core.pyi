@@ -46,7 +46,15 @@ class _Solver:
     def set_cell(self, cell: _Matrix, /) -> None: ...
     def solve(
         self, density: object, potential: object, /
-    ) -> tuple[float, float, _Matrix | None, tuple[float, float] | None, list[str]]: ...
+    ) -> tuple[
+        float,
+        float,
+        _Matrix | None,
+        tuple[float, float] | None,
+        list[str],
+        bool,
+        tuple[int, int, int],
+    ]: ...
 
 class SingleSolver(_Solver): ...
 class DoubleSolver(_Solver): ...

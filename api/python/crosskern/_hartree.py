@@ -38,6 +38,10 @@ class HartreeResult:
     dipole: Dipole | None
     warnings: list[str]
     """Where the density does not suit the options."""
+    cutoff: bool
+    """Whether the waves outside the mesh's sphere were dropped."""
+    corner: tuple[int, int, int]
+    """The point (j1, j2, j3) at which a slab's or a recentred box was taken to begin."""
 
 
 def _vectors(cell: ArrayLike) -> list[list[float]]:
@@ -49,10 +53,13 @@ def _vectors(cell: ArrayLike) -> list[list[float]]:
 
 
 class HartreeSolver:
-    """A Poisson solver. With the default options it is SIESTA's.
+    """A Poisson solver. With `cutoff=True` it is SIESTA's.
 
     `cell` has one vector in each row, in Bohr, and `mesh` is (N1, N2, N3), the points along each.
     Arrays have the shape (N3, N2, N1): their last axis runs along the first vector.
+
+    Unless `cutoff` is stated, the sphere applies where the mesh's steps are within 1.5 times of
+    each other. `recentre` joins an isolated molecule that wraps round the faces of its box.
     """
 
     def __init__(
@@ -66,8 +73,9 @@ class HartreeSolver:
         fft: Literal["auto", "fused", "cufft", "vkfft", "clfft", "fftw"] = "auto",
         tune: bool = False,
         boundary: Literal["periodic", "slab", "isolated"] = "periodic",
-        cutoff: bool = True,
+        cutoff: bool | None = None,
         dipole_correction: bool = False,
+        recentre: bool = False,
     ) -> None:
         self._context = context
         self._dtype = np.dtype(dtype)
@@ -84,6 +92,7 @@ class HartreeSolver:
             boundary=boundary,
             cutoff=cutoff,
             dipole_correction=dipole_correction,
+            recentre=recentre,
         )
 
     @property
@@ -101,7 +110,7 @@ class HartreeSolver:
         return self._solver.fft
 
     def set_cell(self, cell: ArrayLike) -> None:
-        """Changes the cell. It compiles nothing, unless an isolated box needs other padding."""
+        """Changes the cell. It compiles only if the padding or an unstated cutoff changes."""
         self._solver.set_cell(_vectors(cell))
 
     def solve(self, density: Array, potential: Array | None = None) -> HartreeResult:
@@ -115,7 +124,9 @@ class HartreeSolver:
                 potential = Buffer(self._context, self.shape, self._dtype)
             else:
                 potential = np.empty(self.shape, self._dtype)
-        charge, energy, stress, dipole, warnings = self._solver.solve(density, potential)
+        charge, energy, stress, dipole, warnings, cutoff, corner = self._solver.solve(
+            density, potential
+        )
         return HartreeResult(
             potential,
             charge,
@@ -123,4 +134,6 @@ class HartreeSolver:
             None if stress is None else np.array(stress),
             None if dipole is None else Dipole(*dipole),
             warnings,
+            cutoff,
+            corner,
         )

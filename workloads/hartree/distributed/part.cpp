@@ -47,7 +47,8 @@ Part<Real>::Part(Context& context, const HartreeOptions& options, const Geometry
                  std::span<const Planes> slabs, std::size_t rank, bool staged)
     : context_{context},
       staged_{staged},
-      is_isolated_{options.boundary == Boundary::isolated},
+      is_embedded_{options.boundary != Boundary::periodic &&
+                   geometry.problem.layout == Layout::padded},
       all_planes_{options.mesh[2]} {
   constexpr bool is_double = std::is_same_v<Real, double>;
   const auto& problem = geometry.problem;
@@ -92,7 +93,7 @@ Part<Real>::Part(Context& context, const HartreeOptions& options, const Geometry
   if (lines > 0 && n3 > 1) row_fft_.emplace(context, rows_, options.fft);
   if (lines > 0) totals_.emplace(context, problem.physics, lines_.groups);
   if (planes > 0 && (options.boundary != Boundary::periodic || options.dipole_correction)) {
-    box_.emplace(context, options.mesh, options.layout, slabs[rank]);
+    box_.emplace(context, options, slabs[rank]);
   }
 }
 
@@ -122,26 +123,33 @@ void Part<Real>::allocate(const Mesh& mesh) {
 }
 
 template <class Real>
-const Profile* Part<Real>::forward(Array<const Real> density) {
+const Profile* Part<Real>::take(Array<const Real> density) {
   if (!plane_fft_) return nullptr;
   auto& queue = context_.queue();
-  auto source = usable(density);
-  if (source.size() == 0) {
+  density_ = usable(density);
+  if (density_.size() == 0) {
     density.on_device() ? queue.copy(density.device(), spare())
                         : queue.upload_async(density.host(), spare());
-    source = spare();
+    density_ = spare();
   }
-  const Profile* const profile = box_ ? &box_->survey(source) : nullptr;
-  if (is_isolated_) {
-    box_->embed(source, first_.view(), planes_.mesh);
+  return box_ ? &box_->survey(density_) : nullptr;
+}
+
+template <class Real>
+void Part<Real>::forward(const Mesh& corner) {
+  corner_ = corner;
+  if (!plane_fft_) return;
+  auto& queue = context_.queue();
+  if (is_embedded_) {
+    // The third axis is rolled later, when each of its lines is on one process.
+    box_->embed(density_, {corner[0], corner[1], 0}, first_.view(), planes_);
   } else if (planes_.in_place()) {
-    queue.copy(source, first_);
+    queue.copy(density_, first_);
   }
-  plane_fft_->forward(planes_.in_place() ? first_.raw() : source.raw(), first_.raw());
+  plane_fft_->forward(planes_.in_place() ? first_.raw() : density_.raw(), first_.raw());
   deal(false);
   if (staged_) queue.download(second_, staged_planes_);
   queue.finish();
-  return profile;
 }
 
 template <class Real>
@@ -151,13 +159,15 @@ HartreeResult Part<Real>::solve_lines(const Geometry<Real>& geometry) {
   const auto [length, one, rows] = rows_.mesh;
   if (staged_) queue.upload_async(staged_lines_, first_);
   context_.measure(Phase::execute, [&] {
-    transpose(first_.view(), second_.view(), {rows, length, all_planes_, rows, rows_.real_row()});
+    transpose(first_.view(), second_.view(),
+              {rows, length, all_planes_, rows, rows_.real_row(), 0, corner_[2]});
     if (row_fft_) row_fft_->forward(second_.raw(), second_.raw());
     queue.launch(apply_, {{lines_.groups}, {kernels::group_size(context_.device())}}, second_,
                  totals_->results(), geometry.spectrum, lines_);
     totals_->finish();
     if (row_fft_) row_fft_->inverse(second_.raw(), second_.raw());
-    transpose(second_.view(), first_.view(), {all_planes_, rows, rows, rows_.real_row(), rows});
+    transpose(second_.view(), first_.view(),
+              {all_planes_, rows, rows, rows_.real_row(), rows, all_planes_ - corner_[2], 0});
   });
   if (staged_) queue.download(first_, staged_lines_);
   queue.finish();
@@ -173,8 +183,8 @@ void Part<Real>::inverse(Array<Real> potential, const std::optional<DipoleCorrec
   if (staged_) queue.upload_async(staged_planes_, second_);
   deal(true);
   plane_fft_->inverse(first_.raw(), planes_.in_place() ? first_.raw() : target.raw());
-  if (is_isolated_) {
-    box_->crop(first_.view(), planes_.mesh, target);
+  if (is_embedded_) {
+    box_->crop(first_.view(), planes_, {corner_[0], corner_[1], 0}, target);
   } else if (planes_.in_place()) {
     queue.copy(start_of(first_, size_), target);
   }
@@ -205,7 +215,7 @@ void Part<Real>::transpose(BufferView<const Real> from, BufferView<Real> to,
 /// Stands in for an array that the device cannot work on.
 template <class Real>
 BufferView<Real> Part<Real>::spare() {
-  return start_of(planes_.in_place() && !is_isolated_ ? first_ : second_, size_);
+  return start_of(planes_.in_place() && !is_embedded_ ? first_ : second_, size_);
 }
 
 /// The array itself, if kernels and libraries can work on it.

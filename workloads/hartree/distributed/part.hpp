@@ -29,7 +29,7 @@ struct Side {
 };
 
 /// It holds some planes of the mesh, and an even share of the spectrum's lines. Either may be none.
-/// Each step waits for the device.
+/// Each step but the first waits for the device.
 template <class Real>
 class Part {
  public:
@@ -37,8 +37,11 @@ class Part {
   Part(Context& context, const HartreeOptions& options, const Geometry<Real>& geometry,
        std::span<const Planes> slabs, std::size_t rank, bool staged);
 
-  /// Leaves the transformed planes in `plane_side`. Returns their profile, if the options need it.
-  const Profile* forward(Array<const Real> density);
+  /// Brings the density to the device. Returns its planes' profile, if the options need it.
+  const Profile* take(Array<const Real> density);
+
+  /// Leaves the transformed planes in `plane_side`. Until the inverse, the box begins at `corner`.
+  void forward(const Mesh& corner);
 
   /// Solves the lines in `line_side`, and returns what they add to the result.
   HartreeResult solve_lines(const Geometry<Real>& geometry);
@@ -62,9 +65,11 @@ class Part {
 
   Context context_;
   bool staged_;
-  bool is_isolated_;
+  bool is_embedded_;        // The planes are copied into ones with a layout or a mesh of their own
   std::size_t size_;        // Of the caller's arrays
-  std::size_t all_planes_;  // Of the caller's mesh: those that pad an isolated box never travel
+  std::size_t all_planes_;  // Of the caller's mesh: those that pad it never travel
+  BufferView<const Real> density_;
+  Mesh corner_{};
   seam::FftShape planes_;
   seam::FftShape rows_;  // Two for each line
   typename Kernels::Deal deal_{};

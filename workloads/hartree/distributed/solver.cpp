@@ -21,7 +21,7 @@ using hartree::Planes;
 /// A row of numbers from each process. The others add zeros to it, so all see the same bits.
 class Table {
  public:
-  static constexpr std::size_t width = 12;
+  static constexpr std::size_t width = 11;
   using Row = std::array<double, width>;
 
   explicit Table(Exchange& exchange) : exchange_{exchange}, values_(exchange.ranks() * width) {}
@@ -115,7 +115,7 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
                       own.planes, own.first_plane, fmt::join(options.mesh, " x "))};
     }
     if (options.boundary != Boundary::periodic || options.dipole_correction) {
-      profile_ = {std::vector<double>(all), std::vector<double>(all)};
+      profile_.emplace(options);
     }
   }
 
@@ -123,15 +123,16 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
     const auto number = [](auto value) { return static_cast<double>(value); };
     const auto& o = options_;
     table_.share({number(o.mesh[0]), number(o.mesh[1]), number(o.mesh[2]), sizeof(Real),
-                  number(o.layout), number(o.boundary), number(o.cutoff),
-                  number(o.dipole_correction), number(own_.first_plane), number(own_.planes)});
+                  number(o.layout), number(o.boundary), o.cutoff ? number(*o.cutoff) : -1,
+                  number(o.dipole_correction), number(o.recentre), number(own_.first_plane),
+                  number(own_.planes)});
     table_.require_same(0, 3, "the mesh");
     table_.require_same(3, 4, "the precision");
     table_.require_same(4, 5, "the layout");
-    table_.require_same(5, 8, "the boundary, the cutoff or the dipole correction");
+    table_.require_same(5, 9, "the boundary, the cutoff, the dipole correction or recentring");
     for (std::size_t rank = 0; rank < slabs_.size(); ++rank) {
-      slabs_[rank].begin = static_cast<std::size_t>(table_.at(rank, 8));
-      slabs_[rank].end = slabs_[rank].begin + static_cast<std::size_t>(table_.at(rank, 9));
+      slabs_[rank].begin = static_cast<std::size_t>(table_.at(rank, 9));
+      slabs_[rank].end = slabs_[rank].begin + static_cast<std::size_t>(table_.at(rank, 10));
     }
     require_same_cell(o.cell);
     exchange_.together(Call::create, [&] {
@@ -148,22 +149,33 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
       if (size() > 0 && overlap(density, potential) == Overlap::partial) {
         throw InputError{"the density and the potential overlap, without being the same array"};
       }
-      profile = part_->forward(density);
+      profile = part_->take(density);
+      if (!profile_) part_->forward({});
     });
+    Mesh corner{};
+    if (profile_) {
+      add_up(profile, *profile_);
+      corner = hartree::corner_for(*profile_, options_);
+      step([&] { part_->forward(corner); });
+    }
     send(part_->plane_side(), part_->line_side());
     HartreeResult result;
     step([&] { result = part_->solve_lines(geometry_); });
 
     // All have the same sums from here on, and so refuse a density together.
-    result = hartree::require_finite(add_up(result, profile));
+    result = hartree::require_finite(add_up(result));
+    result.cutoff = geometry_.problem.physics.cutoff;
+    result.corner = corner;
     std::optional<hartree::DipoleCorrection> correction;
-    if (options_.dipole_correction) correction.emplace(profile_, options_).add_to(result);
+    if (profile_ && options_.dipole_correction)
+      correction.emplace(*profile_, options_).add_to(result);
 
     send(part_->line_side(), part_->plane_side());
     step([&] {
       part_->inverse(potential, correction);
-      if (profile_.net.empty()) return;
-      if (const auto warning = hartree::misfit(profile_, options_)) result.warnings = {*warning};
+      if (!profile_) return;
+      if (const auto warning = hartree::misfit(*profile_, options_, corner))
+        result.warnings = {*warning};
     });
     return result;
   }
@@ -199,24 +211,26 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
     exchange_.all_to_all(from.values, from.blocks, to.values, to.blocks, 2 * sizeof(Real));
   }
 
-  /// Also fills `profile_`.
-  HartreeResult add_up(const HartreeResult& own, const hartree::Profile* profile) {
+  /// `own` is null on a process that has no planes.
+  void add_up(const hartree::Profile* own, hartree::Profile& all) {
+    all.clear();
+    if (own != nullptr) all = *own;
+    exchange_.add({&all.on_faces, 1});
+    exchange_.add(all.net);
+    for (auto& sums : all.gross) {
+      if (!sums.empty()) exchange_.add(sums);
+    }
+  }
+
+  HartreeResult add_up(const HartreeResult& own) {
     auto row = row_of(own.stress.value_or(Matrix3{}));
     row[9] = own.charge;
     row[10] = own.energy;
-    row[11] = profile ? profile->on_faces : 0;
     table_.share(row);
     HartreeResult all{.charge = table_.total(9), .energy = table_.total(10)};
     if (options_.boundary == Boundary::periodic) {
       auto& stress = all.stress.emplace();
       for (std::size_t at = 0; at < 9; ++at) stress.at(at / 3).at(at % 3) = table_.total(at);
-    }
-    if (profile_.net.empty()) return all;
-    profile_.on_faces = table_.total(11);
-    for (const auto sums : {&hartree::Profile::net, &hartree::Profile::gross}) {
-      std::ranges::fill(profile_.*sums, 0);
-      if (profile) std::ranges::copy(profile->*sums, (profile_.*sums).begin());
-      exchange_.add(profile_.*sums);
     }
     return all;
   }
@@ -248,7 +262,7 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
   hartree::Geometry<Real> geometry_;
   Table table_;
   std::vector<Planes> slabs_;
-  hartree::Profile profile_;  // Of the whole mesh; empty where the periodic solve is all
+  std::optional<hartree::Profile> profile_;  // Of the whole mesh, where the options need it
   std::unique_ptr<hartree::Part<Real>> part_;
 };
 

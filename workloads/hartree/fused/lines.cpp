@@ -44,8 +44,9 @@ std::vector<Reach> reach_of(const Lattice& lattice, const Problem& problem, std:
   const auto n2 = static_cast<int>(mesh[1]);
   const long double edge = std::floor(n2 / 2.0L);
 
-  std::vector<Reach> reach(mesh[0] / 2 + 1, {0, problem.physics.cutoff ? 0 : n2});
-  if (!problem.physics.cutoff) return reach;
+  const bool takes_all = !problem.physics.cutoff || problem.physics.is_sheared;
+  std::vector<Reach> reach(mesh[0] / 2 + 1, {0, takes_all ? n2 : 0});
+  if (takes_all) return reach;
   for (std::size_t begin = 0; begin < reach.size(); begin += align) {
     const std::size_t end = std::min(begin + align, reach.size());
     long double lowest = begin == 0 ? 0 : edge + 1;
