@@ -3,7 +3,11 @@
 #include <dlfcn.h>
 #include <mpi.h>
 
+#include <array>
 #include <cstdint>
+#include <cstdlib>
+
+#include "mpi/cuda_support.hpp"
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -20,14 +24,33 @@ bool call_driver(const char* name, Arguments... arguments) {
   return function && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
 }
 
-}  // namespace
+bool is_loaded(const char* name) {
+  void* const library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+  if (library != nullptr) dlclose(library);
+  return library != nullptr;
+}
 
-bool takes_cuda_memory() {
+bool claims_cuda_support() {
 #if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)  // Open MPI, MPICH
   return MPIX_Query_cuda_support() == 1;
 #else
   return false;
 #endif
+}
+
+}  // namespace
+
+bool takes_cuda_memory() {
+  // The library that runs may be another than the one whose header this was built with.
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  const char* const transports = std::getenv("UCX_TLS");
+  return is_cuda_support_on({.version = version.data(),
+                             .claims_support = claims_cuda_support(),
+                             .has_ucx = is_loaded("libucp.so.0"),
+                             .ucx_has_cuda = is_loaded("libuct_cuda.so.0"),
+                             .ucx_transports = transports == nullptr ? "all" : transports});
 }
 
 CudaContextOf::CudaContextOf(const void* memory) {

@@ -3,7 +3,7 @@
 
 namespace crosskern::mpi {
 
-/// What MPI says of itself. One that cannot be asked counts as no.
+/// Whether this MPI is known to take CUDA's pointers in this run. Any doubt counts as no.
 bool takes_cuda_memory();
 
 /// MPI's transports copy through the calling thread's CUDA context, and crosskern leaves none

@@ -30,7 +30,7 @@ CROSSKERN_API Slab even_slab(MPI_Comm communicator, std::size_t planes);
 
 /// Which memory MPI is handed.
 enum class Transport {
-  automatic,  ///< The device's, where that is the host's or where MPI says that it takes CUDA's
+  automatic,  ///< The device's, where that is the host's or where MPI is known to take CUDA's
   staged,     ///< Pinned host memory
   direct,     ///< The device's, whatever MPI says. An OpenCL buffer has no address to hand over
 };
