@@ -2,6 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 get_property(modules GLOBAL PROPERTY crosskern_modules)
+add_dependencies(crosskern_product ${modules} crosskern_fortran_source)
 install(TARGETS ${modules} LIBRARY DESTINATION lib/crosskern COMPONENT runtime)
 install(TARGETS crosskern_cli RUNTIME DESTINATION bin COMPONENT runtime)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/crosskern DESTINATION share COMPONENT runtime)
@@ -12,6 +13,7 @@ function(crosskern_install_library target name)
   if(NOT TARGET ${target})
     return()
   endif()
+  add_dependencies(crosskern_product ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS ${target} EXPORT ${name}
     LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT development

@@ -12,7 +12,9 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # The library finds its modules at ../lib/crosskern, so the tree can be moved as a whole.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# The build tree has the installed tree's search paths. To have room for changing one as it
+# installs, CMake would pad it with empty entries, which the loader takes for the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
@@ -25,6 +27,10 @@ endif()
 
 # Without errno and traps, square roots and selections vectorise. No result changes.
 set(CROSSKERN_CPU_KERNEL_FLAGS -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off -fopenmp-simd)
+
+# What scripts/run builds: the command, and all else that `cmake --install` needs.
+add_custom_target(crosskern_product)
+add_dependencies(crosskern_product crosskern_cli)
 
 # Gives a shared library the project's version, and limits what it exports to the public API.
 function(crosskern_public_library target)
@@ -44,9 +50,10 @@ function(crosskern_module name)
   set_target_properties(crosskern-${name} PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/crosskern INSTALL_RPATH "")
   if(name MATCHES "^cuda([0-9]+)")
-    # Where NVIDIA's installers put the toolkit, which may not be where this machine has it.
+    # Where this machine has the toolkit, and then where NVIDIA's installers put it.
+    get_filename_component(toolkit ${CUDA_nvrtc_LIBRARY} DIRECTORY)
     set_target_properties(crosskern-${name} PROPERTIES
-      INSTALL_RPATH "/usr/local/cuda-${CMAKE_MATCH_1}/lib64;/usr/local/cuda/lib64")
+      INSTALL_RPATH "${toolkit};/usr/local/cuda-${CMAKE_MATCH_1}/lib64;/usr/local/cuda/lib64")
   endif()
   set_property(GLOBAL APPEND PROPERTY crosskern_modules crosskern-${name})
 endfunction()
