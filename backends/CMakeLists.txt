@@ -17,7 +17,7 @@ endfunction()
 if(CROSSKERN_CUDA)
   add_library(crosskern_nvrtc STATIC cuda/compiler.cpp)
   target_link_libraries(crosskern_nvrtc PUBLIC crosskern_internal PRIVATE CUDA::toolkit
-                                               ${CUDA_nvrtc_LIBRARY})
+                                               ${CUDA_nvrtc_LIBRARY} ${CMAKE_DL_LIBS})
   backend_module(${CROSSKERN_CUDA}
     SOURCES cuda/device.cpp cuda/module.cpp cuda/program.cpp cuda/queue.cpp
     LIBRARIES crosskern_nvrtc crosskern_cuda_driver)
@@ -30,8 +30,8 @@ endif()
 
 if(CROSSKERN_OPENCL)
   backend_module(opencl
-    SOURCES opencl/device.cpp opencl/module.cpp opencl/program.cpp opencl/queue.cpp
-    LIBRARIES crosskern_opencl_loader)
+    SOURCES opencl/device.cpp opencl/division.cpp opencl/module.cpp opencl/program.cpp opencl/queue.cpp
+    LIBRARIES crosskern_opencl_loader ${CMAKE_DL_LIBS})
   vkfft_module(opencl opencl/fft_vkfft.cpp crosskern_opencl_loader)
   if(CROSSKERN_CLFFT)
     backend_module(opencl-clfft

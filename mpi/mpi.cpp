@@ -9,6 +9,7 @@
 #include "mpi/communicator.hpp"
 #include "mpi/cuda_memory.hpp"
 #include "mpi/device_choice.hpp"
+#include "runtime/fork.hpp"
 #include "workloads/hartree/distributed/solver.hpp"
 
 namespace crosskern::mpi {
@@ -51,17 +52,30 @@ Slab even_slab(MPI_Comm communicator, std::size_t planes) {
 template <class Real>
 class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
  public:
+  explicit Implementation(const detail::BackendStatus& status) : backend_{status} {}
+
+  /// A forked child is refused before it can join the ranks' exchange of their outcomes.
+  detail::DistributedSolver<Real>& usable_solver() {
+    backend_.refuse_if_inherited();
+    return *solver;
+  }
+
   std::optional<Communicator> ranks;
   std::optional<detail::DistributedSolver<Real>> solver;
+
+ private:
+  const detail::BackendStatus& backend_;
 };
 
 template <class Real>
 HartreeSolver<Real>::HartreeSolver(Context& context, MPI_Comm communicator,
                                    const HartreeOptions& options, Slab slab, Transport transport) {
+  const auto& backend = detail::BackendStatus::of(context.device().backend);
+  backend.refuse_if_inherited();
   bool staged = true;
   Communicator{communicator}.together(detail::Call::create, [&] {
     staged = is_staged(context.device(), transport);
-    implementation_ = std::make_unique<Implementation>();
+    implementation_ = std::make_unique<Implementation>(backend);
   });
   auto& ranks = implementation_->ranks.emplace(communicator);
   ranks.gets_cuda_memory = !staged && !context.device().addresses_host_memory;
@@ -81,12 +95,12 @@ HartreeSolver<Real>::~HartreeSolver() = default;
 
 template <class Real>
 HartreeResult HartreeSolver<Real>::solve(Array<const Real> density, Array<Real> potential) {
-  return implementation_->solver->solve(density, potential);
+  return implementation_->usable_solver().solve(density, potential);
 }
 
 template <class Real>
 void HartreeSolver<Real>::set_cell(const Matrix3& cell) {
-  implementation_->solver->set_cell(cell);
+  implementation_->usable_solver().set_cell(cell);
 }
 
 template <class Real>

@@ -1,6 +1,6 @@
 add_library(crosskern_runtime_objects OBJECT
-  cache_folder.cpp context.cpp discovery.cpp disk_cache.cpp fft.cpp kernel_text.cpp launch.cpp
-  memory.cpp modules.cpp phases.cpp pool.cpp program.cpp program_cache.cpp queue.cpp state.cpp
+  cache_folder.cpp context.cpp discovery.cpp disk_cache.cpp fft.cpp fork.cpp kernel_text.cpp
+  launch.cpp memory.cpp modules.cpp phases.cpp pool.cpp program.cpp program_cache.cpp queue.cpp state.cpp
   trace/recorder.cpp trace/session.cpp trace/tracer.cpp
   transfer/bundle.cpp transfer/engine.cpp transfer/pinned_range.cpp transfer/stream_copy.cpp
   transfer/team.cpp ../backends/nvtx/range.cpp)

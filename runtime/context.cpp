@@ -14,7 +14,9 @@ Queue start(const ContextOptions& options, Open open, MakeQueue make_queue) {
   const seam::Range range{"context"};
   const auto recorder = detail::current_recorder();
   const auto began = detail::PhaseClock::Clock::now();
-  const auto state = std::make_shared<detail::ContextState>(open(), options);
+  auto opened = std::make_unique<detail::ContextState>(open(), options);
+  const auto& backend = opened->backend;
+  const auto state = backend.share(std::move(opened));
   if (recorder) {
     state->tracer =
         std::make_unique<detail::Tracer>(recorder, state->info().id, began.time_since_epoch());
@@ -47,7 +49,9 @@ const DeviceInfo& Context::device() const { return Access::state(*this)->info();
 const ContextOptions& Context::options() const { return Access::state(*this)->options; }
 
 std::string Context::compiler_flags() const {
-  return Access::state(*this)->device->compiler_flags(options().math);
+  const auto& state = *Access::state(*this);
+  state.backend.refuse_if_inherited();
+  return state.device->compiler_flags(options().math);
 }
 
 Counters Context::counters() const {

@@ -5,12 +5,15 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <mutex>
 
+#include "backends/seam/signals.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/modules.hpp"
 
 namespace crosskern {
 namespace {
+
+using detail::BackendStatus;
 
 struct Choice {
   const seam::BackendEntry& backend;
@@ -19,12 +22,26 @@ struct Choice {
 };
 
 std::vector<DeviceInfo> devices_of(const seam::BackendEntry& entry) {
-  static std::mutex starting;  // PoCL fails if two threads start it at once.
-  const std::scoped_lock lock{starting};
-  return detail::load_backend(entry).devices();
+  auto& backend = detail::load_backend(entry);
+  const auto lock = BackendStatus::of(entry.name).lock();  // PoCL fails if two threads start it.
+  const seam::HostSignalGuard signals;
+  return backend.devices();
+}
+
+template <class Open>
+std::unique_ptr<seam::Device> open_on(const seam::BackendEntry& entry, Open open) {
+  auto& backend = detail::load_backend(entry);
+  {
+    auto& status = BackendStatus::of(entry.name);
+    const auto lock = status.lock();
+    status.mark_started();
+  }
+  const seam::HostSignalGuard signals;
+  return open(backend);
 }
 
 std::vector<DeviceInfo> require_devices(const seam::BackendEntry& entry) {
+  BackendStatus::of(entry.name).refuse_if_inherited();
   try {
     return devices_of(entry);
   } catch (const DeviceError& error) {
@@ -41,6 +58,8 @@ Choice best_of(const seam::BackendEntry& entry) {
 
 Choice first_gpu_or_cpu() {
   for (const auto& entry : seam::catalog()) {
+    // A forked child must not end up on a slower device than its parent without a word.
+    BackendStatus::of(entry.name).refuse_if_inherited();
     try {
       if (auto best = best_of(entry); best.info.type != DeviceType::cpu) return best;
     } catch (const DeviceError&) {
@@ -77,6 +96,7 @@ Choice choose(std::string_view selector) {
 }  // namespace
 
 Discovery discover() {
+  for (const auto& entry : seam::catalog()) BackendStatus::of(entry.name).refuse_if_inherited();
   Discovery found;
   for (const auto& entry : seam::catalog()) {
     try {
@@ -100,7 +120,7 @@ std::unique_ptr<seam::Device> detail::open_device(std::string_view selector,
                                                   const ContextOptions& options) {
   if (stand_in_device()) return stand_in_device()();
   const auto choice = choose(selector);
-  return load_backend(choice.backend).open(choice.index, options);
+  return open_on(choice.backend, [&](auto& loaded) { return loaded.open(choice.index, options); });
 }
 
 std::unique_ptr<seam::Device> detail::adopt_device(std::string_view backend, void* native_queue) {
@@ -109,7 +129,7 @@ std::unique_ptr<seam::Device> detail::adopt_device(std::string_view backend, voi
     throw InputError{fmt::format("unknown backend '{}'; use cuda, opencl or cpu", backend)};
   }
   require_devices(*entry);
-  return load_backend(*entry).adopt(native_queue);
+  return open_on(*entry, [&](auto& loaded) { return loaded.adopt(native_queue); });
 }
 
 }  // namespace crosskern

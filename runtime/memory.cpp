@@ -51,6 +51,13 @@ class Loan {
   Block block_;
 };
 
+/// For queries, whose failure leaves nothing to recover from.
+seam::Device& device_of(const Context& context) {
+  const auto& state = *Access::state(context);
+  state.backend.refuse_if_inherited();
+  return *state.device;
+}
+
 }  // namespace
 
 Allocation::Allocation(Context& context, Memory memory, std::size_t count,
@@ -66,7 +73,7 @@ Allocation::Allocation(Context& context, Memory memory, std::size_t count,
     view_ = {nullptr, 0, state.get()};
     return;
   }
-  auto loan = std::make_shared<Loan>(state, memory, count * element_bytes);
+  auto loan = state->backend.share(std::make_unique<Loan>(state, memory, count * element_bytes));
   view_ = {loan->memory().handle(), count * element_bytes, state.get(), loan->memory().location()};
   block_ = std::move(loan);
 }
@@ -80,15 +87,15 @@ RawView borrow(Context& context, void* native, std::size_t count, std::size_t el
   if (count == 0) return {nullptr, 0, &state};
   if (native == nullptr) throw InputError{"the borrowed buffer is null"};
   const std::size_t bytes = count * element_bytes;
-  return {native, bytes, &state, state.device->borrow(native, bytes)};
+  return {native, bytes, &state, device_of(context).borrow(native, bytes)};
 }
 
 bool is_vector_aligned(const Context& context, const RawView& view) {
-  return Access::state(context)->device->is_aligned(view.handle, 16);
+  return device_of(context).is_aligned(view.handle, 16);
 }
 
 bool is_pageable(const Context& context, std::span<const float> array) {
-  return Access::state(context)->device->pinning(std::as_bytes(array)) == seam::Pinning::none;
+  return device_of(context).pinning(std::as_bytes(array)) == seam::Pinning::none;
 }
 
 void check_owner(const Context& context, const RawView& view, std::string_view what) {

@@ -5,10 +5,12 @@
 
 #include <filesystem>
 #include <map>
-#include <mutex>
+#include <vector>
 
 #include "backends/seam/module.hpp"
+#include "backends/seam/signals.hpp"
 #include "runtime/affinity.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/libraries.hpp"
 
 namespace crosskern::detail {
@@ -46,6 +48,7 @@ const std::filesystem::path& module_folder() noexcept {
 Module open_module(const std::string& name) {
   const auto path = module_folder() / fmt::format("crosskern-{}.so", name);
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return {};
+  const seam::HostSignalGuard signals;
   const Affinity before;  // Under OMP_PROC_BIND, loading libgomp binds this thread to one place.
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   before.restore();
@@ -62,19 +65,23 @@ Module open_module(const std::string& name) {
   }
 }
 
-Module load_module(const std::string& name) {
-  static std::mutex mutex;
-  static std::map<std::string, Module> modules;
-  const std::scoped_lock lock{mutex};
-  const auto known = modules.find(name);
-  return known != modules.end() ? known->second : modules[name] = open_module(name);
+Module load_module(const seam::BackendEntry& backend, const std::string& name) {
+  auto& status = BackendStatus::of(backend.name);
+  const auto lock = status.lock();
+  // Each backend has its own, since a fork may catch another's thread in the middle of a change.
+  static std::vector<std::map<std::string, Module>> by_backend(seam::catalog().size());
+  auto& modules = by_backend.at(&backend - seam::catalog().data());
+  if (const auto known = modules.find(name); known != modules.end()) return known->second;
+  const auto& module = modules[name] = open_module(name);
+  if (module.instance != nullptr && backend.starts_when_loaded) status.mark_started();
+  return module;
 }
 
 /// The first of the backend's modules that loads and starts.
 const std::string& working_module(const seam::BackendEntry& entry) {
   std::string failure;
   for (const auto& name : entry.modules) {
-    const auto module = load_module(name);
+    const auto module = load_module(entry, name);
     if (module.instance != nullptr) return name;
     if (!failure.empty() || !module.built) continue;
     failure = module.refused ? module.failure : module.failure + "; " + entry.load_remedy;
@@ -92,12 +99,12 @@ const seam::BackendEntry* find_backend(std::string_view name) {
 }
 
 seam::Backend& load_backend(const seam::BackendEntry& entry) {
-  return static_cast<seam::Backend&>(*load_module(working_module(entry)).instance);
+  return static_cast<seam::Backend&>(*load_module(entry, working_module(entry)).instance);
 }
 
 seam::Interface& load_companion(const seam::BackendEntry& backend, const std::string& name,
                                 const std::string& remedy) {
-  const auto module = load_module(working_module(backend) + "-" + name);
+  const auto module = load_module(backend, working_module(backend) + "-" + name);
   if (module.instance != nullptr) return *module.instance;
   throw Unsupported{module.built ? fmt::format("{}; {}", module.failure, remedy)
                                  : fmt::format("it was not built; {}, then build again", remedy)};

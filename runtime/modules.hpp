@@ -1,5 +1,6 @@
 #pragma once
-// Finds and loads the run-time modules. Any thread may call these.
+// Finds and loads the run-time modules. Any thread may call these. In a forked child, those that
+// load throw DeviceError for a backend that the parent had started.
 
 #include <string>
 #include <string_view>

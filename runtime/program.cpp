@@ -40,7 +40,8 @@ class Hold {
 
 template <class Make>
 std::shared_ptr<ProgramState> hold(const Context& context, Make make) {
-  const auto held = std::make_shared<Hold>(detail::Access::state(context), make);
+  const auto& state = detail::Access::state(context);
+  const auto held = state->backend.share(std::make_unique<Hold>(state, make));
   return {held, held->get()};
 }
 
@@ -97,7 +98,9 @@ Kernel Program::kernel(const std::string& name) const {
 
 std::vector<std::byte> Program::binary() const {
   std::vector<std::byte> bytes;
-  state_->owner.measure(Phase::compile, [&] { bytes = state_->program->binary(); });
+  auto& context = state_->owner;
+  context.measure(Phase::compile,
+                  [&] { context.compile([&] { bytes = state_->program->binary(); }); });
   return bytes;
 }
 

@@ -46,7 +46,8 @@ KernelState* ProgramState::kernel(const std::string& name) {
   if (const auto known = kernels.find(name); known != kernels.end()) return &known->second;
   KernelState* result = nullptr;
   owner.measure(Phase::compile, [&] {
-    auto loaded = program->kernel(name);
+    std::unique_ptr<seam::Kernel> loaded;
+    owner.compile([&] { loaded = program->kernel(name); });
     if (!loaded) return;
     const auto stored = signatures.find(name);
     auto signature = stored != signatures.end() ? stored->second : loaded->signature();
@@ -65,7 +66,8 @@ std::shared_ptr<ProgramState> ProgramCache::wrap(const std::vector<HostKernel>& 
 }
 
 std::shared_ptr<ProgramState> ProgramCache::load(std::span<const std::byte> binary) {
-  auto program = own(context_.device->load(binary));
+  std::shared_ptr<ProgramState> program;
+  context_.compile([&] { program = own(context_.device->load(binary)); });
   ++binary_loads_;
   return program;
 }
@@ -73,8 +75,11 @@ std::shared_ptr<ProgramState> ProgramCache::load(std::span<const std::byte> bina
 std::shared_ptr<ProgramState> ProgramCache::compile(const std::string& name,
                                                     const std::string& text) {
   const auto& options = context_.options;
-  auto program =
-      own(context_.device->build({name, text, {}, options.math, options.caching == Caching::none}));
+  const bool bypasses_cache = options.caching == Caching::none;
+  std::shared_ptr<ProgramState> program;
+  context_.compile([&] {
+    program = own(context_.device->build({name, text, {}, options.math, bypasses_cache}));
+  });
   ++compiles_;
   return program;
 }
@@ -116,7 +121,8 @@ std::shared_ptr<ProgramState> ProgramCache::through_disk(const std::string& key,
   auto program = compile(name, text);
   if (!cache_folder::is_writable()) return program;  // PoCL takes long to give out a binary.
   try {
-    StoredBinary binary{program->program->binary(), {}};
+    StoredBinary binary;
+    context_.compile([&] { binary.image = program->program->binary(); });
     for (const auto& kernel_name : program->program->kernel_names()) {
       const auto* const kernel = program->kernel(kernel_name);
       if (kernel != nullptr && kernel->signature) {

@@ -79,7 +79,9 @@ Event Queue::record() {
   Event event;
   event.context_ = context_;
   event.event_ = {context_->guard([&] { return state_->queue->record(); }).release(),
-                  [context = context_](seam::Event* passed) { delete passed; }};
+                  [context = context_](seam::Event* passed) {
+                    if (!context->backend.is_inherited()) delete passed;
+                  }};
   return event;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/seam/signals.hpp"
 #include "runtime/cache_folder.hpp"
 
 namespace crosskern::detail {
@@ -23,6 +24,7 @@ QueueState::~QueueState() {
 ContextState::ContextState(std::unique_ptr<seam::Device> open_device,
                            const ContextOptions& context_options)
     : device{std::move(open_device)},
+      backend{BackendStatus::of(info().backend)},
       options{context_options},
       device_pool{*device, Memory::device, options.pooling},
       pinned_pool{*device, Memory::pinned, options.pooling},
@@ -31,6 +33,13 @@ ContextState::ContextState(std::unique_ptr<seam::Device> open_device,
   if (options.caching == Caching::disk && info().dialect != Dialect::host) {
     cache_folder::check_settings();
   }
+}
+
+void ContextState::compile(const std::function<void()>& work) const {
+  // With no compiler there is nothing to undo, and OpenMP's threads would keep the guard's mask.
+  if (info().dialect == Dialect::host) return work();
+  const seam::HostSignalGuard signals;
+  work();
 }
 
 void ContextState::release_idle_memory() {
@@ -53,7 +62,7 @@ std::string ContextState::describe_shortage(Memory memory, std::size_t bytes,
 }
 
 void ContextState::recover(const DeviceError& error) {
-  if (loss_) return;
+  if (loss_ || backend.is_inherited()) return;
   try {
     for (auto* const queue : queues) {
       queue->busy = true;
@@ -92,7 +101,8 @@ Queue Access::make_queue(const std::shared_ptr<ContextState>& context,
                          std::unique_ptr<seam::Queue> driver_queue) {
   Queue queue;
   queue.context_ = context;
-  queue.state_ = std::make_shared<QueueState>(context, std::move(driver_queue));
+  queue.state_ =
+      context->backend.share(std::make_unique<QueueState>(context, std::move(driver_queue)));
   return queue;
 }
 

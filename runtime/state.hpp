@@ -1,6 +1,7 @@
 #pragma once
 // What stands behind a Context and a Queue.
 
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "backends/nvtx/range.hpp"
 #include "backends/seam/backend.hpp"
 #include "crosskern/context.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/phase_clock.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/program_cache.hpp"
@@ -56,6 +58,7 @@ class ContextState {
   /// the context is lost.
   template <class Work>
   decltype(auto) guard(Work&& work) {
+    backend.refuse_if_inherited();
     if (loss_) [[unlikely]]
       throw_lost();
     try {
@@ -65,6 +68,9 @@ class ContextState {
       throw;
     }
   }
+
+  /// Stands around each call that may run a driver's compiler, which would keep the host's signals.
+  void compile(const std::function<void()>& work) const;
 
   /// Runs `allocate`, and once more with empty pools if memory is short.
   template <class Allocate>
@@ -135,6 +141,7 @@ class ContextState {
   }
 
   std::unique_ptr<seam::Device> device;  // First, so that all below is destroyed before it.
+  const BackendStatus& backend;
   ContextOptions options;
   std::unique_ptr<Tracer> tracer;  ///< Null unless the context was opened during a trace
   std::vector<QueueState*> queues;

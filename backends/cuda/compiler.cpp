@@ -4,13 +4,13 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <array>
 #include <clocale>
-#include <csignal>
 #include <memory>
 #include <mutex>
 #include <sstream>
 #include <string_view>
+
+#include "backends/seam/signals.hpp"
 
 namespace crosskern::cuda {
 namespace {
@@ -59,20 +59,12 @@ nvrtcResult compile_keeping_locale(nvrtcProgram program, const std::vector<const
   return status;
 }
 
-/// During its first compile, NVRTC exits the process on SIGINT or SIGTERM. It then puts the
-/// handlers back with signal(), which loses SA_SIGINFO and adds SA_RESTART. So the first is one
-/// that ends at once, on a bad macro name, and the handlers are put back whole.
+/// During its first compile, NVRTC exits the process on a SIGINT or SIGTERM that any thread takes.
+/// So the first is one that ends at once, on a bad macro name.
 void start_compiler() {
-  constexpr std::array numbers{SIGINT, SIGTERM, SIGXFSZ};
   const auto program = create("", "start");
-  std::array<struct sigaction, numbers.size()> callers{};
-  for (std::size_t at = 0; at < numbers.size(); ++at) {
-    sigaction(numbers.at(at), nullptr, &callers.at(at));
-  }
+  const seam::HostSignalGuard signals;
   compile_keeping_locale(program.get(), {"-D1"});
-  for (std::size_t at = 0; at < numbers.size(); ++at) {
-    sigaction(numbers.at(at), &callers.at(at), nullptr);
-  }
 }
 
 /// Reads ".param .f32 name" or ".param .align 8 .b8 name[24]".

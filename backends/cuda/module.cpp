@@ -20,8 +20,12 @@ class Backend final : public seam::Backend {
   /// an older one gets its turn.
   Backend() {
     if (const auto status = cuInit(0); status != CUDA_SUCCESS) {
-      throw DeviceError{fmt::format(
-          "the driver does not start: {}; check that nvidia-smi shows a GPU", describe(status))};
+      // The first is how the driver answers where the parent used it other than through us.
+      const char* const remedy = status == CUDA_ERROR_NOT_INITIALIZED
+                                     ? "if this process was forked from one that had used the GPU, "
+                                       "start a new program instead"
+                                     : "check that nvidia-smi shows a GPU";
+      throw DeviceError{fmt::format("the driver does not start: {}; {}", describe(status), remedy)};
     }
     int driver = 0;
     check(cuDriverGetVersion(&driver), "give its version");

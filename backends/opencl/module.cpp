@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "backends/opencl/device.hpp"
+#include "backends/opencl/division.hpp"
 
 namespace crosskern::opencl {
 namespace {
@@ -41,6 +42,7 @@ std::vector<cl::Device> all_devices() {
     if (platform.getDevices(CL_DEVICE_TYPE_ALL, &devices) == CL_SUCCESS) {
       std::ranges::copy_if(devices, std::back_inserter(all), is_usable);
     }
+    remember_division_handler();
   }
   return all;
 }

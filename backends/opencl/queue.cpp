@@ -1,7 +1,10 @@
 #include "backends/opencl/queue.hpp"
 
 #include <array>
+#include <memory>
+#include <optional>
 
+#include "backends/opencl/division.hpp"
 #include "backends/opencl/program.hpp"
 
 namespace crosskern::opencl {
@@ -15,16 +18,44 @@ bool is_done(const cl::Event& event) {
   return state == CL_COMPLETE;
 }
 
+/// Keeps a DivisionTrap from a queue's launch until its last one is known to be done.
+class Launches {
+ public:
+  void add() {
+    ++count_;
+    if (!trap_) trap_.emplace();
+  }
+  void note_done(std::size_t count) {
+    if (count == count_) trap_.reset();
+  }
+  void note_all_done() { trap_.reset(); }
+  [[nodiscard]] std::size_t count() const { return count_; }
+
+ private:
+  std::size_t count_ = 0;
+  std::optional<DivisionTrap> trap_;
+};
+
 class Event final : public seam::Event {
  public:
-  explicit Event(cl::Event event) : event_{std::move(event)} {}
+  Event(cl::Event event, std::shared_ptr<Launches> launches)
+      : event_{std::move(event)}, launches_{std::move(launches)}, earlier_{launches_->count()} {}
 
-  void wait() override { check(event_.wait(), "finish its work"); }
-  bool done() override { return is_done(event_); }
+  void wait() override {
+    check(event_.wait(), "finish its work");
+    launches_->note_done(earlier_);
+  }
+  bool done() override {
+    const bool passed = is_done(event_);
+    if (passed) launches_->note_done(earlier_);
+    return passed;
+  }
   [[nodiscard]] const cl_event* address() const { return &event_(); }
 
  private:
   cl::Event event_;
+  std::shared_ptr<Launches> launches_;
+  std::size_t earlier_;  // The launches before this event
 };
 
 seam::Nanoseconds time_of(const cl::Event& event, cl_profiling_info moment) {
@@ -53,7 +84,10 @@ class Span final : public seam::Span {
 /// waited for on both sides, go to a profiling twin, and all others stay free of that cost.
 class Queue final : public seam::Queue {
  public:
-  explicit Queue(cl::CommandQueue queue) : plain_{std::move(queue)} {}
+  explicit Queue(cl::CommandQueue queue)
+      : plain_{std::move(queue)},
+        on_processor_{(property<CL_DEVICE_TYPE>(property<CL_QUEUE_DEVICE>(plain_)) &
+                       CL_DEVICE_TYPE_CPU) != 0} {}
 
   void upload(std::span<const std::byte> host, seam::Handle device, std::size_t offset) override {
     write(host, device, offset, CL_FALSE);
@@ -70,6 +104,7 @@ class Queue final : public seam::Queue {
   void download_and_wait(seam::Handle device, std::size_t offset,
                          std::span<std::byte> host) override {
     read(device, offset, host, CL_TRUE);
+    launches_->note_all_done();
   }
   void copy(seam::Handle from, seam::Handle to, std::size_t bytes) override {
     check(clEnqueueCopyBuffer(active(), buffer(from), buffer(to), 0, 0, bytes, 0, nullptr,
@@ -91,6 +126,7 @@ class Queue final : public seam::Queue {
     const auto& [groups, size] = shape;
     const std::array local{size.x, size.y, size.z};
     const std::array global{groups.x * size.x, groups.y * size.y, groups.z * size.z};
+    if (on_processor_) launches_->add();
     const auto status = clEnqueueNDRangeKernel(active(), native_kernel, 3, nullptr, global.data(),
                                                local.data(), 0, nullptr, next_event());
     if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
@@ -104,13 +140,16 @@ class Queue final : public seam::Queue {
     cl::Event event;
     check(clEnqueueMarkerWithWaitList(active(), 0, nullptr, &event()), "record an event");
     check(clFlush(active()), "submit its work");
-    return std::make_unique<Event>(std::move(event));
+    return std::make_unique<Event>(std::move(event), launches_);
   }
   void wait_for(seam::Event& event) override {
     check(clEnqueueBarrierWithWaitList(active(), 1, static_cast<Event&>(event).address(), nullptr),
           "order two queues");
   }
-  void finish() override { check(clFinish(active()), "finish its work"); }
+  void finish() override {
+    check(clFinish(active()), "finish its work");
+    launches_->note_all_done();
+  }
 
   void start_timer() override {
     if (profiling_() == nullptr) {
@@ -125,6 +164,7 @@ class Queue final : public seam::Queue {
   Milliseconds stop_timer() override {
     timing_ = keeps_events_ = false;
     check(profiling_.finish(), "finish its work");
+    launches_->note_all_done();
     // A command that the driver refused has left no event.
     std::erase_if(timed_, [](const cl::Event& event) { return event() == nullptr; });
     if (timed_.empty()) return {};
@@ -172,6 +212,8 @@ class Queue final : public seam::Queue {
   cl_event* next_event() { return keeps_events_ ? &timed_.emplace_back()() : nullptr; }
 
   cl::CommandQueue plain_;
+  bool on_processor_;
+  std::shared_ptr<Launches> launches_ = std::make_shared<Launches>();
   cl::CommandQueue profiling_;
   std::vector<cl::Event> timed_;
   bool timing_ = false;

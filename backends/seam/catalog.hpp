@@ -17,6 +17,7 @@ struct BackendEntry {
   std::string build_remedy;          ///< For a module that was not built
   std::string load_remedy;           ///< For a module whose libraries are missing
   std::vector<FftEntry> ffts;        ///< In the order in which "auto" tries them
+  bool starts_when_loaded = true;    ///< Or else only when a device is opened
 };
 
 /// In order of preference.
@@ -36,7 +37,8 @@ inline const std::vector<BackendEntry>& catalog() {
        {"cpu"},
        "build again with a compiler that has OpenMP",
        "install the OpenMP library (libgomp1)",
-       {{"fftw", "install libfftw3-dev"}}},
+       {{"fftw", "install libfftw3-dev"}},
+       false},
   };
   return entries;
 }

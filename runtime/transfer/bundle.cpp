@@ -82,7 +82,7 @@ BufferView<float> Bundle::view(std::size_t field) {
   while (parts_.size() <= field) {
     state.measure(Phase::alloc, [&] {
       const std::size_t offset = parts_.size() * stride_ * sizeof(float);
-      parts_.push_back(state.device->part_of(shared_.native(), offset, bytes));
+      parts_.push_back(state.backend.share(state.device->part_of(shared_.native(), offset, bytes)));
     });
   }
   auto location = shared_.raw().location;

@@ -45,7 +45,7 @@ class Bundle {
   std::size_t stride_;  // From one field to the next in `shared_`; 0 where each has its own buffer
   std::vector<Buffer<float>> own_;
   Buffer<float> shared_;
-  std::vector<std::unique_ptr<seam::Memory>> parts_;  // Of `shared_`
+  std::vector<std::shared_ptr<seam::Memory>> parts_;  // Of `shared_`
 };
 
 }  // namespace crosskern::detail

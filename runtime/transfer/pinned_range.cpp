@@ -10,6 +10,7 @@ void PinnedRange::pin(Context& context, std::span<std::byte> host) {
   state->measure(Phase::alloc, [&] { lock = state->device->pin(host); });
   if (!lock) return;
   lock_ = {lock.release(), [state](seam::Memory* passed) {
+             if (state->backend.is_inherited()) return;
              std::unique_ptr<seam::Memory> ending{passed};
              state->release([&] {
                state->drain();

@@ -215,7 +215,7 @@ TEST_F(TraceFile, IsLeftAloneByTheChildOfAFork) {
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
-    for (int slice = 0; slice < 5000; ++slice) cpu.measure(Phase::read, [] {});
+    if (!throws<DeviceError>([&] { cpu.measure(Phase::read, [] {}); }, {"forked"})) std::_Exit(1);
     std::exit(0);
   }
   int status = -1;

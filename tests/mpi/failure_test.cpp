@@ -1,4 +1,7 @@
 // What goes wrong on one rank is an error on all. A hang here ends in CTest's timeout.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <cmath>
 #include <cstdlib>
 #include <new>
@@ -146,6 +149,22 @@ TEST_F(MpiFailure, OfEachAllocationInTurn) {
             6);
   EXPECT_EQ(solver.solve(density, potential).energy, expected.energy);
   EXPECT_GT(fail_each_allocation([&] { solver.set_cell(skewed_cell); }), 10);
+}
+
+TEST_F(MpiFailure, InAForkedChildReachesNoRank) {
+  auto solver = make();
+  std::vector<double> values(solver.size());
+  const pid_t child = fork();
+  if (child == 0) {
+    const bool refused = throws<DeviceError>([&] { solver.solve(values, values); }, {"forked"}) &&
+                         throws<DeviceError>([&] { solver.set_cell(skewed_cell); }, {"forked"}) &&
+                         throws<DeviceError>([&] { make(); }, {"forked"});
+    std::_Exit(refused ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(solver.solve(values, values).energy, 0);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 add_library(crosskern_test_jobs STATIC c_job.cpp jobs.cpp ../layer/kernels.cpp $<TARGET_OBJECTS:crosskern_c_objects>)
 target_link_libraries(crosskern_test_jobs PUBLIC crosskern_workloads)
-add_executable(stress-guest guest.cpp)
+add_executable(stress-guest guest.cpp guest_forks.cpp guest_signals.cpp)
 target_link_libraries(stress-guest PRIVATE crosskern_test_jobs)
 add_library(cut-write MODULE cut_write.cpp)
 
@@ -16,6 +16,11 @@ add_dependencies(stress-tests stress-guest cut-write)
 foreach(target crosskern_test_jobs stress-guest stress-tests)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
+
+add_test(NAME SearchPaths.NeverHoldTheCurrentFolder
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-runpaths ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib)
+add_test(NAME SearchPaths.AreCheckedForEveryKindOfBadEntry
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/runpaths_test.sh ${CMAKE_C_COMPILER})
 
 if(CROSSKERN_OPENCL)
   add_library(lesser-device MODULE lesser_device.cpp)

@@ -1,24 +1,22 @@
 // A host program for the tests that need processes of their own.
-// Usage: stress-guest DEVICE manners|exit|leak|compile
+// Usage: stress-guest DEVICE TASK
 
 #include <dlfcn.h>
 
 #include <cfenv>
 #include <clocale>
-#include <csignal>
 #include <iostream>
 #include <locale>
 #include <map>
 
 #include "crosskern/crosskern.hpp"
 #include "tests/layer/kernels.hpp"
+#include "tests/stress/guest.hpp"
 #include "tests/stress/jobs.hpp"
 
 namespace {
 
 using namespace crosskern;
-
-void ignore_signal(int /*number*/) {}
 
 std::map<std::string, std::string> process_state() {
   const auto text = [](auto pointer) {
@@ -29,13 +27,7 @@ std::map<std::string, std::string> process_state() {
                                            {"C++ locale", std::locale{}.name()},
                                            {"rounding", std::to_string(std::fegetround())},
                                            {"folder", std::filesystem::current_path()}};
-  sigset_t blocked;
-  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-  for (int number = 1; number < 32; ++number) {
-    struct sigaction action {};
-    sigaction(number, nullptr, &action);
-    state["signals"] += text(action.sa_handler) + (sigismember(&blocked, number) ? "-" : " ");
-  }
+  state.merge(test::signal_state());
   void* current = nullptr;
   if (void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
     reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"))(&current);
@@ -47,7 +39,6 @@ std::map<std::string, std::string> process_state() {
 /// Runs every job in the environment's locale, and prints what that changed.
 int show_manners(const std::string& device) {
   std::locale::global(std::locale{""});
-  for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2}) std::signal(number, ignore_signal);
   const auto before = process_state();
   Context context{device};
   for (const auto& job : test::jobs_for(context.device())) {
@@ -93,8 +84,13 @@ int compile(const std::string& device) {
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> words(argv, argv + argc);
-  if (words.at(2) == "manners") return show_manners(words[1]);
-  return words[2] == "compile" ? compile(words[1]) : leave(words[1], words[2] == "exit");
+  test::Tasks tasks{{"manners", show_manners},
+                    {"compile", compile},
+                    {"exit", [](const auto& device) { return leave(device, true); }},
+                    {"leak", [](const auto& device) { return leave(device, false); }}};
+  tasks.merge(test::signal_tasks());
+  tasks.merge(test::fork_tasks());
+  return tasks.at(words.at(2))(words[1]);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

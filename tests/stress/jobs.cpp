@@ -134,8 +134,9 @@ Job mxdefm_job() {
           }};
 }
 
-Job step_job(bool in_background) {
-  return {in_background ? "background step" : "step", [in_background](Context& context) -> Call {
+Job step_job(bool in_background, const std::function<void()>& meanwhile) {
+  return {in_background ? "background step" : "step",
+          [in_background, meanwhile](Context& context) -> Call {
             const auto faces = ramp(nz, 0, 100);
             const auto centres = ramp(nz, -50, 100);
             const TerrainMetrics metrics{{.nx = nx,
@@ -149,7 +150,7 @@ Job step_job(bool in_background) {
                 context, metrics.grid(),
                 MixingSettings{.fill = 0, .moisture_level = 0, .slab_rows = 2},
                 BaseState{.density = density});
-            return [step, centres, in_background] {
+            return [step, centres, in_background, meanwhile] {
               std::vector<float> u(cells);
               for (std::size_t at = 0; at < cells; ++at) u[at] = 0.01F * centres[at % nz];
               const std::vector<float> v(cells);
@@ -162,6 +163,7 @@ Job step_job(bool in_background) {
                                       .tke = tke,
                                       .vertical_deformation = deformation};
               in_background ? step->start(fields) : step->run(fields);
+              meanwhile();
               step->wait();
               return inner_error(deformation, 1e-4);
             };

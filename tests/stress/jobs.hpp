@@ -30,8 +30,9 @@ Job slab_job();
 
 Job mxdefm_job();
 
-/// In three slabs of rows.
-Job step_job(bool in_background);
+/// In three slabs of rows. `meanwhile` is called between its start and the wait for it.
+Job step_job(
+    bool in_background, const std::function<void()>& meanwhile = [] {});
 
 /// A solve and MXDEFM, through the C API.
 Job c_job();

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <future>
+#include <thread>
 
+#include "backends/seam/signals.hpp"
 #include "crosskern/cache.hpp"
 #include "tests/cli/process.hpp"
 #include "tests/support/devices.hpp"
@@ -20,6 +22,14 @@ class Guest : public DeviceTest {
   static Outcome run(const std::string& task, const std::string& setup = ":") {
     return run_program({"/bin/sh", "-c", setup + R"(; exec "$@")", "sh",
                         executable_folder() / "stress-guest", device().id, task});
+  }
+
+  /// Returns standard error, where PoCL counts the warnings in clFFT's kernels.
+  static std::string expect_success(const std::string& task, const std::string& setup = ":") {
+    const auto outcome = run(task, setup);
+    EXPECT_EQ(outcome.status, 0) << task << ": " << outcome.err;
+    EXPECT_EQ(outcome.out, "") << task;
+    return outcome.err;
   }
 };
 
@@ -37,19 +47,63 @@ TEST_P(HostProgram, HearsNothingAndKeepsItsStateInALocaleWithDecimalCommas) {
   const auto outcome = run("manners");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
-  // Listing OpenCL's devices starts PoCL wherever it is installed, and it takes signals.
-  EXPECT_THAT(outcome.out, testing::AnyOf("", device().backend == "opencl" ? "signals\n" : ""));
+  EXPECT_EQ(outcome.out, "");
 }
 
-TEST_P(HostProgram, MayEndWithWorkInFlight) {
-  for (const char* task : {"exit", "leak"}) {
-    const auto outcome = run(task);
-    EXPECT_EQ(outcome.status, 0) << task;
-    EXPECT_EQ(outcome.out + outcome.err, "") << task;
+TEST_P(HostProgram, KeepsEverySignalAsItWasAndAsItLaterSetsIt) {
+  for (const char* task : {"handled-signals", "ignored-signals", "default-signals"}) {
+    expect_success(task);
   }
 }
 
+TEST_P(HostProgram, KeepsItsSignalsWhereTheFirstCompileTakesThem) {
+  expect_success("handled-signals", "export POCL_SIGFPE_HANDLER=0");
+}
+
+TEST_P(HostProgram, GetsTheSignalsThatArriveWhileADriverStartsOrCompiles) {
+  expect_success("stream-of-signals");
+  expect_success("stream-of-signals", "export POCL_SIGFPE_HANDLER=0");
+}
+
+TEST_P(HostProgram, GetsItsOwnDivisionsByZeroAndNoneOfAKernels) {
+  if (device().dialect != Dialect::opencl || device().type != DeviceType::cpu) {
+    GTEST_SKIP() << "only OpenCL on a processor raises SIGFPE for a kernel";
+  }
+  expect_success("divisions");
+  const auto outcome = run("fatal-division", "ulimit -c 0");
+  EXPECT_EQ(outcome.out, "the kernel is done\n");
+  EXPECT_EQ(outcome.status, 128 + SIGFPE);
+}
+
+TEST_P(HostProgram, HasAForkedChildRefusedAtOnceAndGoesOnItself) {
+  expect_success("fork-after-use");
+}
+
+TEST_P(HostProgram, HasAChildRefusedThatWasForkedDuringAStart) {
+  expect_success("fork-during-start");
+}
+
+TEST_P(HostProgram, MayForkBeforeItStartsABackend) { expect_success("fork-before-use"); }
+
+TEST_P(HostProgram, MayForkToRunAnotherProgram) { expect_success("fork-and-exec"); }
+
+TEST_P(HostProgram, MayEndWithWorkInFlight) {
+  for (const char* task : {"exit", "leak"}) EXPECT_EQ(expect_success(task), "") << task;
+}
+
 CROSSKERN_TEST_ON(HostProgram, devices());
+
+TEST(HostSignalGuard, LeavesWhatAnotherThreadOfTheHostSetsMeanwhile) {
+  const auto original = seam::action_of(SIGUSR2);
+  for (const sighandler_t handler : {+[](int) {}, SIG_IGN, SIG_DFL}) {
+    {
+      const seam::HostSignalGuard guard;
+      std::thread{[&] { std::signal(SIGUSR2, handler); }}.join();
+    }
+    EXPECT_EQ(seam::action_of(SIGUSR2).sa_handler, handler);
+  }
+  sigaction(SIGUSR2, &original, nullptr);
+}
 
 class SharedCache : public Guest {
  protected:
