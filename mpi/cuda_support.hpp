@@ -3,6 +3,8 @@
 // which it cannot take crashes, so only the libraries that are known to tell the truth are
 // believed.
 
+#include <fmt/format.h>
+
 #include <charconv>
 #include <string>
 #include <string_view>
@@ -30,7 +32,7 @@ inline bool answers_for_the_run(std::string_view version) {
 /// names those to leave out.
 inline bool allows_cuda_copy(std::string_view transports) {
   const bool excludes = transports.starts_with('^');
-  const auto list = "," + std::string{transports.substr(excludes ? 1 : 0)} + ",";
+  const auto list = fmt::format(",{},", transports.substr(excludes ? 1 : 0));
   const auto names = [&](const char* entry) { return list.find(entry) != std::string::npos; };
   return (names(",all,") || names(",cuda,") || names(",cuda_copy,")) != excludes;
 }
