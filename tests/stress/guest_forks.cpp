@@ -110,6 +110,7 @@ int fork_during_start(const std::string& device) {
     std::_Exit(0);
   }
   forked.set_value();
+  starting.wait();
   return 0;
 }
 

@@ -66,7 +66,7 @@ void expect_signals_kept(const std::string& device) {
     look("giving out a binary");
     const auto kernel = Program{context, binary}.kernel("answer");
     look("loading a binary");
-    Buffer<int> out{context, 8};
+    Buffer<int> out{context, 8};  // NOLINT(misc-const-correctness): the kernel writes it
     static_cast<void>(context.queue().native());  // A first launch then does not wait.
     context.queue().launch(kernel, LaunchShape::cover(8, 8), out);
     look("a launch in flight", fmt::format("signal {}", SIGFPE));
