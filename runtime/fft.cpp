@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <set>
+#include <tuple>
 
 #include "runtime/known_transform.hpp"
 #include "runtime/modules.hpp"
@@ -81,7 +82,10 @@ Fft::Fft(Context& context, const seam::FftShape& shape, const std::string& libra
 }
 
 Fft::~Fft() {
-  Access::state(context_)->release([&] {
+  const auto& state = Access::state(context_);
+  // A forked child must not call the library, not even to free the plan.
+  if (state->backend.is_inherited()) std::ignore = plan_.release();
+  state->release([&] {
     context_.queue().finish();
     plan_.reset();
   });
@@ -117,7 +121,7 @@ void Fft::plan(const std::string& name, seam::FftLibrary& library) {
   const PlanVerdict verdict{context_, name + ' ' + library.version(), shape_};
   auto fault = verdict.recall();
   if (fault && !fault->empty()) throw Unsupported{*fault};
-  plan_ = library.plan(shape_, *services_);
+  Access::state(context_)->compile([&] { plan_ = library.plan(shape_, *services_); });
   if (fault || unchecked_scopes() > 0) return prime();
   fault = find_fault();
   verdict.remember(*fault);

@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "runtime/cache_folder.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/fork.hpp"
+#include "runtime/modules.hpp"
 
 namespace crosskern::detail {
 namespace {
@@ -17,14 +18,10 @@ namespace {
 /// Bounds the memory of a program that plans ever new meshes.
 constexpr std::size_t most_verdicts = 4096;
 
-struct Verdicts {
-  std::mutex mutex;
-  std::map<std::string, std::string> faults;
-};
-
-Verdicts& verdicts() {
-  static Verdicts instance;
-  return instance;
+/// Each backend has its own, under its own lock, which a forked child never waits for.
+std::map<std::string, std::string>& faults_of(const std::string& backend) {
+  static std::vector<std::map<std::string, std::string>> faults(seam::catalog().size());
+  return faults.at(find_backend(backend) - seam::catalog().data());
 }
 
 /// The variables that steer a driver's compiler. PoCL 7.1, for one, compiles VkFFT rightly under
@@ -45,7 +42,7 @@ std::set<std::string_view> compiler_settings() {
 
 PlanVerdict::PlanVerdict(const Context& context, const std::string& library,
                          const seam::FftShape& shape)
-    : uses_disk_{context.options().caching == Caching::disk} {
+    : backend_{context.device().backend}, uses_disk_{context.options().caching == Caching::disk} {
   const auto& device = context.device();
   key_ = cache_key(fmt::format("plan check\n{}\n{}\n{}\n{}\n{}\n{}\n{} {} {} {} {}", library,
                                device.backend, device.name, device.driver, context.compiler_flags(),
@@ -55,9 +52,9 @@ PlanVerdict::PlanVerdict(const Context& context, const std::string& library,
 
 std::optional<std::string> PlanVerdict::recall() const {
   {
-    const std::scoped_lock lock{verdicts().mutex};
-    const auto known = verdicts().faults.find(key_);
-    if (known != verdicts().faults.end()) return known->second;
+    const auto lock = BackendStatus::of(backend_).lock();
+    const auto& faults = faults_of(backend_);
+    if (const auto known = faults.find(key_); known != faults.end()) return known->second;
   }
   const auto stored = uses_disk_ ? read_binary(key_) : std::nullopt;
   if (!stored) return std::nullopt;
@@ -69,9 +66,10 @@ void PlanVerdict::remember(const std::string& fault) const {
     const auto bytes = std::as_bytes(std::span{fault});
     write_binary(key_, {{bytes.begin(), bytes.end()}, {}});
   }
-  const std::scoped_lock lock{verdicts().mutex};
-  if (verdicts().faults.size() == most_verdicts) verdicts().faults.clear();
-  verdicts().faults[key_] = fault;
+  const auto lock = BackendStatus::of(backend_).lock();
+  auto& faults = faults_of(backend_);
+  if (faults.size() == most_verdicts) faults.clear();
+  faults[key_] = fault;
 }
 
 }  // namespace crosskern::detail

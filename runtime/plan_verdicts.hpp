@@ -21,6 +21,7 @@ class PlanVerdict {
   void remember(const std::string& fault) const;
 
  private:
+  std::string backend_;
   std::string key_;
   bool uses_disk_;
 };

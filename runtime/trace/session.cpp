@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <pthread.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -29,6 +30,13 @@ Session& session() {
   static Session* const instance = std::make_unique<Session>().release();
   return *instance;
 }
+
+/// A fork waits for the lock, or a child could inherit it from a thread that it does not have.
+int lock_across_forks() noexcept {
+  const auto unlock = [] { session().mutex.unlock(); };
+  return pthread_atfork([] { session().mutex.lock(); }, unlock, unlock);
+}
+[[maybe_unused]] const int registered_at_load = lock_across_forks();
 
 std::unique_lock<std::mutex> enter() {
   std::unique_lock lock{session().mutex};

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "crosskern/error.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/state.hpp"
 #include "workloads/turbulence/checks.hpp"
 
 namespace crosskern::detail {
@@ -216,16 +218,20 @@ void Chain::run(const Fields& fields) {
 }
 
 void Chain::start(const Fields& fields) {
+  const auto& backend = Access::state(context_)->backend;
+  backend.refuse_if_inherited();
   // With pinned arrays the thread ends once all is queued, and leaves the processor to the caller.
-  started_ = std::async(std::launch::async, [this, job = prepare(fields)] {
+  auto thread = std::async(std::launch::async, [this, job = prepare(fields)] {
     enqueue(job);
     static_cast<void>(context_.queue().record());  // OpenCL may hold commands back until then.
   });
+  started_ = backend.share(std::make_unique<std::future<void>>(std::move(thread)));
 }
 
 void Chain::wait() {
-  if (!started_.valid()) return;
-  started_.get();
+  if (!started_) return;
+  Access::state(context_)->backend.refuse_if_inherited();
+  std::exchange(started_, nullptr)->get();
   finish();
 }
 

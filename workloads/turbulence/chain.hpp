@@ -73,7 +73,7 @@ class Chain {
   std::optional<turbulence::ChainKernels> kernels_;
   std::array<Held, turbulence::slots> held_;
   std::optional<turbulence::Conveyor> conveyor_;
-  std::future<void> started_;
+  std::shared_ptr<std::future<void>> started_;  ///< A forked child must not wait for it
 };
 
 }  // namespace crosskern::detail

@@ -85,7 +85,7 @@ DeviceArray::DeviceArray(SharedSession session, Shape shape, Element element)
 }
 
 DeviceArray::~DeviceArray() {
-  session_->run([&](Context& context) {
+  session_->release([&](Context& context) {
     memory_ = {};
     if (!shared_ || context.device().addresses_host_memory) return;
     // A consumer lets go while its stream may still use the memory. Our pool would hand that out

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "crosskern/context.hpp"
+#include "runtime/fork.hpp"
 
 namespace crosskern::python {
 
@@ -44,9 +45,16 @@ class Session {
   /// `work` must touch no Python object.
   template <class Work>
   auto run(const Work& work) {
+    backend_.refuse_if_inherited();  // The lock may belong to one of the parent's threads.
     const WithoutGil released;
     const std::scoped_lock lock{mutex_};
     return work(context_);
+  }
+
+  /// The same for destructors. A forked child has nothing to give back.
+  template <class Work>
+  void release(const Work& work) {
+    if (!backend_.is_inherited()) run(work);
   }
 
   [[nodiscard]] const DeviceInfo& device() const { return context_.device(); }
@@ -55,6 +63,7 @@ class Session {
  private:
   std::mutex mutex_;
   Context context_;
+  const detail::BackendStatus& backend_ = detail::BackendStatus::of(context_.device().backend);
   void* stream_;
 };
 
@@ -71,7 +80,7 @@ class Owned {
   Owned(const Owned&) = delete;
   Owned& operator=(const Owned&) = delete;
   ~Owned() {
-    session_->run([&](Context&) { object_.reset(); });
+    session_->release([&](Context&) { object_.reset(); });
   }
 
   template <class Work>
