@@ -3,6 +3,8 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <limits>
+#include <map>
 #include <string>
 
 #include "crosskern/error.hpp"
@@ -27,20 +29,41 @@ inline Matrix3 parse_cell(std::string text) {
   return cell;
 }
 
-/// Adds --cell and --density-unit. `reading` must outlive the parse.
+/// Adds an option whose word sets `value`, which must outlive the parse.
+template <class Value>
+void add_named_option(CLI::App& command, const std::string& option, std::optional<Value>& value,
+                      const std::map<std::string, Value>& named, const std::string& help) {
+  command
+      .add_option_function<std::string>(
+          option, [&value, named](const std::string& word) { value = named.at(word); }, help)
+      ->check(CLI::IsMember(named));
+}
+
+/// Adds --cell, --density-unit, --end-planes and --grid. `reading` must outlive the parse.
 inline void add_grid_options(CLI::App& command, formats::ReadOptions& reading) {
+  using formats::DensityUnit;
+  using formats::EndPlanes;
   command
       .add_option_function<std::string>(
           "--cell", [&reading](const std::string& text) { reading.cell = parse_cell(text); },
           "Of a .npy grid, in Bohr: A, or A,B,C, or three vectors")
       ->type_name("NUMBERS");
+  add_named_option(
+      command, "--density-unit", reading.density_unit,
+      {{"bohr", DensityUnit::bohr},
+       {"angstrom", DensityUnit::angstrom},
+       {"cell", DensityUnit::cell}},
+      "Unit of a cube or XSF density: e/bohr^3, e/angstrom^3, or times the cell's volume");
+  add_named_option(command, "--end-planes", reading.end_planes,
+                   {{"keep", EndPlanes::keep}, {"drop", EndPlanes::drop}},
+                   "Keep or drop the last plane of each axis of a cube or XSF grid");
   command
-      .add_option_function<std::string>(
-          "--density-unit",
-          [&reading](const std::string& unit) { reading.per_cubic_angstrom = unit == "angstrom"; },
-          "A cube or XSF file holds electrons per this, cubed")
-      ->check(CLI::IsMember({"bohr", "angstrom"}))
-      ->default_str("bohr");
+      .add_option("--grid", reading.grids,
+                  "Which of a file's grids or ionic steps to read, from 1; N,M adds two grids")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
+      ->type_name("N");
 }
 
 }  // namespace crosskern::cli

@@ -6,7 +6,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(FastFloat REQUIRED)
-find_package(ZLIB REQUIRED)
+find_package(Boost 1.71 CONFIG REQUIRED COMPONENTS iostreams)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 find_library(NETCDF_LIBRARY netcdf)

@@ -6,11 +6,15 @@
 #include "formats/grid.hpp"
 #include "formats/input_stream.hpp"
 #include "formats/output_file.hpp"
+#include "formats/stored_grid.hpp"
 
 namespace crosskern::formats {
 
-/// Of several values at a point, takes the first. They keep the file's unit.
-Grid read_cube(InputStream& input, GridPart part);
+/// Whether the text starts as a cube does.
+bool is_cube(std::string_view text);
+
+/// `grids` chooses among several values at a point, or else among appended cubes.
+StoredGrid read_cube(InputStream& input, GridPart part, const std::vector<std::size_t>& grids);
 
 /// In Ry and Bohr.
 template <class Real>

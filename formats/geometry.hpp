@@ -1,5 +1,5 @@
 #pragma once
-// Arithmetic on cell vectors.
+// Arithmetic on cell vectors and on values.
 
 #include <cmath>
 
@@ -24,5 +24,9 @@ inline Vector3 face(const Matrix3& cell, std::size_t axis) {
 
 inline double determinant(const Matrix3& cell) { return dot(cell[0], face(cell, 0)); }
 inline double volume(const Matrix3& cell) { return std::abs(determinant(cell)); }
+
+inline void scale_values(Grid& grid, double factor) {
+  for (auto& value : grid.values) value *= factor;
+}
 
 }  // namespace crosskern::formats

@@ -35,22 +35,36 @@ struct Grid {
 
 enum class GridPart {
   /// Without the values, and so at once for a file of any size. The values may yet show that each
-  /// axis has one plane more or fewer, and the cell with it.
+  /// axis has one plane more or fewer, and a later ionic step may have another cell.
   header,
   all,
 };
 
+/// Electrons per cubic Bohr, per cubic Angstrom, or per cell, which is the density times the
+/// volume.
+enum class DensityUnit { bohr, angstrom, cell };
+
+/// What to do with the last plane of each axis.
+enum class EndPlanes { keep, drop };
+
+/// What a file leaves unsaid. Where a field is empty, the reader decides from the file.
 struct ReadOptions {
-  bool per_cubic_angstrom = false;         ///< The unit of a cube's or an XSF file's values
-  std::optional<Matrix3> cell{};           ///< For a .npy file, and for no other
-  std::function<void(double)> progress{};  ///< Hears what fraction of a long file is read
+  std::optional<DensityUnit> density_unit{};  ///< Of a cube or an XSF file
+  std::optional<EndPlanes> end_planes{};      ///< Of a cube or an XSF file
+  std::vector<std::size_t> grids{};           ///< The grids to add, or one ionic step, from 1
+  std::optional<Matrix3> cell{};              ///< For a .npy file, and for no other
+  std::function<void(double)> progress{};     ///< Hears what fraction of a long file is read
 };
 
 /// Gives electrons/Bohr^3. Throws InputError, naming the file and the cause.
 Grid read_grid(const std::filesystem::path& path, GridPart part = GridPart::all,
                const ReadOptions& options = {});
 
-/// Throws InputError now if write_potential() would refuse `output`, or if it is `input`.
+/// Throws InputError if `output` exists and holds a grid that is not known to be a potential.
+void require_no_density(const std::filesystem::path& output);
+
+/// Throws InputError now if write_potential() would refuse `output`, if it is `input`, or if it
+/// holds a density.
 void check_grid_output(const std::filesystem::path& output, const std::filesystem::path& input);
 
 /// The unit in which write_potential() fills a file of this name.

@@ -1,5 +1,6 @@
 #pragma once
-// The bytes of a plain or gzipped file, in order, through a small window.
+// The bytes of a plain or compressed file (gzip, bzip2, xz or zstd), in order, through a small
+// window.
 
 #include <cstddef>
 #include <filesystem>
@@ -8,20 +9,24 @@
 #include <string>
 #include <string_view>
 
-struct gzFile_s;  // NOLINT(readability-identifier-naming)
-
 namespace crosskern::formats {
 
-/// The limit of deflate.
-inline constexpr double best_compression = 1032;
+/// The most by which gzip and netCDF-4 can shrink data.
+inline constexpr double best_deflate_ratio = 1032;
+
+/// Whether the bytes start as a file does that InputStream would unpack.
+bool is_compressed(std::string_view head);
 
 /// Every failure is an InputError. Offsets count bytes after decompression.
 class InputStream {
  public:
   explicit InputStream(std::filesystem::path path, std::function<void(double)> progress = {});
+  InputStream(const InputStream&) = delete;
+  InputStream& operator=(const InputStream&) = delete;
+  ~InputStream();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] bool compressed() const { return compressed_; }
+  [[nodiscard]] bool compressed() const;
   [[nodiscard]] std::size_t offset() const { return dropped_ + next_; }
 
   /// What comes next: `count` bytes or more, unless the file ends. It lasts until the next peek().
@@ -52,13 +57,15 @@ class InputStream {
   void require_end(std::string_view content);
 
  private:
+  struct Source;
+
   void refill(std::size_t count);
+  void read_chunk();
 
   std::filesystem::path path_;
   std::function<void(double)> progress_;
   std::size_t size_;  ///< As stored
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  bool compressed_ = false;
+  std::unique_ptr<Source> source_;
   bool ended_ = false;
   std::string window_;
   std::size_t dropped_ = 0;  ///< The bytes before the window

@@ -18,12 +18,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* hdf5_advice =
+    "; from another program, such as VASP, give a CHGCAR, a cube or a .npy file";
+
 /// Loaded on first use: with all that it needs, the library would add 20 ms to every start.
 void* library_function(const fs::path& path, const char* name) {
   static void* const library = dlopen(CROSSKERN_NETCDF, RTLD_NOW | RTLD_LOCAL);
   void* const function = library != nullptr ? dlsym(library, name) : nullptr;
   if (function == nullptr) {
-    refuse(path, "is a netCDF file, and {} cannot be loaded; install it (libnetcdf-dev)",
+    refuse(path, "is netCDF or HDF5, and {} cannot be loaded; install it (libnetcdf-dev)",
            CROSSKERN_NETCDF);
   }
   return function;
@@ -100,7 +103,10 @@ struct Variable {
 class Dataset {
  public:
   Dataset(fs::path path, std::string_view bytes)
-      : path_{std::move(path)}, size_{bytes.size()}, close_{NETCDF(nc_close)} {
+      : path_{std::move(path)},
+        size_{bytes.size()},
+        is_hdf5_{!bytes.starts_with("CDF")},
+        close_{NETCDF(nc_close)} {
     check(NETCDF(nc_open_mem)("grid", NC_NOWRITE, size_, const_cast<char*>(bytes.data()), &id_),
           "its header");
   }
@@ -113,7 +119,8 @@ class Dataset {
     int stored_rank = 0;
     if (NETCDF(nc_inq_varid)(id_, name, &found.id) != NC_NOERR ||
         NETCDF(nc_inq_varndims)(id_, found.id, &stored_rank) != NC_NOERR || stored_rank != rank) {
-      refuse(path_, "is netCDF, but no SIESTA grid: it has no {}-D variable '{}'", rank, name);
+      refuse(path_, "is {}, but no SIESTA grid: it has no {}-D variable '{}'{}",
+             is_hdf5_ ? "HDF5" : "netCDF", rank, name, is_hdf5_ ? hdf5_advice : "");
     }
     std::vector<int> dimensions(rank);
     check(NETCDF(nc_inq_vardimid)(id_, found.id, dimensions.data()), name);
@@ -148,6 +155,10 @@ class Dataset {
  private:
   void check(int status, std::string_view what) const {
     if (status == NC_NOERR) return;
+    if (is_hdf5_) {
+      refuse(path_, "is HDF5, but truncated, damaged or not netCDF-4 within {} ({}){}", what,
+             NETCDF(nc_strerror)(status), hdf5_advice);
+    }
     // A read past the end gives a system error, whose text would mislead.
     if (status > 0) refuse(path_, "is truncated: it ends at byte {}, within {}", size_, what);
     refuse(path_, "is truncated or damaged within {}: {}", what, NETCDF(nc_strerror)(status));
@@ -155,6 +166,7 @@ class Dataset {
 
   fs::path path_;
   std::size_t size_;
+  bool is_hdf5_;
   decltype(&nc_close) close_;
   int id_ = 0;
 };
@@ -178,8 +190,8 @@ void add_planes(const fs::path& path, const Dataset& data, const Variable& field
 }
 
 /// Gives nothing if `bytes` are only the file's start, and stop short of what `part` needs.
-std::optional<Grid> read_dataset(const InputStream& input, std::string_view bytes, bool whole,
-                                 GridPart part) {
+std::optional<StoredGrid> read_dataset(const InputStream& input, std::string_view bytes, bool whole,
+                                       GridPart part) {
   const auto& path = input.path();
   const bool is_classic = bytes.starts_with("CDF");
   if (is_classic) ClassicHeader{path, bytes}.check();
@@ -191,7 +203,7 @@ std::optional<Grid> read_dataset(const InputStream& input, std::string_view byte
   std::copy(field.shape.rbegin(), field.shape.rend(), numbers.begin() + 9);
   const auto sizes = checked_siesta_header(path, numbers);
   // The netCDF-4 container can compress, and stores nothing for values that were never written.
-  input.require_room(product(field.shape) * 4 / (is_classic ? 1 : best_compression),
+  input.require_room(product(field.shape) * 4 / (is_classic ? 1 : best_deflate_ratio),
                      sizes.content());
   Grid grid{.mesh = sizes.mesh};
   prepare_values(path, grid, GridPart::header);
@@ -200,18 +212,16 @@ std::optional<Grid> read_dataset(const InputStream& input, std::string_view byte
   data.read(cell, {0, 0}, cell.shape, numbers.data(), "its cell");
   grid.cell = checked_siesta_header(path, numbers).cell;
   const auto description = data.attribute(field, "Description");
-  if (data.attribute(field, "unit").starts_with("Ry") ||
-      description.find("Potential") != std::string::npos ||
-      description.find("Vna") != std::string::npos) {
-    grid.warnings.emplace_back("its attributes name a potential; solving it as a density");
-  }
+  const bool is_potential = data.attribute(field, "unit").starts_with("Ry") ||
+                            description.find("Potential") != std::string::npos ||
+                            description.find("Vna") != std::string::npos;
   if (prepare_values(path, grid, part)) add_planes(path, data, field, grid);
-  return grid;
+  return StoredGrid{std::move(grid), is_potential ? Quantity::potential : Quantity::density};
 }
 
 }  // namespace
 
-Grid read_netcdf(InputStream& input, GridPart part) {
+StoredGrid read_netcdf(InputStream& input, GridPart part) {
   const auto mapped = input.compressed() ? nullptr : std::make_unique<InputFile>(input.path());
   // The library seeks, so what it reads must be in memory. It opens a classic file from its start
   // alone. A growing buffer briefly holds its content three times.
@@ -228,8 +238,9 @@ Grid read_netcdf(InputStream& input, GridPart part) {
 
 #else
 
-crosskern::formats::Grid crosskern::formats::read_netcdf(InputStream& input, GridPart) {
-  refuse(input.path(), "is a netCDF file; install libnetcdf-dev and build again to read it");
+crosskern::formats::StoredGrid crosskern::formats::read_netcdf(InputStream& input, GridPart) {
+  refuse(input.path(),
+         "is netCDF or HDF5; to read SIESTA's, install libnetcdf-dev and build again");
 }
 
 #endif

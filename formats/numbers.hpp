@@ -1,11 +1,14 @@
 #pragma once
 // Numbers as Fortran programs print them.
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 #include <vector>
 
 namespace crosskern::formats {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 inline bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 
@@ -22,6 +25,13 @@ Number read_number(std::string_view text);
 std::vector<double> take_numbers(std::string_view& text);
 
 inline std::vector<double> leading_numbers(std::string_view text) { return take_numbers(text); }
+
+/// Takes a line off the start of `text`, and gives it without its line feed.
+inline std::string_view take_line(std::string_view& text) {
+  const auto line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
 
 std::vector<std::string_view> words(std::string_view text);
 

@@ -179,6 +179,7 @@ Grid read_siesta_text(InputStream& input, GridPart part) {
       for (std::size_t i = 0; i < row.size(); ++i) grid.values[first + i] += row[i];
     }
   }
+  text.end_values();
   text.require_end();
   return grid;
 }

@@ -37,7 +37,6 @@ Piece read_piece(std::string_view text) {
 }  // namespace
 
 TextReader::TextReader(InputStream& input, Comments comments) : input_{input}, comments_{comments} {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (input_.peek(3).starts_with(byte_order_mark)) input_.skip(3);
 }
 
@@ -137,19 +136,17 @@ void TextReader::expect_values(double count, std::string content) {
   // Each value but the first takes a digit and a space or a sign at the least.
   input_.require_room(static_cast<double>(input_.offset()) + 2 * count - 1, content);
   expected_ = count;
+  values_read_ = 0;
   content_ = std::move(content);
 }
 
-void TextReader::read_values(std::span<double> values, std::size_t stride) {
-  auto kept = values.begin();
-  for (std::size_t done = 0; done < values.size() * stride;) {
+void TextReader::read_values(std::span<double> values) {
+  while (!values.empty()) {
     if (taken_ == ahead_.size()) read_ahead();
-    const auto count = std::min(ahead_.size() - taken_, values.size() * stride - done);
-    for (auto i = (stride - done % stride) % stride; i < count; i += stride) {
-      *kept++ = ahead_[taken_ + i];
-    }
+    const auto count = std::min(ahead_.size() - taken_, values.size());
+    std::copy_n(&ahead_[taken_], count, values.begin());
     taken_ += count;
-    done += count;
+    values = values.subspan(count);
   }
 }
 
@@ -210,8 +207,33 @@ void TextReader::require_whole_value() {
          line_);
 }
 
-void TextReader::require_end() {
+void TextReader::end_values() {
   require_whole_value();
+  constexpr std::size_t most_zeros = 9;  // The longest lines, those of VASP's CHG, have ten values
+  const auto text = input_.peek(longest_number).substr(0, longest_number);
+  const auto line = text.substr(0, text.find('\n'));
+  auto rest = line;
+  const auto padding = take_numbers(rest);
+  if (padding.size() > most_zeros || std::ranges::count(padding, 0.0) != std::ssize(padding)) {
+    refuse_surplus();
+  }
+  input_.skip(line.size() - rest.size());
+}
+
+bool TextReader::skip_lines_until(const std::function<bool(std::string_view)>& is_wanted) {
+  for (bool at_start = true;;) {
+    limit_header();
+    const auto text = input_.peek(look_ahead_bytes);
+    if (text.empty()) return false;
+    if (at_start && is_wanted(text.substr(0, look_ahead_bytes))) return true;
+    const auto end = text.find('\n');
+    at_start = end != std::string_view::npos;
+    input_.skip(at_start ? end + 1 : text.size());
+    if (at_start) ++line_;
+  }
+}
+
+void TextReader::require_end() {
   if (!next_word().empty()) refuse_surplus();
 }
 

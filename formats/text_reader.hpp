@@ -1,6 +1,7 @@
 #pragma once
 // A text grid, by lines and by numbers. Every failure is an InputError that gives the line.
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,7 @@ namespace crosskern::formats {
 class TextReader {
  public:
   enum class Comments { none, hash };
+  static constexpr std::size_t look_ahead_bytes = 8192;
 
   /// Skips a byte-order mark.
   explicit TextReader(InputStream& input, Comments comments = Comments::none);
@@ -48,18 +50,24 @@ class TextReader {
   /// small.
   void expect_values(double count, std::string content);
 
-  /// Reads the next of them, keeping the first of every `stride`.
-  void read_values(std::span<double> values, std::size_t stride = 1);
+  /// Reads the next of them.
+  void read_values(std::span<double> values);
 
-  /// Throws if the text stops inside the last value.
-  void require_whole_value();
+  /// Passes the zeros with which some writers fill the last line. Throws if another number is on
+  /// that line, or if the text stops inside the last value.
+  void end_values();
 
-  /// Throws for that, and if anything follows the values.
+  /// Passes lines, unparsed, until `is_wanted` accepts the text from one's start, of which it sees
+  /// `look_ahead_bytes`. Returns false at the end of the text.
+  bool skip_lines_until(const std::function<bool(std::string_view)>& is_wanted);
+
+  /// Throws if anything is left.
   void require_end();
   [[noreturn]] void refuse_surplus();
 
  private:
   void limit_header() const;
+  void require_whole_value();
 
   /// Passes spaces and comments, and shows what follows.
   std::string_view skip_space();

@@ -4,6 +4,7 @@
 
 #include "formats/elements.hpp"
 #include "formats/geometry.hpp"
+#include "formats/grid_choice.hpp"
 #include "formats/mesh_limits.hpp"
 #include "formats/numbers.hpp"
 #include "formats/text_reader.hpp"
@@ -12,6 +13,8 @@
 
 namespace crosskern::formats {
 namespace {
+
+constexpr std::string_view potential_title = "Hartree potential in eV, from crosskern";
 
 Vector3 stretched(const Vector3& a, const Vector3& scale) {
   return {a[0] * scale[0], a[1] * scale[1], a[2] * scale[2]};
@@ -85,33 +88,59 @@ void read_atoms(TextReader& text, Grid& grid, const std::vector<Species>& specie
   }
 }
 
-/// The first grid ends its line. Then come PAW blocks, or a few numbers an atom and the mesh again.
+/// Whether the text starts with a scale, a cell, the species and the kind of coordinates.
+bool starts_with_structure(std::string_view text) {
+  const auto scale = take_line(text);
+  if (const auto count = leading_numbers(scale).size(); count != 1 && count != 3) return false;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (leading_numbers(take_line(text)).size() != 3) return false;
+  }
+  for (bool counted = false; !text.empty();) {
+    const auto line = take_line(text);
+    const auto numbers = leading_numbers(line);
+    if (numbers.empty() && counted) {
+      const auto all = words(line);
+      return !all.empty() && all[0].find_first_of("SDCKsdck") == 0;
+    }
+    if (!std::ranges::all_of(numbers, [](double count) { return count == std::trunc(count); })) {
+      return false;
+    }
+    counted = !numbers.empty();
+  }
+  return false;
+}
+
+/// The same test, which first passes over the long lines of values by their length alone.
+bool starts_next_step(std::string_view text) {
+  constexpr std::size_t longest_scale_line = 80;
+  return text.find('\n') <= longest_scale_line && starts_with_structure(text);
+}
+
+/// After the first grid come PAW blocks, or a few numbers an atom and the mesh again, or the next
+/// ionic step. Any other numbers mean that the mesh was wrong.
 void check_sequel(TextReader& text, InputStream& input, const Grid& grid) {
-  text.require_whole_value();
-  const auto rest = input.peek(256).substr(0, 256);
-  if (!words(rest.substr(0, rest.find('\n'))).empty()) text.refuse_surplus();
   const Vector3 mesh{static_cast<double>(grid.mesh[0]), static_cast<double>(grid.mesh[1]),
                      static_cast<double>(grid.mesh[2])};
   Vector3 last{};
   for (std::size_t seen = 0; last != mesh; ++seen) {
     if (seen > 3 * grid.atoms.size() + 3) text.refuse_surplus();
+    text.next_word();
+    if (starts_with_structure(input.peek(TextReader::look_ahead_bytes))) return;
     const auto number = text.number();
     if (!number) return;
     last = {last[1], last[2], *number};
   }
 }
 
-}  // namespace
-
-Grid read_vasp(InputStream& input, GridPart part) {
-  TextReader text{input};
+/// Reads from the scale to the end of the first grid.
+Grid read_step(const std::filesystem::path& path, TextReader& text, const std::string& title,
+               GridPart part) {
   Grid grid;
-  const auto title = text.line("a title");
   const auto scale = read_cell(text, grid.cell);
   const auto species = read_species(text, title);
   std::size_t atoms = 0;
   for (const auto& each : species) atoms += each.count;
-  require_atom_count(input.path(), atoms);
+  require_atom_count(path, atoms);
   read_atoms(text, grid, species, scale);
   text.next_word();
   const auto sizes = text.vector("the mesh");
@@ -120,15 +149,37 @@ Grid read_vasp(InputStream& input, GridPart part) {
   }
 
   text.expect_values(product(grid.mesh), describe_mesh(grid.mesh));
-  if (!prepare_values(input.path(), grid, part)) return grid;
+  if (!prepare_values(path, grid, part)) return grid;
   text.read_values(grid.values);
-  check_sequel(text, input, grid);
+  text.end_values();
   return grid;
+}
+
+}  // namespace
+
+bool is_vasp(std::string_view text) {
+  take_line(text);
+  return starts_with_structure(text);
+}
+
+StoredGrid read_vasp(InputStream& input, GridPart part, const std::vector<std::size_t>& grids) {
+  TextReader text{input};
+  const auto title = text.line("a title");
+  // Any other title is the user's name for the system.
+  const auto quantity = title == potential_title ? Quantity::potential : Quantity::unnamed;
+  return read_ionic_step(
+      input.path(), part, grids,
+      [&](std::size_t) {
+        StoredGrid stored{read_step(input.path(), text, title, part), quantity};
+        if (part == GridPart::all) check_sequel(text, input, stored.grid);
+        return stored;
+      },
+      [&] { return text.skip_lines_until(starts_next_step); });
 }
 
 template <class Real>
 void write_locpot(OutputFile& file, const Grid& header, std::span<const Real> potential) {
-  std::string text = "Hartree potential in eV, from crosskern\n   1.0\n";
+  auto text = fmt::format("{}\n   1.0\n", potential_title);
   for (const auto& vector : header.cell)
     text += in_columns(scaled(vector, angstroms_per_bohr)) + '\n';
 

@@ -6,11 +6,12 @@
 #include "formats/grid.hpp"
 #include "formats/input_stream.hpp"
 #include "formats/output_file.hpp"
+#include "formats/stored_grid.hpp"
 
 namespace crosskern::formats {
 
-/// Takes the first grid, less the last plane of each axis. The values keep the file's unit.
-Grid read_xsf(InputStream& input, GridPart part);
+/// Takes the only grid, or adds a pair of spins, or adds `grids`, which must be in rising order.
+StoredGrid read_xsf(InputStream& input, GridPart part, const std::vector<std::size_t>& grids);
 
 /// In Ry and Angstrom, with the end planes repeated.
 template <class Real>

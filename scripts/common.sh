@@ -8,7 +8,8 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 declare -A packages=(
   [run]="g++ cmake ninja-build pkg-config pocl-opencl-icd ocl-icd-opencl-dev opencl-clhpp-headers
          libfftw3-dev libvkfft-dev libclfft-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-         libxxhash-dev libfast-float-dev zlib1g-dev libnetcdf-dev libtomlplusplus-dev"
+         libxxhash-dev libfast-float-dev libboost-iostreams-dev libnetcdf-dev
+         libtomlplusplus-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev gfortran
           libopenmpi-dev openmpi-bin chromium locales oclgrind"
   [package]="binutils dpkg-dev file git jq"

@@ -99,6 +99,54 @@ TEST(HartreeBadInput, AWriteThatFailsHalfWay) {
   }
 }
 
+TEST(HartreeBadInput, APotentialDoesNotReplaceADensity) {
+  const TemporaryFolder folder;
+  const auto h2o = data_folder() / "siesta/h2o";
+  const auto density = read_file(h2o / "h2o.RHO");
+  write_file(folder / "h2o.RHO", density);
+  const auto run = [&](const std::string& output) {
+    return run_crosskern(
+        {"hartree", h2o / "h2o.DRHO", "--device", "cpu", "--output", folder / output});
+  };
+  expect_failure(run("h2o.RHO"), 2, {"h2o.RHO", "would replace a density"});
+  EXPECT_TRUE(read_file(folder / "h2o.RHO") == density);
+  for (const char* output : {"v.npy", "v.npy", "v.RHO", "v.RHO"}) EXPECT_EQ(run(output).status, 0);
+}
+
+nlohmann::json solve_stored(const std::string& name, const Words& options = {}) {
+  Words arguments{"hartree", std::filesystem::path{CROSSKERN_GRIDS} / name, "--device", "cpu",
+                  "--json"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  return run_crosskern(arguments).json();
+}
+
+// Each file holds eight electrons as three cosine waves, whose energy is a closed form.
+TEST(HartreeInput, EveryWritersConventionGivesTheSameDensity) {
+  const auto expect = [](const std::string& name, const Mesh& mesh, double energy) {
+    SCOPED_TRACE(name);
+    const auto result = solve_stored(name);
+    EXPECT_EQ(result.at("mesh").get<Mesh>(), mesh);
+    EXPECT_NEAR(result.at("charge"), 8, 1e-4);
+    EXPECT_NEAR(result.at("energy_ry"), energy, 1e-4 * energy);
+  };
+  for (const char* name : {"CHG", "spins.xsf", "sisl.cube", "pymatgen.cube", "castep.cube",
+                           "open.xsf", "si_chg", "CHGCAR.bz2"}) {
+    expect(name, {4, 5, 6}, 0.435165);
+  }
+  expect("z_outer.cube", {4, 4, 4}, 0.369846);
+  expect("CHGCAR_sum", {4, 4, 6}, 0.486660);
+  EXPECT_THAT(solve_stored("orca_spin.cube").at("warnings").dump(),
+              testing::HasSubstr("spin density"));
+}
+
+TEST(HartreeInput, OptionsOverruleTheReader) {
+  EXPECT_NEAR(solve_stored("sisl.cube", {"--density-unit", "bohr"}).at("charge"), 53.987, 1e-3);
+  EXPECT_NEAR(solve_stored("spins.xsf", {"--grid", "2"}).at("charge"), 3.2, 1e-4);
+  EXPECT_NEAR(solve_stored("spins.xsf", {"--grid", "1,2"}).at("charge"), 8, 1e-4);
+  EXPECT_EQ(solve_stored("castep.cube", {"--end-planes", "keep"}).at("mesh").get<Mesh>(),
+            (Mesh{5, 6, 7}));
+}
+
 class HartreeBadInputOn : public DeviceTest {};
 
 // The file is a hole of the right length: reading it would take minutes, and find it damaged.

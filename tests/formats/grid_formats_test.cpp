@@ -2,13 +2,13 @@
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
-#include <zlib.h>
 
 #include <cmath>
 #include <random>
 
 #include "formats/grid.hpp"
-#include "tests/formats/samples.hpp"
+#include "tests/formats/grid_files.hpp"
+#include "tests/formats/gzip.hpp"
 
 namespace crosskern::test {
 namespace {
@@ -21,8 +21,6 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-constexpr double bohr = 0.529177210903;
 
 // Each sample holds 1 to 6 on a 2 x 1 x 3 mesh, in a cell of 48 cubic units.
 std::vector<double> one_to_six() { return {1, 2, 3, 4, 5, 6}; }
@@ -71,10 +69,6 @@ std::string netcdf(const std::vector<double>& values, const std::string& unit = 
          packed<float>({4, 0, 0, -1, 2, 0, 0, 0, 6}, true) + packed<float>(values, true);
 }
 
-std::string with(std::string text, const std::string& from, const std::string& to) {
-  return text.replace(text.find(from), from.size(), to);
-}
-
 template <class Range>
 void expect_scaled(const Range& actual, const Range& expected, double factor = 1) {
   ASSERT_EQ(actual.size(), expected.size());
@@ -94,28 +88,7 @@ void expect_vasp_sample(const Grid& grid) {
   expect_scaled(grid.atoms.at(1).position, {1, 2, 3}, 1 / bohr);
 }
 
-class GridFormats : public testing::Test {
- protected:
-  Grid read(const std::string& bytes, const std::string& name = "grid",
-            const ReadOptions& options = {}) const {
-    write_file(folder / name, bytes);
-    return formats::read_grid(folder / name, GridPart::all, options);
-  }
-
-  std::string refused(const std::string& bytes, const std::string& name = "grid",
-                      const ReadOptions& options = {}) const {
-    return refusal([&] { read(bytes, name, options); });
-  }
-
-  std::string gzipped(const std::string& bytes) const {
-    auto* const file = gzopen((folder / "packed").c_str(), "wb1");
-    gzfwrite(bytes.data(), 1, bytes.size(), file);
-    gzclose(file);
-    return read_file(folder / "packed");
-  }
-
-  TemporaryFolder folder;
-};
+using GridFormats = GridReading;
 
 TEST_F(GridFormats, ACubeIsTransposedAndKeepsItsAtoms) {
   const auto grid = read(cube(), "chg.CUB");
@@ -176,7 +149,7 @@ TEST_F(GridFormats, AnXsfGridLosesItsEndPlanes) {
 }
 
 TEST_F(GridFormats, TheDensityUnitIsForCubeAndXsfValuesOnly) {
-  const ReadOptions angstrom{.per_cubic_angstrom = true};
+  const ReadOptions angstrom{.density_unit = formats::DensityUnit::angstrom};
   expect_sample(read(cube(), "a", angstrom), 1, std::pow(bohr, 3));
   expect_sample(read(xsf(), "a", angstrom), 1 / bohr, std::pow(bohr, 3));
   const auto grid = read(chgcar(), "a", angstrom);
@@ -188,7 +161,8 @@ TEST_F(GridFormats, WhatIsNoPeriodicDensityDrawsAWarning) {
   const auto potential = ElementsAre(HasSubstr("a potential"));
   EXPECT_THAT(read(with(cube(), "\n\n", "\nElectrostatic potential\n")).warnings, potential);
   EXPECT_THAT(read(with(cube(), "\n\n", "\nPseudopotential density\n")).warnings, IsEmpty());
-  EXPECT_THAT(read("Orbital value in real space" + cube()).warnings, potential);
+  EXPECT_THAT(read("Orbital value in real space" + cube()).warnings,
+              ElementsAre(HasSubstr("an orbital")));
   EXPECT_THAT(read(with(cube(), "\n\n", "A potential scan\nElectron density\n")).warnings,
               IsEmpty());
   EXPECT_THAT(read(with(xsf(), "datagrid_3d_name", "Hartree_potential")).warnings, potential);
@@ -199,9 +173,12 @@ TEST_F(GridFormats, WhatIsNoPeriodicDensityDrawsAWarning) {
   EXPECT_THAT(read("ATOMS" + chgcar()).warnings, IsEmpty());
   EXPECT_THAT(read(chgcar(), "LOCPOT").warnings, potential);
   EXPECT_THAT(read(gzipped(SiestaSample{}.binary()), "a.VH.gz").warnings, potential);
+}
+
+TEST_F(GridFormats, OneDifferingValueOnAnEndPlaneKeepsThemAll) {
   for (const auto& open : {with(xsf(), "3 4 3 3", "3 4 7 3"), with(xsf(), "5 5 6", "5 5 7"),
                            with(xsf(), "5\n 1 2 1", "5\n 1 7 1")}) {
-    EXPECT_THAT(read(open).warnings, ElementsAre(HasSubstr("end planes")));
+    EXPECT_EQ(read(open).mesh, (Mesh{3, 2, 4}));
   }
 }
 
@@ -425,7 +402,7 @@ TEST_F(GridFormats, AWrittenPotentialKeepsAtomsAndOriginAndStatesItsUnit) {
     EXPECT_EQ(copy.atoms[0].number, 31);
     expect_scaled(copy.atoms[0].position, vasp ? Vector3{0.5, 2, 4} : Vector3{1, 2, 3}, 1 / bohr);
   }
-  for (const char* name : {"CHGCAR", "LOCPOT.gz", "v.cube.gz"}) {
+  for (const char* name : {"CHGCAR", "LOCPOT.gz", "LOCPOT.xz", "ELFCAR", "v.cube.gz"}) {
     EXPECT_THAT(refusal([&] { formats::check_grid_output(folder / name, "in"); }),
                 HasSubstr("no output format"));
   }

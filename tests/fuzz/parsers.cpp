@@ -25,7 +25,7 @@ void grid(const Path& file) {
   if (file.extension() == ".npy") options.cell = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   const auto header = formats::read_grid(file, formats::GridPart::header, options);
   const auto all = formats::read_grid(file, formats::GridPart::all, options);
-  if (all.mesh != header.mesh || all.values.size() != all.mesh[0] * all.mesh[1] * all.mesh[2] ||
+  if (all.format != header.format || all.values.size() != all.mesh[0] * all.mesh[1] * all.mesh[2] ||
       !std::ranges::all_of(all.values, [](double value) { return std::isfinite(value); })) {
     std::abort();
   }
