@@ -48,8 +48,8 @@ LoopOrder loop_order(const std::string& heading, const Matrix3& cell) {
 /// The unit of length, where the writer states it otherwise than by the sign of the point counts.
 std::optional<double> stated_length_unit(const TextReader& text, const std::string& heading) {
   // CP-PAW has written negative counts with lengths in Bohr.
-  if (heading.starts_with("CP-PAW CUBE FILE")) return 1;
   const auto all = spaced_words(heading);
+  if (all.starts_with(" CP PAW CUBE FILE ")) return 1;
   const auto says = [&](std::string_view unit) {
     return all.find(fmt::format(" SISL VERSION UNIT {}", unit)) != std::string::npos;
   };

@@ -51,6 +51,9 @@ std::string TextReader::line(std::string_view what) {
   const auto text = input_.peek(longest_line).substr(0, longest_line);
   if (text.empty()) refuse(input_.path(), "is truncated: line {} should hold {}", line_, what);
   const auto end = text.find('\n');
+  if (end == std::string_view::npos && std::ranges::count(text, '\r') > 1) {
+    refuse(input_.path(), "ends its lines with a carriage return alone; save it with LF or CR LF");
+  }
   last_line_ = line_;
   last_text_ = text.substr(0, end);
   if (last_text_.size() == longest_line) refuse_line(what);

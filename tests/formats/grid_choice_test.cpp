@@ -139,6 +139,12 @@ TEST_F(GridChoice, EveryCompressionIsReadAndChecked) {
               ElementsAre(HasSubstr("potential")));
 }
 
+TEST_F(GridChoice, LoneCarriageReturnsAreNamed) {
+  auto text = Field{}.cube();
+  std::ranges::replace(text, '\n', '\r');
+  EXPECT_THAT(refused(text, "a.cube"), HasSubstr("carriage return"));
+}
+
 TEST_F(GridChoice, AContainerIsNamedWhateverTheFilesName) {
   const auto tar = std::string(257, '\0') + "ustar" + std::string(250, '\0');
   for (const auto* name : {"rho.npz", "rho.npy", "CHGCAR"}) {

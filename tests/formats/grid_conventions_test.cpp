@@ -26,7 +26,8 @@ TEST_F(GridConventions, AHeadingGivesTheUnitWhateverTheCharge) {
   for (const double mean : {1.0, 0.0, 0.777}) {
     for (const auto& [heading, scale] : {std::pair{sisl, per_angstrom},
                                          {"density in e/Ang^3\n", per_angstrom},
-                                         {pymatgen, Field::volume}}) {
+                                         {pymatgen, Field::volume},
+                                         {"generated\u00A0by  pymatgen\n", Field::volume}}) {
       const auto grid = read(Field{.scale = scale, .mean = mean}.cube(heading));
       expect_field(grid, {.mean = mean});
       EXPECT_THAT(grid.notes, ElementsAre(HasSubstr("heading")));
