@@ -27,7 +27,7 @@ struct StoredBytes {
   using category = io::source_tag;  // NOLINT(readability-identifier-naming)
 
   std::filesystem::path path;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
   std::size_t offset = 0;
   bool exhausted = false;
 
@@ -86,8 +86,9 @@ InputStream::InputStream(std::filesystem::path path, std::function<void(double)>
     : path_{std::move(path)},
       progress_{std::move(progress)},
       size_{input_size(path_)},
-      source_{std::make_unique<Source>(
-          Source{.stored = {path_, {std::fopen(path_.c_str(), "rbe"), std::fclose}}})} {
+      source_{std::make_unique<Source>()} {
+  source_->stored.path = path_;
+  source_->stored.file.reset(std::fopen(path_.c_str(), "rbe"));
   auto* const file = source_->stored.file.get();
   if (file == nullptr) refuse(path_, "cannot be read: {}", std::strerror(errno));
   std::array<char, 8> head{};
