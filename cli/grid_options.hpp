@@ -48,18 +48,17 @@ inline void add_grid_options(CLI::App& command, formats::ReadOptions& reading) {
           "--cell", [&reading](const std::string& text) { reading.cell = parse_cell(text); },
           "Of a .npy grid, in Bohr: A, or A,B,C, or three vectors")
       ->type_name("NUMBERS");
-  add_named_option(
-      command, "--density-unit", reading.density_unit,
-      {{"bohr", DensityUnit::bohr},
-       {"angstrom", DensityUnit::angstrom},
-       {"cell", DensityUnit::cell}},
-      "Unit of a cube or XSF density: e/bohr^3, e/angstrom^3, or times the cell's volume");
+  add_named_option(command, "--density-unit", reading.density_unit,
+                   {{"bohr", DensityUnit::bohr},
+                    {"angstrom", DensityUnit::angstrom},
+                    {"cell", DensityUnit::cell}},
+                   "A cube's or XSF file's unit: e/bohr^3, e/angstrom^3 or e/cell");
   add_named_option(command, "--end-planes", reading.end_planes,
                    {{"keep", EndPlanes::keep}, {"drop", EndPlanes::drop}},
-                   "Keep or drop the last plane of each axis of a cube or XSF grid");
+                   "Keep or drop each axis's last plane in a cube or XSF file");
   command
       .add_option("--grid", reading.grids,
-                  "Which of a file's grids or ionic steps to read, from 1; N,M adds two grids")
+                  "The grid or ionic step to read, from 1; N,M adds two grids")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
