@@ -140,9 +140,11 @@ ComparePlan plan_comparison(const CompareArguments& arguments) {
         fmt::format("{} works in single precision, as BRAMS does; leave --precision out",
                     name(workloads.front()))};
   }
-  if ((arguments.reading.cell || arguments.reading.per_cubic_angstrom) &&
+  const auto& reading = arguments.reading;
+  if ((reading.cell || reading.density_unit || reading.end_planes || !reading.grids.empty()) &&
       (arguments.input.empty() || is_brams(workloads.front()))) {
-    throw InputError{"--cell and --density-unit go with a density file as --input"};
+    throw InputError{
+        "--cell, --density-unit, --end-planes and --grid go with a density file as --input"};
   }
   if (!arguments.ffts.empty() && workloads.front() != Workload::hartree) {
     throw InputError{"--fft goes with the workload hartree"};

@@ -79,6 +79,7 @@ void check_outputs(const Options& options) {
   if (!options.output.empty()) formats::check_grid_output(options.output, options.input);
   if (options.average.empty()) return;
   formats::check_output(options.average, {options.input});
+  formats::require_no_density(options.average);
   const auto place = [](const std::string& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
   };
@@ -294,7 +295,7 @@ void add_hartree(CLI::App& app, Invocation& invocation) {
                               "Find a density's Hartree potential, energy and stress",
                               [options, &invocation] { return run(*options, invocation.json); });
   add_path_option(command, "FILE", options->input,
-                  "A SIESTA, cube, VASP, XSF or .npy grid, plain or gzipped")
+                  "A SIESTA, cube, VASP, XSF or .npy grid, plain or compressed")
       .required();
   add_path_option(command, "--output", options->output,
                   "Write the potential, as .cube, .xsf, .npy, LOCPOT or SIESTA's .VH");

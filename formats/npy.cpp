@@ -211,11 +211,12 @@ Grid read_npy_grid(InputStream& input, GridPart part) {
 }
 
 template <class Real>
-void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values) {
+void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values,
+               std::string_view ending) {
   constexpr std::size_t preamble = magic.size() + 4;
   constexpr std::size_t alignment = 64;
-  auto dictionary = fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': {}, }}",
-                                sizeof(Real), as_tuple(shape));
+  auto dictionary = fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': {}{}",
+                                sizeof(Real), as_tuple(shape), ending);
   dictionary.append(alignment - 1 - (preamble + dictionary.size()) % alignment, ' ') += '\n';
   file.write(magic);
   file.write(std::array<std::uint8_t, 2>{1, 0});
@@ -234,7 +235,7 @@ std::string numpy_index(const Shape& shape, std::size_t offset) {
 template std::vector<float> read_npy(const std::filesystem::path&, const Shape&);
 template std::vector<double> read_npy(const std::filesystem::path&, const Shape&);
 template std::vector<std::int32_t> read_npy(const std::filesystem::path&, const Shape&);
-template void write_npy(OutputFile&, const Shape&, std::span<const float>);
-template void write_npy(OutputFile&, const Shape&, std::span<const double>);
+template void write_npy(OutputFile&, const Shape&, std::span<const float>, std::string_view);
+template void write_npy(OutputFile&, const Shape&, std::span<const double>, std::string_view);
 
 }  // namespace crosskern::formats

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/output_file.hpp"
@@ -25,9 +26,13 @@ std::size_t npy_length(const std::filesystem::path& path);
 /// Reads those values in C order. The file may also hold unsigned and shorter integers.
 std::vector<double> read_npy_flat(const std::filesystem::path& path);
 
+/// How NumPy closes the header's dictionary.
+inline constexpr std::string_view usual_npy_ending = ", }";
+
 /// Writes `float` or `double` values in C order.
 template <class Real>
-void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values);
+void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values,
+               std::string_view ending = usual_npy_ending);
 
 /// Element `offset` of a C-order array, as NumPy indexes it: "[4, 0, 17]".
 std::string numpy_index(const Shape& shape, std::size_t offset);

@@ -30,6 +30,16 @@ Json receive(const std::filesystem::path& file) {
   return message;
 }
 
+template <class T>
+Json nullable(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class T>
+void from_nullable(const Json& given, std::optional<T>& value) {
+  if (!given.is_null()) value = given.get<T>();
+}
+
 /// A file name that is safe among compiler options, where PoCL may put it.
 std::string plain(std::string text) {
   std::replace_if(
@@ -41,8 +51,10 @@ Json measure(const Json& request, const std::filesystem::path& folder) {
   Task task{request.at("workload"), request.at("input").get<std::string>(),
             request.at("size"),     request.at("is_double"),
             request.at("math"),     request.at("closure")};
-  task.reading.per_cubic_angstrom = request.at("per_cubic_angstrom");
-  if (!request.at("cell").is_null()) task.reading.cell = request.at("cell").get<Matrix3>();
+  from_nullable(request.at("density_unit"), task.reading.density_unit);
+  from_nullable(request.at("end_planes"), task.reading.end_planes);
+  from_nullable(request.at("cell"), task.reading.cell);
+  request.at("grids").get_to(task.reading.grids);
   Contender contender;
   contender.build = request.at("build");
   contender.fft = request.at("fft");
@@ -117,8 +129,10 @@ void ChildTrial::start(Timing timing, std::size_t calls) {
                              {"is_double", task_.is_double},
                              {"math", task_.math},
                              {"closure", task_.closure},
-                             {"per_cubic_angstrom", task_.reading.per_cubic_angstrom},
-                             {"cell", task_.reading.cell ? Json(*task_.reading.cell) : Json()},
+                             {"density_unit", nullable(task_.reading.density_unit)},
+                             {"end_planes", nullable(task_.reading.end_planes)},
+                             {"cell", nullable(task_.reading.cell)},
+                             {"grids", task_.reading.grids},
                              {"device", contender_.device.id},
                              {"build", contender_.build},
                              {"fft", contender_.fft},

@@ -80,11 +80,13 @@ class SolverProblem final : public HartreeProblem<Real> {
 
   void prepare() override {
     if (!input.empty()) return;
-    const auto values =
-        (file.empty() ? synthetic_density(grid.mesh)
-                      : formats::read_grid(file, formats::GridPart::all, this->reading))
-            .values;
-    input.assign(values.begin(), values.end());
+    const auto density = file.empty()
+                             ? synthetic_density(grid.mesh)
+                             : formats::read_grid(file, formats::GridPart::all, this->reading);
+    // The values settle the end planes, and the last ionic step has its own cell.
+    grid.mesh = density.mesh;
+    grid.cell = density.cell;
+    input.assign(density.values.begin(), density.values.end());
   }
 
   std::unique_ptr<Job> start(Context& context, const Contender& contender, bool resident) override {

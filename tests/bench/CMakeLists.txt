@@ -10,7 +10,7 @@ crosskern_tests(bench
           statistics_test.cpp
           step_test.cpp
           text_test.cpp
-  LIBRARIES crosskern_bench ZLIB::ZLIB)
+  LIBRARIES crosskern_bench Boost::iostreams)
 add_dependencies(bench-tests crosskern_data crosskern_modules)
 set_source_files_properties(result_file_test.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSKERN_RESULTS="${PROJECT_SOURCE_DIR}/tests/data/results")

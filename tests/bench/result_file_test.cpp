@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
-#include <zlib.h>
 
 #include <random>
 
 #include "bench/system.hpp"
 #include "crosskern/error.hpp"
+#include "tests/formats/gzip.hpp"
 #include "tests/support/files.hpp"
 
 namespace crosskern::test {
@@ -73,10 +73,7 @@ TEST_F(ResultFile, ReadsAlikeAsEditorsAndShellsSaveIt) {
   for (const auto& bytes : {windows, "\xEF\xBB\xBF" + windows, little, big, clean.dump()}) {
     EXPECT_EQ(read(bytes).document, clean);
   }
-  auto* const packed = gzopen(path.c_str(), "wb");
-  gzputs(packed, text.c_str());
-  gzclose(packed);
-  EXPECT_EQ(bench::read_results(path).document, clean);
+  EXPECT_EQ(read(gzipped(text)).document, clean);
 }
 
 TEST_F(ResultFile, KeepsWhatItDoesNotKnow) {

@@ -15,6 +15,8 @@ crosskern_tests(cli
           turbulence_chain_test.cpp
           turbulence_test.cpp
   LIBRARIES crosskern_formats nlohmann_json::nlohmann_json)
+set_source_files_properties(hartree_input_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS CROSSKERN_GRIDS="${PROJECT_SOURCE_DIR}/tests/data/grids")
 add_dependencies(cli-tests crosskern_cli example-hartree)
 target_compile_options(cli-tests PRIVATE -O0)
 get_filename_component(shared ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)

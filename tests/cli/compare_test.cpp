@@ -40,6 +40,15 @@ TEST(CompareInput, TakesACellAndAUnitAsHartreeDoesEvenInAChild) {
   cube.insert(cube.end(), {"--density-unit", "angstrom"});
   EXPECT_THAT(column(results(cube), "status"), ElementsAre("ok"));
 
+  // The header suggests one point, and only the values show that the end planes are no copies.
+  const std::string grid =
+      "BEGIN_DATAGRID_3D\n2 2 2\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 2 3 4 5 6 7 9.5\nEND_\n";
+  write_file(folder / "a.xsf", grid + grid);
+  const auto chosen = results({"--input", folder / "a.xsf", "--grid", "2", "--device", "cpu",
+                               "--scenario", "cached", "--scenario", "warm"});
+  EXPECT_THAT(column(chosen, "status"), ElementsAre("ok", "ok"));
+  EXPECT_EQ(chosen.at(0).at("parameters").at("size"), json({2, 2, 2}));
+
   const auto refused = compare({"--size", "8", "--cell", "4"});
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.err, HasSubstr("--input"));
