@@ -16,7 +16,7 @@ struct Results {
   using Levels = float[MOST_LEVELS + 80];
   Levels horizontal_deformation, vertical_deformation, buoyancy, richardson;
   Levels horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke;
-  Levels speed, length, over_length, ratio, settled_momentum, settled_scalar, momentum, scalar;
+  Levels speed, time, rate, ratio, settled_momentum, settled_scalar, momentum, scalar;
   Levels production, dissipation, tendency;
 };
 
@@ -79,11 +79,16 @@ FORMULA void simple_bruvais(const Place& at, Results& out) {
 
 FORMULA void moist_bruvais(const Place& at, Results& out) {
   const auto air = [&](int level) CROSSKERN_INLINED { return air_at(&at.arrays, at.cell + level); };
-  int ice_level = at.sweep.seeks_ice ? at.site.first_level - 1 : at.sweep.nz;
-  while (ice_level < at.sweep.nz && !freezes(air(ice_level))) ++ice_level;
+  const int nz = at.sweep.nz;
+  IceLevels ice{.frozen = at.sweep.seeks_ice ? at.site.first_level - 1 : nz, .unknown = nz};
+  for (; ice.frozen < nz; ++ice.frozen) {
+    const float temperature = temperature_at(air(ice.frozen), 0);
+    if (freezes(temperature)) break;
+    if (is_nan(temperature)) ice.unknown = std::min(ice.unknown, ice.frozen);
+  }
   for (int k = at.site.first_level; k < at.top; ++k) {
-    out.buoyancy[k] = moist_buoyancy(air(k), at.sweep.moisture, k - ice_level,
-                                     at.table(LEVEL_GRAVITY)[k], at.site.jacobian);
+    out.buoyancy[k] = moist_buoyancy(air(k), at.sweep.moisture, k, ice, at.table(LEVEL_GRAVITY)[k],
+                                     at.site.jacobian);
   }
 }
 
@@ -152,24 +157,25 @@ FORMULA void tkemy(const Place& at, const float* shear, const float* buoyancy, R
     out.settled_scalar[k] = settled.scalar;
   });
   for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
-    out.length[k] =
-        mixing_length(out.speed[k], buoyancy[k], (centre[k] - ground) * jacobian, outer);
+    const TimeScale scale =
+        time_scale(out.speed[k], buoyancy[k], (centre[k] - ground) * jacobian, outer);
+    out.time[k] = scale.time;
+    out.rate[k] = scale.rate;
   });
   for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
-    out.ratio[k] = growth_ratio(tke[k], shear[k], buoyancy[k], out.length[k],
+    out.ratio[k] = growth_ratio(tke[k], shear[k], buoyancy[k], out.time[k],
                                 {out.settled_momentum[k], out.settled_scalar[k]});
   });
   for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
-    const Stability stable = stability(shear[k], buoyancy[k], out.length[k],
-                                       {out.settled_momentum[k], out.settled_scalar[k]},
-                                       out.ratio[k], &out.over_length[k]);
+    const Stability stable = stability(
+        shear[k], buoyancy[k], {out.settled_momentum[k], out.settled_scalar[k]}, out.ratio[k]);
     out.momentum[k] = stable.momentum;
     out.scalar[k] = stable.scalar;
   });
   for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
     const Turbulence cell =
-        turbulence(tke[k], out.speed[k], shear[k], buoyancy[k], density[k], out.length[k],
-                   out.over_length[k], {out.momentum[k], out.scalar[k]});
+        turbulence(out.speed[k], shear[k], buoyancy[k], density[k], {out.time[k], out.rate[k]},
+                   {out.momentum[k], out.scalar[k]});
     out.vertical_momentum[k] = cell.vertical_momentum;
     out.vertical_scalar[k] = cell.vertical_scalar;
     out.vertical_tke[k] = cell.vertical_tke;

@@ -27,8 +27,8 @@ void ends(CROSSKERN_PARAMETERS) {
   const auto count = Signed64{sweep.end_row - sweep.begin_row} * sweep.nx;
   for_items(group, sweep, arrays, count, 1, [&](Signed64 index, float* coefficient) {
     const auto column = Signed64{sweep.begin_row} * sweep.nx + index;
-    extend_column(coefficient + column * sweep.nz, arrays.density + column * sweep.nz,
-                  arrays.sites[column].first_level, sweep.nz);
+    extend_column(&sweep, column, coefficient + column * sweep.nz,
+                  arrays.density + column * sweep.nz, arrays.sites[column].first_level);
   });
 }
 

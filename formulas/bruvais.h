@@ -28,11 +28,19 @@ FORMULA float temperature_at(Air air, int step) {
   return ROUNDED_PRODUCT(air.theta[step], exner_at(air, step));
 }
 
-FORMULA bool freezes(Air air) { return temperature_at(air, 0) <= 253.16f; }
+FORMULA bool freezes(float temperature) {
+  return temperature <= 253.16f && is_comparable(temperature);
+}
+
+// Levels of a column, from 0. Each is nz if there is none, or if no ice is sought.
+typedef struct {
+  int frozen;   // The lowest that freezes
+  int unknown;  // The lowest whose temperature is NaN
+} IceLevels;
 
 FORMULA float saturation_at(Air air, int step, bool ice) {
   const float pressure = 1e5f * POWER(exner_at(air, step), 1004.0f / 287.0f);
-  const float x = larger(-80.0f, temperature_at(air, step) - 273.15f);
+  const float x = at_least(temperature_at(air, step) - 273.15f, -80.0f);
   // The terms nearly cancel in cold air, where fusing them would show.
   float vapour = ice ? 2.152144e-13f : -3.704404e-14f;
   vapour = ROUNDED_PRODUCT(vapour, x) + (ice ? 1.306802e-10f : 2.564861e-12f);
@@ -46,19 +54,26 @@ FORMULA float saturation_at(Air air, int step, bool ice) {
   return 0.622f * vapour / (pressure - vapour);
 }
 
-// The moisture level is at least 1. `above_ice` is the cell's level less the ice level.
-FORMULA float moist_buoyancy(Air air, int moisture, int above_ice, float gravity, float jacobian) {
-  const bool ice = above_ice >= 0;
+// The moisture level is at least 1. A NaN that decides between two formulas is itself the result.
+FORMULA float moist_buoyancy(Air air, int moisture, int level, IceLevels levels, float gravity,
+                             float jacobian) {
+  const bool ice = level >= levels.frozen;
   const float gamma = gravity / jacobian;
-  if (moisture == 3 ? air.cloud_water[0] > 0.0f : moisture >= 2) {
+  const float cloud = moisture == 3 ? air.cloud_water[0] : 0.0f;
+  if (is_nan(cloud)) return cloud;
+  if (moisture == 3 ? cloud > 0.0f : moisture >= 2) {
+    if (!ice && level >= levels.unknown) return temperature_at(air, levels.unknown - level);
     const float saturation = saturation_at(air, 0, ice);
-    if (moisture == 3 || air.vapour[0] / saturation > 0.999f) {
+    const float humidity = moisture == 3 ? 1.0f : air.vapour[0] / saturation;
+    if (is_nan(humidity)) return humidity;
+    if (humidity > 0.999f) {
       const float heat = ice ? 2.834e6f : 2.5e6f;
       const float heat_over_t = heat / temperature_at(air, 0);
       const float latent = heat_over_t * saturation * (1.0f / 287.0f);
       const float share =
           (1.0f + latent) / (1.0f + 287.0f / 461.0f / 1004.0f * heat_over_t * latent);
-      const float drying = saturation_at(air, 1, above_ice >= -1) - saturation_at(air, -1, ice);
+      const float drying =
+          saturation_at(air, 1, level + 1 >= levels.frozen) - saturation_at(air, -1, ice);
       const float warming = (air.theta[1] - air.theta[-1]) / air.theta[0];
       return gamma * (share * (warming + heat_over_t * (1.0f / 1004.0f) * drying) -
                       (air.total_water[1] - air.total_water[-1]));

@@ -16,7 +16,7 @@ enum {
 // The limits of a GPU's tile. The stash holds the TKE, and the whole fits 16 KiB of local memory.
 #define MOST_STASH_ROWS 8
 #define MOST_TILE_COLUMNS 128  // Over all its rows
-#define STASH_SIZE(abreast) (1720 * (abreast))
+#define STASH_SIZE(abreast) ((abreast) == 1 ? 1720 : 3312)
 
 typedef struct __attribute__((aligned(16))) {
   float floor, length2;  // As in Column

@@ -5,15 +5,30 @@
   if (WRITES(sweep, vertical_momentum)) ACTION(vertical_momentum);     \
   if (WRITES(sweep, vertical_scalar)) ACTION(vertical_scalar)
 
-// The pointers are those of the column.
-FORMULA void extend_column(GLOBAL float* coefficient, GLOBAL const float* density, int first_level,
-                           int nz) {
-  const float lowest = coefficient[first_level];
-  const float top = coefficient[nz - 2] * density[nz - 1] / density[nz - 2];
+// Whether cells of the column may hold the fill in place of a coefficient. In the active columns of
+// a step they do not, whatever their value.
+FORMULA bool may_hold_fill(const Sweep* sweep, Signed64 column) {
+  const int x = (int)column % sweep->nx, y = (int)column / sweep->nx;
+  return sweep->fills && (sweep->stages == 0 || x < sweep->begin_x || x >= sweep->end_x ||
+                          y < sweep->begin_y || y >= sweep->end_y);
+}
+
+FORMULA bool is_fill(const Sweep* sweep, Signed64 column, float value) {
+  return value == sweep->fill && is_comparable(value) && may_hold_fill(sweep, column);
+}
+
+// The pointers are those of the column. The fill is no coefficient, and is copied unscaled.
+FORMULA void extend_column(const Sweep* sweep, Signed64 column, GLOBAL float* coefficient,
+                           GLOBAL const float* density, int first_level) {
+  const int nz = sweep->nz;
+  const float lowest = coefficient[first_level], highest = coefficient[nz - 2];
+  const float top = highest * density[nz - 1] / density[nz - 2];
+  const bool lowest_is_fill = is_fill(sweep, column, lowest);
   for (int level = 0; level < first_level; ++level) {
-    coefficient[level] = lowest * density[level] / density[first_level];
+    const float scaled = lowest * density[level] / density[first_level];
+    coefficient[level] = lowest_is_fill ? lowest : scaled;
   }
-  coefficient[nz - 1] = top;
+  coefficient[nz - 1] = is_fill(sweep, column, highest) ? highest : top;
 }
 
 // The place along one axis that `at` is copied from. It is never itself overwritten.

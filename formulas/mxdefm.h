@@ -46,15 +46,36 @@ typedef struct {
   float horizontal_momentum, vertical_momentum, vertical_scalar, richardson;
 } Mixing;
 
-// Unlike fmax and fmin, these are one instruction on every processor.
-FORMULA float larger(float a, float b) { return a > b ? a : b; }
-FORMULA float smaller(float a, float b) { return a < b ? a : b; }
+// OpenCL's fast math lets the compiler assume that no value is NaN, and so turn any comparison
+// round. A test of the bits survives that.
+#ifdef __FAST_RELAXED_MATH__
+FORMULA bool is_nan(float value) { return (as_uint(value) & 0x7fffffffU) > 0x7f800000U; }
+FORMULA bool is_comparable(float value) { return !is_nan(value); }
+#else
+FORMULA bool is_nan(float value) { return value != value; }
+FORMULA bool is_comparable(float value) { return (void)value, true; }
+#endif
+
+// A `value` that is NaN stays NaN, where fmax and fmin would give the bound. In this order of its
+// operands, the choice is one instruction on x86 and, with a constant bound, from NVIDIA's sm_80
+// on.
+FORMULA float at_least(float value, float bound) {
+  return value < bound && is_comparable(value) ? bound : value;
+}
+
+FORMULA float at_most(float value, float bound) {
+  return value > bound && is_comparable(value) ? bound : value;
+}
+
+FORMULA bool is_not_positive(float value) { return value <= 0.0f && is_comparable(value); }
 
 // The chain kernel is short of instructions, and takes the quicker roots and quotients. MXDEFM
 // alone measures faster with the exact ones.
 #ifdef QUICK_MIXING
 FORMULA float mixing_root(float value) { return normal_root(value); }
-FORMULA float root_if_positive(float value) { return normal_root(larger(value, 0.0f)); }
+FORMULA float root_if_positive(float value) {
+  return normal_root(is_not_positive(value) ? 0.0f : value);
+}
 FORMULA float quotient(float a, float b) { return a * normal_inverse(b); }
 FORMULA float blend(float near_ground, float aloft) {
   return aloft * quotient(near_ground, near_ground + aloft);
@@ -64,8 +85,8 @@ FORMULA float mixing_root(float value) { return ROOT(value); }
 
 // A GPU's exact root leaves its fast path for a zero, which is common here.
 FORMULA float root_if_positive(float value) {
-  const float root = ROOT(value > 0.0f ? value : 1.0f);
-  return value > 0.0f ? root : 0.0f;
+  const float root = ROOT(is_not_positive(value) ? 1.0f : value);
+  return is_not_positive(value) ? 0.0f : root;
 }
 
 FORMULA float quotient(float a, float b) { return a / b; }
@@ -75,25 +96,25 @@ FORMULA float blend(float near_ground, float aloft) {
 #endif
 
 FORMULA float horizontal_coefficient(Column column, float deformation, float density) {
-  return density * larger(column.floor, column.length2 * mixing_root(deformation));
+  return density * at_least(column.length2 * mixing_root(deformation), column.floor);
 }
 
 FORMULA Mixing mixing(bool isotropic, Ratio ratio, Column column, Level level,
                       float horizontal_deformation, float density, float vertical_deformation,
                       float buoyancy) {
   Mixing result;
-  const float unbounded = quotient(buoyancy, larger(vertical_deformation, 1e-15f));
-  result.richardson = larger(smaller(unbounded, ratio.critical_richardson), -100.0f);
+  const float unbounded = quotient(buoyancy, at_least(vertical_deformation, 1e-15f));
+  result.richardson = at_least(at_most(unbounded, ratio.critical_richardson), -100.0f);
   // At the critical number this difference is 0 only if the product is rounded first. A fused one
   // leaves 1e-8, whose root shows.
   const float stability = 1.0f - ROUNDED_PRODUCT(ratio.scalar, result.richardson);
-  const float lilly = smaller(10.0f, root_if_positive(stability));
+  const float lilly = at_most(root_if_positive(stability), 10.0f);
   const float shear = mixing_root(isotropic ? horizontal_deformation : vertical_deformation);
   const float rate = (shear + root_if_positive(-buoyancy)) * lilly;
 
   float length2 = column.jacobian2 * level.length2;
   if (!isotropic) {
-    const float aloft = larger(length2, smaller(90000.0f, column.length2));
+    const float aloft = at_least(at_most(column.length2, 90000.0f), length2);
     const float near_ground = 0.4f * 0.4f * column.jacobian2 * level.height * level.height;
     length2 = blend(near_ground, aloft);
   }

@@ -109,8 +109,9 @@ FORMULA void walk_north(const Tile* tile, IN_LOCAL Shared* shared, Walk walk) {
     EACH(at, ABREAST) {
       const int cell = spot.cell + at * nz;
       if (IS_MOIST) {
-        const int above_ice = walk.level - shared->ice_levels[entry_of(tile, row, walk.x + at)];
-        results[at].buoyancy = moist_buoyancy(air_at(in, cell), sweep->moisture, above_ice,
+        const int entry = entry_of(tile, row, walk.x + at);
+        const IceLevels ice = {shared->ice_levels[entry].frozen, shared->ice_levels[entry].unknown};
+        results[at].buoyancy = moist_buoyancy(air_at(in, cell), sweep->moisture, walk.level, ice,
                                               constants.gravity, site[at].jacobian);
       } else if (HAS(STAGE_BRUVAIS)) {
         results[at].buoyancy = simple_buoyancy(in->theta + cell, tile->humidity + cell,

@@ -27,7 +27,8 @@ FORMULA void find_scales(const Tile* tile, IN_LOCAL Shared* shared) {
     float weights = 0.0f, weighted_heights = 0.0f;
 #pragma unroll 8
     for (int level = site.first_level; level < nz - 1; ++level) {
-      const float weight = turbulent_speed(shared->stash[in_stash(tile, ITEM, level)]) *
+      // A factor that all speeds share would cancel.
+      const float weight = normal_root(shared->stash[in_stash(tile, ITEM, level)]) *
                            levels[LEVEL_THICKNESS * nz + level];
       weights += weight;
       weighted_heights += weight * (levels[LEVEL_CENTRE * nz + level] - ground);
@@ -40,14 +41,17 @@ FORMULA void find_scales(const Tile* tile, IN_LOCAL Shared* shared) {
 
 FORMULA void find_ice_levels(const Tile* tile, IN_LOCAL Shared* shared) {
   const int nz = tile->sweep.nz, nx = tile->sweep.nx;
-  if (ITEM < MOST_TILE_COLUMNS) shared->ice_levels[ITEM] = nz;
+  if (ITEM < MOST_TILE_COLUMNS)
+    shared->ice_levels[ITEM].frozen = shared->ice_levels[ITEM].unknown = nz;
   BARRIER();
   for (int at = ITEM; tile->sweep.seeks_ice && at < tile->columns * nz; at += ITEMS) {
     const int x = at / nz, level = at % nz;
     for (int row = 0; row < tile->rows; ++row) {
-      if (freezes(air_at(&tile->arrays, at + row * nx * nz)) &&
+      const float temperature = temperature_at(air_at(&tile->arrays, at + row * nx * nz), 0);
+      if ((freezes(temperature) || is_nan(temperature)) &&
           level >= tile->arrays.sites[x + row * nx].first_level - 1) {
-        LOWER_TO(&shared->ice_levels[entry_of(tile, row, x)], level);
+        IN_LOCAL IceLevels* const ice = &shared->ice_levels[entry_of(tile, row, x)];
+        LOWER_TO(is_nan(temperature) ? &ice->unknown : &ice->frozen, level);
       }
     }
   }

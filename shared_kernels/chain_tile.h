@@ -17,7 +17,7 @@ typedef struct {
   Scales scales[HAS(STAGE_TKEMY) ? MOST_TILE_COLUMNS : 1];
   float lowest_tendencies[HAS(STAGE_TKEMY) ? MOST_TILE_COLUMNS : 1][2];  // In two parts
   float stash[HAS(STAGE_TKEMY) ? STASH_SIZE(ABREAST) : 1];  // The TKE of the inner levels
-  int ice_levels[IS_MOIST ? MOST_TILE_COLUMNS : 1];
+  IceLevels ice_levels[IS_MOIST ? MOST_TILE_COLUMNS : 1];
 } Shared;
 
 // An item's way north: one inner level of ABREAST columns.

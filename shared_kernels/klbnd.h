@@ -8,7 +8,8 @@ KERNEL klbnd_ends(PARAMETERS) {
   if (column >= (Signed64)sweep.end_row * sweep.nx) return;
   const Signed64 cell = column * sweep.nz;
   const int first_level = whole.sites[column].first_level;
-#define EXTEND(name) extend_column(whole.name + cell, whole.density + cell, first_level, sweep.nz)
+#define EXTEND(name) \
+  extend_column(&sweep, column, whole.name + cell, whole.density + cell, first_level)
   EACH_BOUNDED(sweep, EXTEND);
 }
 

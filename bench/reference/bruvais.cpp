@@ -39,7 +39,7 @@ class Air {
   /// Each level at which rounding lets the ice begin, the true one first. Past the top is none.
   [[nodiscard]] std::vector<std::size_t> ice_levels() const {
     const auto none = column_.top + 1;
-    if (!moist_ || level_ != 3 || !column_.settings.ice) return {none};
+    if (!seeks_ice()) return {none};
     std::vector<std::size_t> levels{none};
     for (auto k = column_.lowest - 1; k < none; ++k) {
       const auto t = temperature(k);
@@ -59,6 +59,7 @@ class Air {
   }
 
  private:
+  [[nodiscard]] bool seeks_ice() const { return moist_ && level_ == 3 && column_.settings.ice; }
   [[nodiscard]] Estimate at(std::span<const float> field, std::size_t k) const {
     return column_.at(field, k);
   }
@@ -87,13 +88,21 @@ class Air {
     if (!moist_ || level_ == 0) return dry;
     const auto clear = dry - (condensate(k + 1) - condensate(k - 1));
     if (level_ == 1) return clear;
-    if (level_ == 3) return at(in_.cloud_water, k).value > 0 ? saturated(k, ice_level) : clear;
+    if (level_ == 3) {
+      const auto cloud = at(in_.cloud_water, k).value;
+      if (std::isnan(cloud)) return not_a_number;
+      return cloud > 0 ? saturated(k, ice_level) : clear;
+    }
     return if_greater(at(in_.vapour, k) / saturation(k, false), 0.999F, saturated(k, ice_level),
                       clear);
   }
 
   [[nodiscard]] Estimate saturated(std::size_t k, std::size_t ice_level) const {
     const bool ice = k >= ice_level;
+    // The ice might begin at any lower level whose temperature is not known.
+    for (auto below = column_.lowest - 1; seeks_ice() && !ice && below < k; ++below) {
+      if (std::isnan(temperature(below).value)) return not_a_number;
+    }
     const Estimate latent = ice ? 2.834e6 : 2.5e6;
     const auto b1 = latent / dry_constant;
     const auto b2 =

@@ -46,7 +46,10 @@ Profile klbnd(const Problem& problem, const Column& source, Output output, bool 
   };
   const auto extend = [&](std::size_t k, std::size_t from) {
     const auto density = problem.inputs.density;
-    profile[k] = held(from) * source.at(density, k) / source.at(density, from);
+    const bool is_fill = !source.outputs.at(output)[from] && problem.settings.fill &&
+                         held(from).value == *problem.settings.fill;
+    profile[k] =
+        is_fill ? held(from) : held(from) * source.at(density, k) / source.at(density, from);
   };
   for (std::size_t k = 0; k < source.lowest; ++k) extend(k, source.lowest);
   extend(source.top, source.top - 1);

@@ -17,9 +17,12 @@ void count(Verdict& verdict, float found, const Estimate& expected) {
   }
 }
 
-bool same(float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); }
-
 }  // namespace
+
+bool is_right(float found, const std::optional<Estimate>& expected, float unwritten) {
+  if (expected) return expected->admits(found);
+  return found == unwritten || (std::isnan(found) && std::isnan(unwritten));
+}
 
 std::array<Verdict, output_count> check(const Problem& problem, const Outputs& found,
                                         std::size_t stride) {
@@ -35,8 +38,7 @@ std::array<Verdict, output_count> check(const Problem& problem, const Outputs& f
         const float unwritten = problem.unwritten(static_cast<Output>(output), cell);
         const auto& expected = profiles.at(output)[k];
         if (expected) count(verdict, value, *expected);
-        const bool right = expected ? expected->admits(value) : same(value, unwritten);
-        if (!right && !verdict.mismatch) {
+        if (!is_right(value, expected, unwritten) && !verdict.mismatch) {
           verdict.mismatch = {cell, value, expected.value_or(unwritten)};
         }
       }

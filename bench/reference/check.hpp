@@ -24,6 +24,9 @@ struct Verdict {
   std::optional<Mismatch> mismatch{};  ///< The first cell outside its range, or wrongly written
 };
 
+/// Whether a cell may hold `found`, given what evaluate() has for it and Problem::unwritten().
+bool is_right(float found, const std::optional<Estimate>& expected, float unwritten);
+
 /// Judges the outputs that are not empty, in every `stride`th column.
 std::array<Verdict, output_count> check(const Problem& problem, const Outputs& found,
                                         std::size_t stride = 1);

@@ -9,14 +9,14 @@ namespace crosskern::reference {
 
 /// Each operation widens the range by a float's last place: twice what correct rounding can do,
 /// which leaves room for another order of evaluation. So the range is wide just where rounding is
-/// amplified, as in a small difference or at a cut-off.
+/// amplified, as in a small difference or at a cut-off. Every operation on a NaN gives NaN.
 struct Estimate {
   double value = 0;
   double low = 0;
   double high = 0;
 
   Estimate() = default;
-  Estimate(double exact) : value{exact}, low{exact}, high{exact} {}
+  constexpr Estimate(double exact) : value{exact}, low{exact}, high{exact} {}
   Estimate(double middle, double least, double most) : value{middle}, low{least}, high{most} {}
 
   /// Whether `found` is in the range, or within a millionth of it. Only NaN agrees with NaN.
@@ -26,6 +26,8 @@ struct Estimate {
     return found >= low - margin && found <= high + margin;
   }
 };
+
+inline constexpr Estimate not_a_number{std::numeric_limits<double>::quiet_NaN()};
 
 inline Estimate rounded(double value, double low, double high, double places = 1) {
   const double step = places * std::numeric_limits<float>::epsilon();
@@ -72,6 +74,7 @@ inline Estimate pow(const Estimate& a, double exponent) {
 }
 
 inline Estimate min(const Estimate& a, const Estimate& b) {
+  if (std::isunordered(a.value, b.value)) return not_a_number;
   return {std::min(a.value, b.value), std::min(a.low, b.low), std::min(a.high, b.high)};
 }
 
@@ -85,6 +88,7 @@ inline Estimate either(const Estimate& a, const Estimate& b) {
 /// A jump: `a > b ? above : otherwise`. Within rounding of it, both sides are in range.
 inline Estimate if_greater(const Estimate& a, const Estimate& b, const Estimate& above,
                            const Estimate& otherwise) {
+  if (std::isunordered(a.value, b.value)) return not_a_number;
   if (a.low > b.high) return above;
   if (a.high <= b.low) return otherwise;
   return a.value > b.value ? either(above, otherwise) : either(otherwise, above);

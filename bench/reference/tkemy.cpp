@@ -51,8 +51,12 @@ void tkemy(Column& column, std::span<const float> tendency) {
   const auto& grid = column.grid;
   const auto& in = column.inputs;
   const float jacobian = grid.jacobian[column.index];
-  // Doubling is exact, which matters where the energy sits on its floor.
-  const auto energy_at = [&](std::size_t k) { return Estimate{2 * column.at(in.tke, k).value}; };
+  // Doubling is exact, which matters where the energy sits on its floor. A device may take a
+  // denormal number for zero.
+  const auto energy_at = [&](std::size_t k) {
+    const double tke = column.at(in.tke, k).value;
+    return tke < std::numeric_limits<float>::min() ? either(2 * tke, 0) : Estimate{2 * tke};
+  };
   const auto height = [&](std::size_t k) {
     return (Estimate{grid.centre_heights[k]} - grid.face_heights[column.lowest - 1]) * jacobian;
   };
@@ -64,7 +68,8 @@ void tkemy(Column& column, std::span<const float> tendency) {
     moment = moment + weight * height(k);
     total = total + weight;
   }
-  const auto far_length = 0.1F * moment / total;
+  // With no energy in the whole column, the other limit makes every length zero.
+  const auto far_length = total.low <= 0 ? height(column.top - 1) : 0.1F * moment / total;
 
   Estimate production_above;
   for (auto k = column.top - 1; k >= column.lowest; --k) {
@@ -74,8 +79,9 @@ void tkemy(Column& column, std::span<const float> tendency) {
     const auto energy = energy_at(k);
     const auto q = sqrt(energy);
     const auto wall = von_karman * height(k);
-    const auto length =
-        min(wall / (1 + wall / far_length), 0.75 * q / sqrt(max(1e-20F, frequency)));
+    const auto free_length = wall / (1 + wall / far_length);
+    const auto stratification = sqrt(max(1e-20F, frequency));
+    const auto length = min(free_length, 0.75 * q / stratification);
     const auto s = stability(energy, length, shear, frequency);
     const auto momentum = length * q * s.momentum;
     const auto scalar = length * q * s.scalar;
@@ -84,7 +90,9 @@ void tkemy(Column& column, std::span<const float> tendency) {
     column.outputs[vertical_tke][k] = 0.2F * length * q * density;
 
     const auto production = momentum * shear - scalar * frequency;
-    const auto dissipation = energy * sqrt(max(1e-20F, energy)) / (length * 16.6F);
+    // The energy over the length, in a form that has its limit where both are zero.
+    const auto acceleration = max(energy / free_length, q * stratification / 0.75);
+    const auto dissipation = acceleration * sqrt(max(1e-20F, energy)) / 16.6F;
     const bool borrows = column.settings.grounded && k == column.lowest;
     column.outputs[tke_tendency][k] = (tendency.empty() ? Estimate{} : column.at(tendency, k)) +
                                       0.5 * (borrows ? production_above : production) - dissipation;

@@ -202,6 +202,39 @@ TEST_P(TurbulenceClosedForm, EvenTurbulenceInCalmNeutralAirOnlyDecays) {
       [&](double, double, double z) { return -1 / (16.6 * length(z)); }, 1e-5));
 }
 
+TEST_P(TurbulenceClosedForm, AirWithNoTurbulenceDoesNotMixAndGainsNone) {
+  auto problem = flow(hillside, Closure::mellor_yamada, with_z);
+  problem.tke.assign(problem.cells(), 0);
+  problem.tke_tendency.assign(problem.cells(), 0.25);
+  for (const double lapse : {-0.003, 0.0, 0.003}) {
+    problem.potential_temperature =
+        hillside.sample([&](double, double, double z) { return 300 + lapse * z; });
+    for (const auto& results : {run(context(), problem), run_routines(context(), problem)}) {
+      for (const auto output :
+           {Output::vertical_momentum, Output::vertical_scalar, Output::vertical_tke}) {
+        EXPECT_TRUE(follows(results[output], hillside, zero, 0)) << lapse;
+      }
+      EXPECT_EQ(results[Output::tke_tendency], problem.tke_tendency) << lapse;
+    }
+  }
+}
+
+TEST_P(TurbulenceClosedForm, TheFaintestTurbulenceDiffusesItselfInProportion) {
+  // In neutral air its length is 0.75 q / 1e-10, and so K_e = 0.2 l q = 3e9 e.
+  auto problem = flow(plateau, Closure::mellor_yamada, with_z);
+  for (const float tke : {1e-33F, 1e-36F, 2e-38F, 1e-40F, 1e-45F}) {
+    problem.tke.assign(problem.cells(), tke);
+    const auto results = run(context(), problem);
+    const auto& found = results[Output::vertical_tke];
+    const bool is_flushed = tke < std::numeric_limits<float>::min() &&
+                            device().dialect == Dialect::opencl && follows(found, plateau, zero, 0);
+    EXPECT_TRUE(is_flushed || follows(
+                                  found, plateau, [&](auto...) { return 3e9 * tke; }, 1e-5))
+        << tke;
+    EXPECT_TRUE(agrees(problem, results)) << tke;
+  }
+}
+
 CROSSKERN_TEST_ON(TurbulenceClosedForm, devices());
 
 TEST(TerrainMetrics, OfAPlaneUnderALinearMapFactorAreExact) {

@@ -63,6 +63,49 @@ class TurbulenceGrids : public DeviceTest {
   Random random{40};
 };
 
+TEST_P(TurbulenceGrids, WithNoOrNextToNoTkeInCellsAndWholeColumnsAgree) {
+  for (const auto routine : {Routine::tkemy, Routine::step}) {
+    auto problem = random_case(random, routine, {}, {19, 12, 11});
+    for (std::size_t cell = 0; cell < problem.cells(); ++cell) {
+      const std::array faint{0.F, -0.F, random.decades(-45, -37), random.decades(-38, -4)};
+      const auto kind = cell / problem.nz % 8;  // The last four kinds of column are mixed.
+      if (kind < 4 || random.flip()) problem.tke[cell] = faint.at(kind < 4 ? kind : cell % 4);
+      if (cell % 2 == 0) problem.tke_tendency[cell] = 0;
+    }
+    check(problem);
+  }
+}
+
+TEST_P(TurbulenceGrids, KeepTheirFillThroughKlbnd) {
+  for (const float fill : {-9999.F, 1e20F, 2.5F}) {
+    auto problem = random_case(random, Routine::step, {Closure::anisotropic}, odd_size);
+    problem.klbnd = true;
+    problem.settings.boundaries = edges_of(0);
+    problem.settings.fill = fill;
+    for (const auto& results : {run(context(), problem), run_routines(context(), problem)}) {
+      EXPECT_TRUE(agrees(problem, results));
+      for (const auto output :
+           {Output::horizontal_momentum, Output::vertical_momentum, Output::vertical_scalar}) {
+        const auto& [ia, iz, ja, jz] = problem.active;
+        EXPECT_EQ(std::ranges::count(results[output], fill),
+                  (problem.nx * problem.ny - (iz - ia + 1) * (jz - ja + 1)) * problem.nz);
+      }
+    }
+  }
+}
+
+TEST_P(TurbulenceGrids, HaveAComputedCoefficientExtendedEvenIfItEqualsTheFill) {
+  auto problem = random_case(random, Routine::step, {}, odd_size);
+  problem.klbnd = true;
+  problem.settings.boundaries = edges_of(0);
+  problem.settings.fill = 0.F;
+  const auto column = (problem.active.first_y - 1) * problem.nx + problem.active.first_x - 1;
+  problem.settings.fill =
+      run(context(), problem)[Output::horizontal_momentum][(column + 1) * problem.nz - 2];
+  ASSERT_GT(problem.settings.fill, 0);
+  EXPECT_TRUE(agrees(problem, run(context(), problem)));
+}
+
 TEST_P(TurbulenceGrids, OfAnyHeightKeepOrFillTheirInactiveCells) {
   for (const std::size_t nz : {4, 5, 16, 17, 18, 19, 45, 64, 130, 256, 257, 300, 700, 1024}) {
     const std::size_t widest = nz > 100 ? 5 : 9;

@@ -177,7 +177,7 @@ Sweep make_sweep(const TurbulenceGrid& grid, const MixingSettings& settings, int
   sweep.begin_y = static_cast<int>(range.first_y) - 1;
   sweep.end_y = static_cast<int>(range.last_y);
   sweep.stages = stages;
-  sweep.fills = stages != 0 && settings.fill;
+  sweep.fills = settings.fill.has_value();
   sweep.fill = settings.fill.value_or(0);
   sweep.begin_row = sweep.fills || bounds ? 0 : sweep.begin_y;
   sweep.end_row = sweep.fills || bounds ? sweep.ny : sweep.end_y;

@@ -75,7 +75,7 @@ class CROSSKERN_API Bruvais : detail::ChainOwner {
 
 /// A coefficient may be the same array as an input.
 struct TkeFields {
-  Array<const float> tke{};                   ///< tkep, m^2/s^2, positive
+  Array<const float> tke{};                   ///< tkep, m^2/s^2, not negative
   Array<const float> vertical_deformation{};  ///< vt3di on entry, 1/s^2, not negative
   Array<const float> buoyancy{};              ///< vt3dj, 1/s^2
   Array<const float> density{};               ///< dn0, kg/m^3
@@ -94,7 +94,8 @@ class CROSSKERN_API Tkemy : detail::ChainOwner {
 };
 
 /// The boundary values of a coefficient (KLBND), in every column, active or not. It takes the
-/// edges from `settings.boundaries`, and all four if that is not set.
+/// edges from `settings.boundaries`, and all four if that is not set. A cell that holds
+/// `settings.fill` is copied unscaled, so a column that no routine has written stays as it is.
 class CROSSKERN_API Klbnd : detail::ChainOwner {
  public:
   Klbnd(Context& context, const TurbulenceGrid& grid, const MixingSettings& settings);
