@@ -32,8 +32,26 @@ struct Header {
   }
 };
 
+/// A float16, which C++20 has no type for.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    const int exponent = bits >> 10U & 31U;
+    const int fraction = bits & 1023U;
+    const double sign = bits >> 15U == 0 ? 1 : -1;
+    if (exponent == 31) return fraction == 0 ? sign * HUGE_VAL : std::nan("");
+    return sign *
+           (exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25));
+  }
+};
+
 std::string as_tuple(const Shape& shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+std::string describe(const Header& header) {
+  return fmt::format("an array of shape {} and type '{}'", as_tuple(header.shape), header.type);
 }
 
 /// The value of `key` in the header's Python dictionary, without its quotes or brackets.
@@ -106,8 +124,7 @@ template <class T, class Stored>
 std::vector<T> convert(const InputFile& file, const Header& header) {
   const auto count = product(header.shape);
   require_size(file.path(), file.bytes().size(),
-               static_cast<double>(header.data_offset) + count * sizeof(Stored),
-               "an array of shape " + as_tuple(header.shape));
+               static_cast<double>(header.data_offset) + count * sizeof(Stored), describe(header));
   require_host_memory(file.path(), count * sizeof(T));
   const char* const data = file.bytes().data() + header.data_offset;
   const auto order = header.order();
@@ -127,7 +144,7 @@ std::vector<T> convert(const InputFile& file, const Header& header) {
 template <class Stored>
 Grid stream_grid(InputStream& input, const Header& header, GridPart part) {
   const auto& shape = header.shape;
-  const auto content = "an array of shape " + as_tuple(shape);
+  const auto content = describe(header);
   input.expect_size(static_cast<double>(header.data_offset) + product(shape) * sizeof(Stored),
                     content);
   Grid grid{.mesh = {shape[2], shape[1], shape[0]}};
@@ -153,14 +170,22 @@ Grid stream_grid(InputStream& input, const Header& header, GridPart part) {
 /// Calls `read` with a zero of the type that the file holds.
 template <class Read>
 auto with_stored_type(const fs::path& path, const Header& header, Read read) {
-  if (header.type.starts_with('<') || header.type.starts_with('>')) {
+  // A type of one byte has no order, and starts with "|".
+  if (header.type.find_first_of("<>|") == 0) {
     const auto kind = header.type.substr(1);
+    if (kind == "f2") return read(Half{});
     if (kind == "f4") return read(float{});
     if (kind == "f8") return read(double{});
+    if (kind == "i1") return read(std::int8_t{});
+    if (kind == "i2") return read(std::int16_t{});
     if (kind == "i4") return read(std::int32_t{});
     if (kind == "i8") return read(std::int64_t{});
+    if (kind == "u1" || kind == "b1") return read(std::uint8_t{});
+    if (kind == "u2") return read(std::uint16_t{});
+    if (kind == "u4") return read(std::uint32_t{});
+    if (kind == "u8") return read(std::uint64_t{});
   }
-  refuse(path, "holds values of type {}; save them as float32, float64, int32 or int64",
+  refuse(path, "holds values of type {}; save them as integers, or as floats of up to 64 bits",
          excerpt(header.type));
 }
 
@@ -170,7 +195,10 @@ template <class T>
 std::vector<T> read_npy(const std::filesystem::path& path, const Shape& shape) {
   const InputFile file{path};
   const auto header = parse_header(path, file.bytes());
-  if (header.shape != shape) {
+  // One step of a model's output keeps its time axis.
+  auto stored = header.shape;
+  while (stored.size() > shape.size() && stored.front() == 1) stored.erase(stored.begin());
+  if (stored != shape) {
     refuse(path, "has shape {}, but {} is needed", as_tuple(header.shape), as_tuple(shape));
   }
   return with_stored_type(path, header,
@@ -187,17 +215,8 @@ std::size_t npy_length(const std::filesystem::path& path) {
 std::vector<double> read_npy_flat(const std::filesystem::path& path) {
   const InputFile file{path};
   const auto header = parse_header(path, file.bytes());
-  const auto read = [&](auto zero) { return convert<double, decltype(zero)>(file, header); };
-  const auto is = [&](std::string_view kind) {
-    return header.type.size() == 3 && header.type.ends_with(kind);
-  };
-  if (is("i1")) return read(std::int8_t{});
-  if (is("u1") || is("b1")) return read(std::uint8_t{});
-  if (is("i2")) return read(std::int16_t{});
-  if (is("u2")) return read(std::uint16_t{});
-  if (is("u4")) return read(std::uint32_t{});
-  if (is("u8")) return read(std::uint64_t{});
-  return with_stored_type(path, header, read);
+  return with_stored_type(path, header,
+                          [&](auto zero) { return convert<double, decltype(zero)>(file, header); });
 }
 
 Grid read_npy_grid(InputStream& input, GridPart part) {

@@ -14,15 +14,16 @@ namespace crosskern::formats {
 using Shape = std::vector<std::size_t>;
 
 /// Reads an array of `shape` into C order, as `float`, `double` or `std::int32_t`. The file may
-/// hold f4, f8, i4 or i8, in either byte order and either axis order. Throws InputError for another
-/// shape, and for a value that is not finite or that T cannot hold.
+/// hold booleans, or integers or floats of up to 64 bits, in either byte order and either axis
+/// order, and may have more axes of length 1 in front. Throws InputError for another shape, and for
+/// a value that is not finite or that T cannot hold.
 template <class T>
 std::vector<T> read_npy(const std::filesystem::path& path, const Shape& shape);
 
 /// The number of values in an array of any shape.
 std::size_t npy_length(const std::filesystem::path& path);
 
-/// Reads those values in C order. The file may also hold unsigned and shorter integers.
+/// Reads those values in C order.
 std::vector<double> read_npy_flat(const std::filesystem::path& path);
 
 /// Writes `float` or `double` values in C order.

@@ -49,6 +49,10 @@ std::vector<std::string> TurbulenceCase::outputs() const {
   return names;
 }
 
+std::vector<std::string> TurbulenceCase::possible_outputs() {
+  return {"def_h", "def_v", "n2", "km_h", "km_v", "kh_v", "ri", "k_tracer", "ke_v", "tket", "k"};
+}
+
 TurbulenceGrid TurbulenceCase::grid() const {
   Grid result{.nz = nz, .nx = nx, .ny = ny, .active = active, .lowest_level = lowest_level};
   for (const auto& [array, view] : grid_arrays) result.*view = this->*array;

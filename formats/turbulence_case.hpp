@@ -95,6 +95,9 @@ struct TurbulenceCase {
   /// The names of the fields that the routines write, as in out_<name>.npy.
   [[nodiscard]] std::vector<std::string> outputs() const;
 
+  /// Every name that outputs() gives for some case.
+  static std::vector<std::string> possible_outputs();
+
   /// For TurbulenceStep, which must leave out a KLBND that is meant for `coefficient`.
   [[nodiscard]] MixingSettings step_settings() const {
     auto result = settings;

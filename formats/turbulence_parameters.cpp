@@ -5,8 +5,10 @@
 #include <bitset>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <tuple>
 
 #include "formats/input_file.hpp"
 
@@ -15,13 +17,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Parsers keep one value of a repeated key, and differ in which.
+void require_distinct_keys(const fs::path& path, std::string_view text) {
+  using Event = nlohmann::json::parse_event_t;
+  std::map<int, std::set<std::string>> keys;  // Of the open object at each depth
+  // It keeps no value: the parser searches an array again after each object that is kept in it.
+  const auto inspect = [&](int depth, Event event, const nlohmann::json& parsed) {
+    if (event == Event::object_start) keys.erase(depth + 1);
+    if (event == Event::key && !keys[depth].insert(parsed.get<std::string>()).second) {
+      refuse(path, "has the key {} twice; keep the one that is meant",
+             excerpt(parsed.get<std::string>()));
+    }
+    return false;
+  };
+  std::ignore = nlohmann::json::parse(text, inspect);
+}
+
 /// The content of params.json.
 class Parameters {
  public:
   explicit Parameters(fs::path path) : path_{std::move(path)} {
     if (input_size(path_) > 1U << 20U) refuse(path_, "is too large: the limit is 1 MiB");
     try {
-      values_ = nlohmann::json::parse(InputFile{path_}.bytes());
+      const InputFile file{path_};
+      values_ = nlohmann::json::parse(file.bytes());
+      require_distinct_keys(path_, file.bytes());
     } catch (const nlohmann::json::exception& error) {
       refuse(path_, "is not valid JSON in UTF-8: {}", error.what());
     }

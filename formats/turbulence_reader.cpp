@@ -1,198 +1,113 @@
-// Reads the arrays of a turbulence case. Halo columns and levels below ground often hold markers,
-// so a value's range is required only where a routine reads it.
+// Which arrays a turbulence case needs, and which of their cells its routines read.
 
-#include "formats/input_file.hpp"
 #include "formats/mesh_limits.hpp"
-#include "formats/turbulence_case.hpp"
+#include "formats/turbulence_arrays.hpp"
 #include "formats/turbulence_parameters.hpp"
 
 namespace crosskern::formats {
 namespace {
 
 namespace fs = std::filesystem;
-
-enum class Sign { positive, not_negative };
-
-enum class Levels {
-  active,           ///< lpw to nz - 1
-  with_neighbours,  ///< lpw - 1 to nz
-  all
-};
+using namespace quantities;
 
 ColumnRange every_column(const TurbulenceCase& input) { return {1, input.nx, 1, input.ny}; }
 
-class ArrayReader {
- public:
-  ArrayReader(fs::path folder, const TurbulenceCase& input)
-      : folder_{std::move(folder)}, input_{input} {}
-
-  [[nodiscard]] fs::path file(std::string_view name) const {
-    return file_in(folder_, fmt::format("in_{}.npy", name));
-  }
-
-  [[nodiscard]] std::vector<float> profile(std::string_view name) const {
-    return read_npy<float>(file(name), {input_.nz});
-  }
-
-  /// Positive from level `first` to nz - 1.
-  [[nodiscard]] std::vector<float> positive_profile(std::string_view name,
-                                                    std::size_t first) const {
-    auto values = profile(name);
-    for (auto level = first - 1; level + 1 < input_.nz; ++level) {
-      if (values[level] <= 0) reject(name, {input_.nz}, level, values[level], "be positive");
-    }
-    return values;
-  }
-
-  /// Rising from level 1 to `last`.
-  [[nodiscard]] std::vector<float> heights(std::string_view name, std::size_t last) const {
-    auto values = profile(name);
-    for (std::size_t level = 1; level < last; ++level) {
-      if (values[level] > values[level - 1]) continue;
-      reject(name, {input_.nz}, level, values[level], "be above the level before it");
-    }
-    return values;
-  }
-
-  [[nodiscard]] std::vector<float> map(std::string_view name) const {
-    return read_npy<float>(file(name), map_shape());
-  }
-
-  [[nodiscard]] std::vector<float> positive_map(std::string_view name,
-                                                std::initializer_list<ColumnRange> ranges) const {
-    auto values = map(name);
-    for (const auto& range : ranges) {
-      for_each_column(range, [&](std::size_t column) {
-        if (values[column] <= 0) reject(name, map_shape(), column, values[column], "be positive");
-      });
-    }
-    return values;
-  }
-
-  [[nodiscard]] std::vector<std::int32_t> lowest_levels(const ColumnRange& range) const {
-    auto values = read_npy<std::int32_t>(file("lpw"), map_shape());
-    const auto highest = static_cast<std::int32_t>(input_.nz - 2);
-    for_each_column(range, [&](std::size_t column) {
-      if (values[column] >= 2 && values[column] <= highest) return;
-      reject("lpw", map_shape(), column, values[column],
-             fmt::format("be a level from 2 to nz - 2 = {}", highest));
-    });
-    return values;
-  }
-
-  [[nodiscard]] std::vector<float> field(std::string_view name) const {
-    return read_npy<float>(file(name), input_.shape());
-  }
-
-  /// Needs the case's lowest levels.
-  [[nodiscard]] std::vector<float> field(std::string_view name, Sign sign, const ColumnRange& range,
-                                         Levels levels = Levels::active) const {
-    auto values = field(name);
-    const std::size_t margin = levels == Levels::active ? 0 : 1;
-    for_each_column(range, [&](std::size_t column) {
-      const auto first = levels == Levels::all ? 0 : input_.lowest_level[column] - 1 - margin;
-      const auto end = (column + 1) * input_.nz - 1 + margin;
-      for (auto cell = column * input_.nz + first; cell < end; ++cell) {
-        if (sign == Sign::positive ? values[cell] > 0 : values[cell] >= 0) continue;
-        reject(name, input_.shape(), cell, values[cell],
-               sign == Sign::positive ? "be positive, not zero or negative, where it is read"
-                                      : "not be negative in an active cell");
-      }
-    });
-    return values;
-  }
-
-  template <class T>
-  [[noreturn]] void reject(std::string_view name, const Shape& shape, std::size_t offset, T value,
-                           std::string_view wanted) const {
-    refuse(file(name), "element {} is {}, but must {}", numpy_index(shape, offset), value, wanted);
-  }
-
- private:
-  [[nodiscard]] Shape map_shape() const { return {input_.ny, input_.nx}; }
-
-  template <class Visit>
-  void for_each_column(const ColumnRange& range, Visit visit) const {
-    for (auto j = range.first_y - 1; j < range.last_y; ++j) {
-      for (auto i = range.first_x - 1; i < range.last_x; ++i) visit(i + input_.nx * j);
-    }
-  }
-
-  fs::path folder_;
-  const TurbulenceCase& input_;
-};
+/// The columns of the widest routine, KLBND aside.
+ColumnRange computed_columns(const TurbulenceCase& input) {
+  return input.tracer ? every_column(input) : input.active;
+}
 
 void read_strain_inputs(const ArrayReader& read, TurbulenceCase& input) {
   const auto [ia, iz, ja, jz] = input.active;
   const ColumnRange edges{ia - 1, iz, ja - 1, jz};
-  input.u = read.field("u");
-  input.v = read.field("v");
-  input.inverse_thickness = read.positive_profile("dzt", 2);
-  input.inverse_spacing_z = read.positive_profile("dzm", 1);
-  input.face_tilt = read.profile("hw");
-  input.jacobian_u = read.positive_map("rtgu", {{ia - 1, iz, ja - 1, jz + 1}});
-  input.jacobian_v = read.positive_map("rtgv", {{ia - 1, iz + 1, ja - 1, jz}});
-  input.jacobian_m = read.positive_map("rtgm", {edges});
-  input.inverse_spacing_x_m = read.positive_map("dxm", {edges});
-  input.inverse_spacing_y = read.positive_map("dyt", {input.active});
-  input.inverse_spacing_y_m = read.positive_map("dym", {edges});
-  input.slope_x = read.map("f13t");
-  input.slope_x_m = read.map("f13m");
-  input.slope_y = read.map("f23t");
-  input.slope_y_m = read.map("f23m");
+  const ColumnRange east_faces{ia - 1, iz, ja - 1, jz + 1};
+  const ColumnRange north_faces{ia - 1, iz + 1, ja - 1, jz};
+  const auto lid = input.nz - 1;
+  input.u = read.field("u", wind, {east_faces}, Levels::all);
+  input.v = read.field("v", wind, {north_faces}, Levels::all);
+  input.inverse_thickness = read.profile("dzt", inverse_length, 2, lid);
+  input.inverse_spacing_z = read.profile("dzm", inverse_length, 1, lid);
+  input.face_tilt = read.profile("hw", tilt, 1, lid);
+  input.jacobian_u = read.map("rtgu", jacobian, {east_faces});
+  input.jacobian_v = read.map("rtgv", jacobian, {north_faces});
+  input.jacobian_m = read.map("rtgm", jacobian, {edges});
+  input.inverse_spacing_x_m = read.map("dxm", inverse_length, {edges});
+  input.inverse_spacing_y = read.map("dyt", inverse_length, {input.active});
+  input.inverse_spacing_y_m = read.map("dym", inverse_length, {edges});
+  input.slope_x = read.map("f13t", slope, {input.active});
+  input.slope_x_m = read.map("f13m", slope, {edges});
+  input.slope_y = read.map("f23t", slope, {input.active});
+  input.slope_y_m = read.map("f23m", slope, {edges});
   if (input.settings.closure != Closure::isotropic) return;
 
-  input.w = read.field("w");
-  input.centre_tilt = read.profile("ht");
-  input.jacobian = read.positive_map("rtgt", {{ia - 1, iz + 1, ja, jz}, {ia, iz, ja - 1, jz + 1}});
-  input.inverse_spacing_x_u = read.positive_map("dxu", {{ia - 1, iz, ja, jz}});
-  input.inverse_spacing_y_v = read.positive_map("dyv", {{ia, iz, ja - 1, jz}});
-  input.slope_x_u = read.map("f13u");
-  input.slope_y_v = read.map("f23v");
+  const ColumnRange wider{ia - 1, iz + 1, ja, jz};
+  const ColumnRange longer{ia, iz, ja - 1, jz + 1};
+  const ColumnRange with_west{ia - 1, iz, ja, jz};
+  const ColumnRange with_south{ia, iz, ja - 1, jz};
+  input.w = read.field("w", wind, {wider, longer}, Levels::below_lid);
+  input.centre_tilt = read.profile("ht", tilt, 2, lid);
+  input.jacobian = read.map("rtgt", jacobian, {wider, longer});
+  input.inverse_spacing_x_u = read.map("dxu", inverse_length, {with_west});
+  input.inverse_spacing_y_v = read.map("dyv", inverse_length, {with_south});
+  input.slope_x_u = read.map("f13u", slope, {with_west});
+  input.slope_y_v = read.map("f23v", slope, {with_south});
 }
 
 void read_bruvais_inputs(const ArrayReader& read, TurbulenceCase& input) {
-  const auto positive = [&](std::string_view name) {
-    return read.field(name, Sign::positive, input.active, Levels::with_neighbours);
+  const auto field = [&](std::string_view name, const Quantity& quantity) {
+    return read.field(name, quantity, {input.active}, Levels::with_neighbours);
   };
   const int level = input.settings.moisture_level;
-  input.potential_temperature = positive("theta");
-  if (level >= 1) input.vapour = read.field("rv");
+  input.potential_temperature = field("theta", potential_temperature);
+  if (level >= 1) input.vapour = field("rv", mixing_ratio);
   if (input.settings.buoyancy == Buoyancy::simple) return;
-  if (level >= 1) input.total_water = read.field("rtp");
-  if (level == 3) input.cloud_water = read.field("rcp");
+  if (level >= 1) input.total_water = field("rtp", mixing_ratio);
+  if (level == 3) input.cloud_water = read.field("rcp", mixing_ratio, {input.active});
   if (level >= 2) {
-    input.exner_perturbation = read.field("pp");
-    input.base_exner = positive("pi0");
+    input.exner_perturbation = field("pp", exner_perturbation);
+    input.base_exner = field("pi0", base_exner);
   }
 }
 
 /// The fields of MXDEFM, its tracer variant and TKEMY, less those that STRAIN and BRUVAIS give.
 void read_closure_inputs(const ArrayReader& read, TurbulenceCase& input) {
   if (!input.strain && (input.mxdefm || input.tracer)) {
-    input.horizontal_deformation =
-        read.field("def_h", Sign::not_negative, input.tracer ? every_column(input) : input.active);
+    input.horizontal_deformation = read.field("def_h", deformation, {computed_columns(input)});
   }
   if (input.vertical() || input.tkemy) {
-    if (!input.strain) {
-      input.vertical_deformation = read.field("def_v", Sign::not_negative, input.active);
-    }
-    if (!input.bruvais) input.buoyancy = read.field("n2");
+    if (!input.strain)
+      input.vertical_deformation = read.field("def_v", deformation, {input.active});
+    if (!input.bruvais) input.buoyancy = read.field("n2", buoyancy, {input.active});
   }
   if (input.tkemy) {
-    input.tke = read.field("tke", Sign::positive, input.active);
-    input.tke_tendency = read.field("tket");
+    input.tke = read.field("tke", tke, {input.active});
+    input.tke_tendency = read.field("tket", tke_tendency, {input.active});
   }
   if (input.mxdefm && !input.vertical() && input.settings.floor_strength < 0) {
-    input.floor_factor = read.map("akmin2d");
+    input.floor_factor = read.map("akmin2d", floor_factor, {input.active});
   }
 }
 
 void read_heights(const ArrayReader& read, TurbulenceCase& input) {
-  const bool anisotropic = input.mxdefm && input.settings.closure == Closure::anisotropic;
-  if (input.vertical() || input.tkemy) input.face_heights = read.heights("zm", input.nz - 1);
-  if (input.bruvais || input.tkemy || anisotropic) {
-    input.centre_heights = read.heights("zt", input.bruvais ? input.nz : input.nz - 1);
+  const bool has_faces = input.vertical() || input.tkemy;
+  if (!has_faces && !input.bruvais) return;
+  auto lowest = input.nz;
+  read.for_each_column({input.active}, [&](std::size_t column) {
+    lowest = std::min<std::size_t>(lowest, input.lowest_level[column]);
+  });
+  const auto rising = [&](std::string_view name, std::size_t first, std::size_t last) {
+    auto values = read.profile(name, height, first, last);
+    for (std::size_t level = 1; level < last; ++level) {
+      if (values[level] > values[level - 1]) continue;
+      read.reject(name, {input.nz}, level, values[level], "be above the level before it");
+    }
+    return values;
+  };
+  if (has_faces) input.face_heights = rising("zm", lowest - 1, input.nz - 1);
+  if (input.bruvais) {
+    input.centre_heights = rising("zt", lowest - 1, input.nz);
+  } else if (input.tkemy || input.settings.closure == Closure::anisotropic) {
+    input.centre_heights = rising("zt", lowest, input.nz - 1);
   }
   if (!input.tkemy) return;
   for (std::size_t level = 1; level + 1 < input.nz; ++level) {
@@ -204,19 +119,62 @@ void read_heights(const ArrayReader& read, TurbulenceCase& input) {
 
 /// What more than one routine reads.
 void read_shared_inputs(const ArrayReader& read, TurbulenceCase& input) {
-  const auto widest = input.tracer ? every_column(input) : input.active;
   if (input.strain || uses_spacing(input)) {
-    input.inverse_spacing_x = read.positive_map("dxt", {widest});
+    input.inverse_spacing_x = read.map("dxt", inverse_length, {computed_columns(input)});
   }
   if (input.jacobian.empty() &&
       (input.strain || input.bruvais || input.vertical() || input.tkemy)) {
-    input.jacobian = read.positive_map("rtgt", {input.active});
+    input.jacobian = read.map("rtgt", jacobian, {input.active});
   }
   read_heights(read, input);
-  if (input.klbnd) {
-    input.density = read.field("dn0", Sign::positive, every_column(input), Levels::all);
-  } else if (input.mxdefm || input.tracer || input.tkemy) {
-    input.density = read.field("dn0", Sign::positive, widest);
+  if (input.mxdefm || input.tracer || input.tkemy) {
+    input.density = read.field("dn0", density, {computed_columns(input)});
+  } else if (input.klbnd) {
+    input.density = read.field("dn0", density, {});
+  }
+}
+
+/// The columns that KLBND extends and does not then replace with a neighbour.
+ColumnRange extended_columns(const TurbulenceCase& input) {
+  const auto edges = *input.settings.boundaries;
+  ColumnRange range{edges.west ? 2U : 1U, input.nx - (edges.east ? 1 : 0), edges.south ? 2U : 1U,
+                    input.ny - (edges.north ? 1 : 0)};
+  // Between two edges with nothing inside, the second column stays.
+  range.last_x = std::min(std::max(range.last_x, range.first_x), input.nx);
+  range.last_y = std::min(std::max(range.last_y, range.first_y), input.ny);
+  return range;
+}
+
+/// KLBND reads the outermost active cells of the coefficient, and the density from there outward.
+void read_klbnd_inputs(const ArrayReader& read, TurbulenceCase& input) {
+  const auto shape = input.shape();
+  std::error_code absent;
+  if (!(input.mxdefm || input.tkemy) || fs::exists(read.file("k"), absent)) {
+    input.coefficient = read.field("k", coefficient, {});
+  }
+  const auto& k = input.coefficient;
+  const auto columns = k.empty() ? input.active : every_column(input);
+  const auto extended = extended_columns(input);
+  const ColumnRange both{
+      std::max(columns.first_x, extended.first_x), std::min(columns.last_x, extended.last_x),
+      std::max(columns.first_y, extended.first_y), std::min(columns.last_y, extended.last_y)};
+  read.for_each_column({both}, [&](std::size_t column) {
+    const auto bottom = column * input.nz;
+    const auto lowest = bottom + input.lowest_level[column] - 1;
+    const auto highest = bottom + input.nz - 2;
+    if (!k.empty()) {
+      // A column that no routine has written stays as it is.
+      if (k[lowest] == input.settings.fill && k[highest] == input.settings.fill) return;
+      for (const auto cell : {lowest, highest}) read.check("k", shape, cell, k[cell], coefficient);
+    }
+    for (auto cell = bottom; cell <= highest + 1; ++cell) {
+      if (cell > lowest && cell < highest) continue;
+      read.check("dn0", shape, cell, input.density[cell], density);
+    }
+  });
+  for (std::size_t cell = 0; cell < input.cells(); ++cell) {
+    if (input.density[cell] > 0) continue;
+    read.reject("dn0", shape, cell, input.density[cell], "be positive everywhere under klbnd");
   }
 }
 
@@ -256,9 +214,7 @@ TurbulenceCase read_turbulence_case(const fs::path& folder) {
   if (input.bruvais) read_bruvais_inputs(read, input);
   read_closure_inputs(read, input);
   read_shared_inputs(read, input);
-  if (input.klbnd && (!(input.mxdefm || input.tkemy) || fs::exists(read.file("k"), error))) {
-    input.coefficient = read.field("k");
-  }
+  if (input.klbnd) read_klbnd_inputs(read, input);
   return input;
 }
 

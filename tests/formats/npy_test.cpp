@@ -38,12 +38,45 @@ TEST_F(NpyFile, EveryTypeAndByteOrderGivesTheSameValues) {
     for (const auto& bytes :
          {npy_file(order + "f4", "(2, 3)", packed<float>(values, big)),
           npy_file(order + "f8", "(2, 3)", packed<double>(values, big)),
+          npy_file(order + "i2", "(2, 3)", packed<std::int16_t>(values, big)),
+          npy_file(order + "f2", "(2, 3)",
+                   packed<std::uint16_t>({0x3c00, 0xc000, 0x4200, 0x4400, 0x4500, 0x60b0}, big)),
           npy_file(order + "i4", "(2,3)", packed<std::int32_t>(values, big)),
           npy_file(order + "i8", "(2L, 3L)", packed<std::int64_t>(values, big))}) {
       EXPECT_THAT(read<float>(bytes), ElementsAreArray(values));
       EXPECT_THAT(read<std::int32_t>(bytes), ElementsAreArray(values));
     }
   }
+}
+
+TEST_F(NpyFile, ShortAndUnsignedTypesKeepTheirWholeRange) {
+  const auto ends = [&]<class Stored>(const char* type, Stored /*zero*/, double low, double high) {
+    EXPECT_THAT(
+        read<double>(npy_file(type, "(2,)", packed<Stored>({low, high}, *type == '>')), {2}),
+        ElementsAre(low, high))
+        << type;
+  };
+  ends("|b1", std::uint8_t{}, 0, 1);
+  ends("|i1", std::int8_t{}, -128, 127);
+  ends("|u1", std::uint8_t{}, 2, 255);
+  ends(">u2", std::uint16_t{}, 2, 65535);
+  ends("<u4", std::uint32_t{}, 2, 0x1p32 - 1);
+  ends(">u8", std::uint64_t{}, 2, 0x1p63);
+  EXPECT_THAT(read<double>(npy_file("<f2", "(3,)", packed<std::uint16_t>({1, 0x400, 0xfbff})), {3}),
+              ElementsAre(0x1p-24, 0x1p-14, -65504));
+  EXPECT_THAT(refused(npy_file("<f2", "(2, 3)", packed<std::uint16_t>({0, 0, 0x7e00, 0, 0, 0}))),
+              AllOf(HasSubstr("[0, 2]"), HasSubstr("not finite")));
+}
+
+TEST_F(NpyFile, TakesOneTimeStepButNotTwo) {
+  EXPECT_THAT(read(npy_file("<f4", "(1, 2, 3)", packed<float>(values))), ElementsAreArray(values));
+  EXPECT_THAT(read(npy_file("<f4", "(1, 1, 2, 3)", packed<float>({1, 4, -2, 5, 3, 600}), true)),
+              ElementsAreArray(values));
+  EXPECT_THAT(read(npy_file("<f4", "(1, 1, 6)", packed<float>(values)), {1, 6}),
+              ElementsAreArray(values));
+  EXPECT_THAT(refused(npy_file("<f4", "(2, 2, 3)", packed<float>(values) + packed<float>(values))),
+              HasSubstr("has shape (2, 2, 3)"));
+  EXPECT_THAT(refused(npy_file("<f4", "(2, 3, 1)", packed<float>(values))), HasSubstr("has shape"));
 }
 
 TEST_F(NpyFile, FortranOrderIsTransposed) {
@@ -104,7 +137,7 @@ TEST_F(NpyFile, AHeaderPastItsLimitsIsRefused) {
 
 TEST_F(NpyFile, OtherContentIsNamed) {
   EXPECT_THAT(refused("1 2 3 4 5 6"), HasSubstr("not a .npy file"));
-  for (const std::string type : {"<c8", "|O", "<f2", ""}) {
+  for (const std::string type : {"<c8", "|O", "<f16", ""}) {
     EXPECT_THAT(refused(npy_file(type, "(2, 3)", "")), HasSubstr("type '" + type + "'"));
   }
   EXPECT_THAT(refused(npy_file("<f4", "(2, -3)", "")), HasSubstr("shape '2, -3'"));

@@ -75,6 +75,15 @@ TEST(TurbulenceCase, ABadParameterIsNamed) {
   EXPECT_THAT(refused_edit(R"("mxdefm")", ""), HasSubstr("'routines'"));
 }
 
+TEST(TurbulenceCase, ARepeatedKeyIsNamedAtAnyDepth) {
+  EXPECT_THAT(refused_edit("{", R"({"csx": 0.5,)"), HasSubstr("the key 'csx' twice"));
+  EXPECT_THAT(refused_edit("{", R"({"c\u0073x": 0.5, "a": {"b": {}},)"), HasSubstr("'csx' twice"));
+  EXPECT_THAT(refused_edit("{", R"({"notes": [1, {"by": {"a": 1, "b": {"c": 2}, "a": 3}}],)"),
+              HasSubstr("'a' twice"));
+  EXPECT_EQ(refused_edit("{", R"({"notes": [{"csx": 1}, {"csx": {"csx": 2}}], "old": {"csx": 3},)"),
+            "(accepted)");
+}
+
 TEST(TurbulenceCase, SizesThatTheFilesLackAreRefusedBeforeAllocating) {
   EXPECT_THAT(refused_edit(R"("nz": 19)", R"("nz": 2000000000)"),
               AllOf(HasSubstr("in_def_h.npy"), HasSubstr("(11, 13, 19)")));
@@ -86,6 +95,9 @@ TEST(TurbulenceCase, ParametersPastTheirLimitAreRefusedAndDeepOnesAreNoHarm) {
     return "{\"note\": " + std::string(depth, '[') + std::string(depth, ']') + ",";
   };
   EXPECT_EQ(refused_edit("{", nested(50000)), "(accepted)");
+  std::string many;
+  for (int count = 0; count < 300000; ++count) many += "{},";
+  EXPECT_EQ(refused_edit("{", "{\"note\": [" + many + "0],"), "(accepted)");
   EXPECT_THAT(refused_edit("{", nested(600000)), HasSubstr("1 MiB"));
 }
 

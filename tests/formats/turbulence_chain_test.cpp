@@ -116,7 +116,6 @@ TEST(TurbulenceChain, ZeroIsRefusedJustWhereItIsRead) {
   constexpr auto cell = CaseCopy::cell;
   constexpr auto column = [](std::size_t j, std::size_t i) { return 13 * j + i; };
   for (const auto& row : std::vector<Row>{
-           {"tkemy", "in_tke.npy", cell(5, 5, 18), cell(5, 5, 17), "[5, 5, 17]"},
            {"tkemy", "in_dn0.npy", cell(5, 5, 0), cell(5, 5, 1), "[5, 5, 1]"},
            {"tkemy", "in_rtgt.npy", column(0, 5), column(1, 5), "[1, 5]"},
            {"chain_idiffk2", "in_theta.npy", cell(0, 5, 5), cell(5, 5, 18), "[5, 5, 18]"},
@@ -133,6 +132,16 @@ TEST(TurbulenceChain, ZeroIsRefusedJustWhereItIsRead) {
     copy.set(row.file, row.read, 0);
     EXPECT_THAT(refused(copy), HasSubstr(fmt::format("{}: element {} is 0", row.file, row.index)));
   }
+}
+
+TEST(TurbulenceChain, TkeMayBeZeroButNotNegative) {
+  const CaseCopy copy{"tkemy"};
+  copy.set("in_tke.npy", CaseCopy::cell(5, 5, 17), 0);
+  copy.set("in_tke.npy", CaseCopy::cell(5, 5, 18), -1);
+  EXPECT_EQ(refused(copy), "(accepted)");
+  copy.set("in_tke.npy", CaseCopy::cell(5, 5, 17), -1e-6);
+  EXPECT_THAT(refused(copy),
+              AllOf(HasSubstr("in_tke.npy: element [5, 5, 17]"), HasSubstr("negative")));
 }
 
 TEST(TurbulenceChain, KlbndReadsTheHaloAndTheLevelsBelowGround) {
