@@ -5,7 +5,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -28,12 +27,8 @@ struct Options {
   bool check = false;
 };
 
-fs::path file_of(const fs::path& folder, const std::string& name) {
-  return folder / ("out_" + name + ".npy");
-}
-
 fs::path expected_file(const Options& options, const std::string& name) {
-  return formats::file_in(options.input, file_of({}, name));
+  return formats::file_in(options.input, output_file({}, name));
 }
 
 void require_finite(const Fields& outputs, const TurbulenceCase& input) {
@@ -47,31 +42,12 @@ void require_finite(const Fields& outputs, const TurbulenceCase& input) {
   }
 }
 
-/// The folder is gone again afterwards, so a run that is killed leaves nothing.
-void check_outputs(const Options& options, const TurbulenceCase& input) {
-  const auto files = with_case_files({options.input});
-  const formats::OutputFolder folder{options.output};
-  for (const auto& name : input.outputs()) {
-    formats::check_output(file_of(options.output, name), files);
-  }
-}
-
-void write_outputs(const fs::path& path, const Fields& outputs, const formats::Shape& shape) {
-  const formats::OutputFolder folder{path};
-  std::deque<formats::OutputFile> files;
-  for (const auto& [name, values] : outputs) {
-    auto& file = files.emplace_back(file_of(path, name));
-    formats::write_npy<float>(file, shape, values);
-    file.finish();
-  }
-  for (auto& file : files) file.commit();
-}
-
 void print_document(const Context& context, const TurbulenceCase& input,
                     const Agreements& agreements, const Options& options) {
   auto document = run_document(context);
   for (const auto& name : input.outputs()) {
-    nlohmann::ordered_json output{{"name", name}, {"file", file_of(options.output, name).string()}};
+    nlohmann::ordered_json output{{"name", name},
+                                  {"file", output_file(options.output, name).string()}};
     if (options.check) {
       output["max_error"] = agreements.at(name).max_error;
       output["wrong_cells"] = agreements.at(name).wrong_cells;
@@ -86,19 +62,19 @@ void print_text(const Context& context, const TurbulenceCase& input, const Agree
   print_folded("device     ", fmt::format("{} ({})", context.device().id, context.device().name));
   fmt::print("grid       {} levels, {} x {} columns\n", input.nz, input.nx, input.ny);
   for (const auto& name : input.outputs()) {
-    fmt::print("{:<11}{}\n", name, file_of(options.output, name).string());
+    fmt::print("{:<11}{}\n", name, output_file(options.output, name).string());
     if (!options.check) continue;
-    const auto [error, wrong] = agreements.at(name);
+    const auto wrong = agreements.at(name).wrong_cells;
     fmt::print("{:<11}{}; the error reaches {:.1e} of the largest value\n", "",
                wrong == 0 ? "agrees" : fmt::format("WRONG in {} of {} cells", wrong, input.cells()),
-               error);
+               agreements.at(name).max_error);
   }
   fmt::print("\n{}", to_string(context.phases()));
 }
 
 Status run(const Options& options, bool json) {
   const auto input = formats::read_turbulence_case(options.input);
-  check_outputs(options, input);
+  check_outputs(options.output, input.outputs(), options.input);
   Fields expected;
   if (options.check) {
     for (const auto& name : input.outputs()) {
@@ -120,8 +96,8 @@ Status run(const Options& options, bool json) {
   const auto agreements = compare_outputs(input, outputs, expected);
   for (const auto& [name, agreement] : agreements) {
     if (agreement.wrong_cells == 0) continue;
-    fmt::print(stderr, "crosskern: {} from {} differs from {}\n", name, context.device().id,
-               expected_file(options, name).string());
+    fmt::print(stderr, "crosskern: {} from {} differs from {}: {}\n", name, context.device().id,
+               expected_file(options, name).string(), agreement.first_wrong);
     status = Status::wrong_result;
   }
   (json ? print_document : print_text)(context, input, agreements, options);

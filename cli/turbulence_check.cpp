@@ -1,66 +1,138 @@
-// The bounds of `turbulence --check`. They allow for fused multiply-adds and for the device's power
-// function.
+// `turbulence --check`, by the reference's range for each cell.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <future>
+#include <thread>
 
+#include "bench/reference/case.hpp"
+#include "bench/reference/check.hpp"
 #include "cli/turbulence.hpp"
 
 namespace crosskern::cli {
 namespace {
 
 using formats::TurbulenceCase;
+using reference::Output;
 
-/// N^2 is a small difference of temperatures, so its error is absolute.
-constexpr double buoyancy_bound = 2e-7;
+/// One problem of the reference, and the outputs that it gives. The tracer's coefficient and `k`
+/// each take the place of km_h there, and so need a problem of their own.
+struct Part {
+  reference::Problem problem;
+  std::map<std::string, Output> outputs;
+};
 
-/// For one cell of an output.
-using Bound = std::function<double(std::size_t)>;
+/// `undeformed` is the tracer's def_h in the columns that STRAIN leaves out.
+std::vector<Part> parts_of(const TurbulenceCase& input, std::span<const float> undeformed) {
+  const auto whole = reference::problem_of(input);
+  Part main{whole,
+            {{"def_h", Output::horizontal_deformation},
+             {"def_v", Output::vertical_deformation},
+             {"n2", Output::buoyancy},
+             {"km_h", Output::horizontal_momentum},
+             {"km_v", Output::vertical_momentum},
+             {"kh_v", Output::vertical_scalar},
+             {"ri", Output::richardson},
+             {"ke_v", Output::vertical_tke},
+             {"tket", Output::tke_tendency}}};
+  main.problem.routines.tracer.reset();
+  main.problem.routines.klbnd = input.klbnd && input.coefficient.empty();
 
-Bound bound_for(const TurbulenceCase& input, const Fields& expected, const std::string& name,
-                double largest) {
-  if (name == "n2") return [](std::size_t) { return buoyancy_bound; };
-  const bool chained = input.strain || input.bruvais;
-  if (!chained || name == "def_h" || name == "def_v" || name == "k") {
-    return [&values = expected.at(name), largest](std::size_t cell) {
-      return 1e-5 * std::abs(values[cell]) + 1e-6 * largest;
-    };
+  Part tracer{whole, {{"k_tracer", Output::horizontal_momentum}}};
+  tracer.problem.routines = {.strain = input.strain, .tracer = input.tracer};
+  if (input.strain) tracer.problem.inputs.horizontal_deformation = undeformed;
+
+  Part bounded{whole, {{"k", Output::horizontal_momentum}}};
+  bounded.problem.routines = {.klbnd = true};
+
+  std::vector parts{main, tracer, bounded};
+  const auto names = input.outputs();
+  for (auto& part : parts) {
+    std::erase_if(part.outputs, [&](const auto& output) {
+      return std::ranges::find(names, output.first) == names.end();
+    });
   }
-  if (name != "ri" || !input.bruvais) return [largest](std::size_t) { return 1e-3 * largest; };
-
-  // Ri is N^2 over the shear, and real air has cells with next to none.
-  const auto& shear = input.strain ? expected.at("def_v") : input.vertical_deformation;
-  return [&shear, largest](std::size_t cell) {
-    return std::clamp(buoyancy_bound / shear[cell], 1e-3 * largest, 3e-3 * largest);
-  };
+  std::erase_if(parts, [](const Part& part) { return part.outputs.empty(); });
+  return parts;
 }
 
-double largest_magnitude(const std::vector<float>& values, float fill) {
-  float largest = 0;
-  for (const float value : values) {
-    if (value != fill) largest = std::max(largest, std::abs(value));
+std::string explain(float found, float wanted, const reference::Estimate& range) {
+  return fmt::format("{} against {}, where the inputs give {}", found, wanted,
+                     range.low == range.high
+                         ? fmt::format("{:.7g}", range.value)
+                         : fmt::format("{:.7g} to {:.7g}", range.low, range.high));
+}
+
+/// Counts the wrong cells in columns `begin` to before `end`.
+Agreements judge(const TurbulenceCase& input, const Part& part, const Fields& actual,
+                 const Fields& expected, std::size_t begin, std::size_t end) {
+  Agreements agreements;
+  for (auto column = begin; column < end; ++column) {
+    const auto profiles = reference::evaluate(part.problem, column);
+    for (const auto& [name, output] : part.outputs) {
+      const auto& found = actual.at(name);
+      const auto& wanted = expected.at(name);
+      for (std::size_t k = 0; k < input.nz; ++k) {
+        const auto cell = column * input.nz + k;
+        const auto& range = profiles.at(output)[k];
+        const float unwritten = part.problem.unwritten(output, cell);
+        if (reference::is_right(found[cell], range, unwritten) &&
+            reference::is_right(wanted[cell], range, unwritten)) {
+          continue;
+        }
+        auto& agreement = agreements[name];
+        if (agreement.wrong_cells++ > 0) continue;
+        agreement.first_wrong =
+            fmt::format("element {} is {}", formats::numpy_index(input.shape(), cell),
+                        explain(found[cell], wanted[cell], range.value_or(unwritten)));
+      }
+    }
   }
-  return largest;
+  return agreements;
+}
+
+double max_error(const std::vector<float>& found, const std::vector<float>& wanted, float fill) {
+  double largest = 0;
+  double error = 0;
+  for (std::size_t cell = 0; cell < wanted.size(); ++cell) {
+    if (std::isnan(found[cell])) return HUGE_VAL;
+    if (wanted[cell] != fill) largest = std::max(largest, std::abs(double{wanted[cell]}));
+    error = std::max(error, std::abs(double{found[cell]} - wanted[cell]));
+  }
+  return largest > 0 ? error / largest : error;
 }
 
 }  // namespace
 
 Agreements compare_outputs(const TurbulenceCase& input, const Fields& actual,
                            const Fields& expected) {
-  const float fill = input.settings.fill.value_or(0);
   Agreements agreements;
+  if (expected.empty()) return agreements;
   for (const auto& [name, wanted] : expected) {
-    const double largest = largest_magnitude(wanted, fill);
-    const auto bound = bound_for(input, expected, name, largest);
-    const auto& found = actual.at(name);
-    auto& agreement = agreements[name];
-    for (std::size_t cell = 0; cell < wanted.size(); ++cell) {
-      const double error =
-          std::isnan(found[cell]) ? HUGE_VAL : std::abs(double{found[cell]} - wanted[cell]);
-      if (error > (wanted[cell] == fill ? 0 : bound(cell))) ++agreement.wrong_cells;
-      agreement.max_error = std::max(agreement.max_error, error);
+    agreements[name].max_error = max_error(actual.at(name), wanted, *input.settings.fill);
+  }
+
+  // The reference is far slower than the routines, so every processor takes a share of the columns.
+  const std::size_t threads = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::size_t columns = input.nx * input.ny;
+  const std::vector<float> undeformed(input.tracer && input.strain ? input.cells() : 0);
+  for (const auto& part : parts_of(input, undeformed)) {
+    std::vector<std::future<Agreements>> shares;
+    shares.reserve(threads);
+    for (std::size_t share = 0; share < threads; ++share) {
+      shares.push_back(std::async([&, share] {
+        return judge(input, part, actual, expected, columns * share / threads,
+                     columns * (share + 1) / threads);
+      }));
     }
-    if (largest > 0) agreement.max_error /= largest;
+    for (auto& share : shares) {
+      for (const auto& [name, more] : share.get()) {
+        auto& agreement = agreements.at(name);
+        if (agreement.wrong_cells == 0) agreement.first_wrong = more.first_wrong;
+        agreement.wrong_cells += more.wrong_cells;
+      }
+    }
   }
   return agreements;
 }

@@ -1,4 +1,4 @@
-// `turbulence` on lists of routines, and its bounds for them.
+// `turbulence` on lists of routines, and `--check` on them.
 #include <gmock/gmock.h>
 
 #include "tests/cli/process.hpp"
@@ -43,13 +43,6 @@ class TurbulenceList : public testing::Test {
     const int status = run(copy.path());
     copy.set("out_" + name + ".npy", middle, result(name)[middle]);
     return status;
-  }
-
-  [[nodiscard]] double largest(const std::string& name) const {
-    double most = 0;
-    for (const double value : result(name))
-      most = std::max(most, value == -9999 ? 0 : std::abs(value));
-    return most;
   }
 
   const TemporaryFolder output;
@@ -112,28 +105,94 @@ TEST_F(TurbulenceList, TheTracerGetsItsFloorWhereStrainGivesNothing) {
   EXPECT_NEAR(tracer[last], mixing, 1e-5 * mixing);
 }
 
-TEST_F(TurbulenceList, EachOutputOfAChainHasItsOwnBound) {
-  const CaseCopy copy{"chain_idiffk2"};
+TEST_F(TurbulenceList, KlbndLeavesTheFillAsItIs) {
+  const CaseCopy copy{"chain_idiffk1"};
+  copy.set_key("routines", R"(["strain", "bruvais", "mxdefm", "tkemy", "klbnd"], "ibcon": 0)");
+  for (const auto* option : {"1", "7"}) {
+    copy.set_key("idiffk", option);
+    ASSERT_EQ(run(copy.path(), false), 0);
+    for (const auto* name : {"km_h", "km_v", "kh_v"}) {
+      EXPECT_EQ(std::ranges::count(result(name), -9999), (13 * 11 - 11 * 9) * 19) << name;
+    }
+  }
+
+  const CaseCopy alone{"klbnd"};
+  alone.set_key("ibcon", "0");
+  fs::copy(data_folder() / "brams/chain_idiffk1/out_km_h.npy", alone.path() / "in_k.npy",
+           fs::copy_options::overwrite_existing);
+  fs::copy(copy.path() / "in_lpw.npy", alone.path(), fs::copy_options::overwrite_existing);
+  ASSERT_EQ(run(alone.path(), false), 0);
+  EXPECT_EQ(std::ranges::count(result("k"), -9999), (13 * 11 - 11 * 9) * 19);
+  expect_these_from_now_on(alone);
+  EXPECT_EQ(run(alone.path()), 0);
+}
+
+TEST_F(TurbulenceList, CheckJudgesEveryOutputOfAllRoutinesTogether) {
+  const CaseCopy copy{"chain_idiffk1"};
+  copy.set_key("routines", R"(["strain", "bruvais", "mxdefm", "mxdefm_tracer", "tkemy", "klbnd"],
+                              "advmnt": 0, "ibcon": 5)");
+  fs::copy(data_folder() / "brams/klbnd/in_k.npy", copy.path());
+  ASSERT_EQ(run(copy.path(), false), 0);
+  expect_these_from_now_on(copy);
   ASSERT_EQ(run(copy.path()), 0);
-  for (const auto& [name, bound] :
-       {std::pair{"n2", 2e-7}, std::pair{"km_v", 1e-3 * largest("km_v")},
-        std::pair{"ri", 1e-3 * largest("ri")},
-        std::pair{"def_h", 1e-5 * result("def_h")[middle] + 1e-6 * largest("def_h")}}) {
-    EXPECT_EQ(run_off_by(copy, name, 0.9 * bound), 0) << name;
-    EXPECT_EQ(run_off_by(copy, name, 1.1 * bound), 1) << name;
+  for (const auto* name :
+       {"def_h", "def_v", "n2", "km_h", "km_v", "kh_v", "ke_v", "tket", "k_tracer", "k"}) {
+    EXPECT_EQ(run_off_by(copy, name, 0.05 * result(name)[middle]), 1) << name;
   }
 }
 
-TEST_F(TurbulenceList, RichardsonsBoundTriplesWhereThereIsNoShear) {
-  const CaseCopy copy{"chain_idiffk2"};
-  copy.set_key("routines", R"(["bruvais", "mxdefm"])");
-  fs::rename(copy.path() / "out_def_h.npy", copy.path() / "in_def_h.npy");
-  fs::rename(copy.path() / "out_def_v.npy", copy.path() / "in_def_v.npy");
-  copy.set("in_def_v.npy", middle, 0);
-  ASSERT_EQ(run(copy.path(), false), 0);
-  expect_these_from_now_on(copy);
-  EXPECT_EQ(run_off_by(copy, "ri", 2.9e-3 * largest("ri")), 0);
-  EXPECT_EQ(run_off_by(copy, "ri", 3.1e-3 * largest("ri")), 1);
+TEST_F(TurbulenceList, CheckFindsATendencyWhoseSmallCellsAreZero) {
+  const CaseCopy copy{"chain_idiffk1"};
+  auto values = values_of(copy.path() / "out_tket.npy");
+  const auto before = values_of(copy.path() / "in_tket.npy");
+  const double largest = std::max(-std::ranges::min(values), std::ranges::max(values));
+  int zeroed = 0;
+  for (std::size_t cell = 0; cell < values.size(); ++cell) {
+    if (values[cell] == before[cell] || std::abs(values[cell]) > 9e-4 * largest) continue;
+    values[cell] = 0;
+    ++zeroed;
+  }
+  ASSERT_GT(zeroed, 1000);
+  write_file(copy.path() / "out_tket.npy", npy_file("<f4", "(11, 13, 19)", packed<float>(values)));
+  const auto outcome = run_crosskern({"turbulence", copy.path(), "--output", output.path(),
+                                      "--device", "cpu", "--check", "--json"});
+  EXPECT_EQ(outcome.status, 1);
+  const auto document = outcome.json();
+  for (const auto& each : document.at("outputs")) {
+    EXPECT_EQ(each.at("wrong_cells"), each.at("name") == "tket" ? zeroed : 0) << each;
+  }
+}
+
+TEST_F(TurbulenceList, TkeOfZeroGivesNoMixingAndAgrees) {
+  for (const auto* name : {"tkemy", "chain_idiffk1"}) {
+    const CaseCopy copy{name};
+    for (std::size_t k = 0; k < 19; ++k) copy.set("in_tke.npy", CaseCopy::cell(3, 4, k), 0);
+    copy.set("in_tke.npy", middle, 0);
+    copy.set("in_tke.npy", middle + 1, 1e-42);
+    ASSERT_EQ(run(copy.path(), false), 0);
+    for (const auto cell : {middle, CaseCopy::cell(3, 4, 1), CaseCopy::cell(3, 4, 17)}) {
+      for (const auto* each : {"km_v", "kh_v", "ke_v"}) EXPECT_EQ(result(each)[cell], 0) << each;
+      EXPECT_EQ(result("tket")[cell], values_of(copy.path() / "in_tket.npy")[cell]);
+    }
+    expect_these_from_now_on(copy);
+    EXPECT_EQ(run(copy.path()), 0);
+  }
+}
+
+TEST_F(TurbulenceList, TakesShortIntegersAndATimeAxisInEveryFile) {
+  const CaseCopy copy{"mxdefm_idiffk2_lpw"};
+  for (const auto& file : names_in(copy.path())) {
+    if (file == "params.json" || file == "in_lpw.npy") continue;
+    const auto values = values_of(copy.path() / file);
+    const auto* const shape = values.size() == 19        ? "(1, 19)"
+                              : values.size() == 11 * 13 ? "(1, 11, 13)"
+                                                         : "(1, 11, 13, 19)";
+    write_file(copy.path() / file, npy_file("<f4", shape, packed<float>(values)));
+  }
+  const auto lowest = copy.path() / "in_lpw.npy";
+  const auto levels = unpacked<std::int32_t>(read_file(lowest).substr(npy_header_bytes));
+  write_file(lowest, npy_file("|u1", "(1, 11, 13)", packed<std::uint8_t>(levels)));
+  EXPECT_EQ(run(copy.path()), 0);
 }
 
 TEST_F(TurbulenceList, TakesFloat64InFortranOrder) {

@@ -90,6 +90,11 @@ class TurbulenceRun : public testing::Test {
     EXPECT_THAT(names_in(scratch.path()), IsEmpty());
   }
 
+  void make_one_cell_overflow() const {
+    copy.set("in_dxt.npy", 3 * 13 + 4, 1e-18);
+    copy.set("in_def_h.npy", CaseCopy::cell(3, 4, 5), 1e8);
+  }
+
   const CaseCopy copy{"mxdefm_idiffk2"};
   const TemporaryFolder scratch;
   fs::path output = scratch / "a/b";
@@ -111,10 +116,10 @@ TEST_F(TurbulenceRun, UnwrittenCellsGetTheCasesFill) {
   EXPECT_EQ(values_of(output / "out_ri.npy").front(), -1.5);
 }
 
-TEST_F(TurbulenceRun, CheckFindsOneCellJustOutsideTheBound) {
+TEST_F(TurbulenceRun, CheckFindsOneCellJustOutsideItsRange) {
   const auto expected = values_of(copy.path() / "out_km_h.npy");
   const auto peak = std::max_element(expected.begin(), expected.end());
-  copy.set("out_km_h.npy", peak - expected.begin(), *peak * (1 + 0.9e-5));
+  copy.set("out_km_h.npy", peak - expected.begin(), *peak * (1 + 1e-6));
   EXPECT_EQ(run({"--check"}).status, 0);
 
   copy.set("out_km_h.npy", peak - expected.begin(), *peak * (1 + 1.3e-5));
@@ -133,16 +138,16 @@ TEST_F(TurbulenceRun, CheckFindsACellThatShouldBeUnwritten) {
   const auto outcome = run({"--check"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, HasSubstr("WRONG in 1 of 2717 cells"));
-  EXPECT_THAT(outcome.err, HasSubstr("out_ri.npy"));
+  EXPECT_THAT(outcome.err, HasSubstr("out_ri.npy: element [5, 5, 5] is "));
   EXPECT_LE(width(outcome.out), 100U);
 }
 
 TEST_F(TurbulenceRun, CheckCallsAResultThatIsNotFiniteWrong) {
-  copy.set("in_dn0.npy", CaseCopy::cell(3, 4, 5), 3e38);
+  make_one_cell_overflow();
   const auto outcome = run({"--check", "--json"});
   EXPECT_EQ(outcome.status, 1);
   const auto horizontal = outcome.json().at("outputs").at(0);
-  EXPECT_EQ(horizontal.at("wrong_cells"), 1);
+  EXPECT_EQ(horizontal.at("wrong_cells"), 17);  // The spacing is that of the whole column.
   EXPECT_TRUE(horizontal.at("max_error").is_null());
 }
 
@@ -177,7 +182,7 @@ TEST_F(TurbulenceRun, RefusesNan) {
 }
 
 TEST_F(TurbulenceRun, RefusesAResultThatOverflows) {
-  copy.set("in_dn0.npy", CaseCopy::cell(3, 4, 5), 3e38);
+  make_one_cell_overflow();
   expect_refusal({"[3, 4, 5] comes out as"});
 }
 
@@ -215,6 +220,88 @@ TEST_F(TurbulenceRun, KeepsTheCasesOwnResults) {
   write_file(output / "out_km_h.npy", "reference");
   expect_refusal({"would replace"});
   EXPECT_EQ(read_file(output / "out_km_h.npy"), "reference");
+}
+
+TEST_F(TurbulenceRun, KeepsAnotherCasesResults) {
+  // The second has no expected file with the name of an output.
+  for (const auto* name : {"mxdefm_idiffk3", "klbnd"}) {
+    const CaseCopy other{name};
+    output = other.path();
+    expect_refusal({"would replace the expected files", other.path()});
+    const auto original = data_folder() / "brams" / name;
+    ASSERT_EQ(names_in(output), names_in(original));
+    for (const auto& file : names_in(output)) {
+      EXPECT_TRUE(read_file(output / file) == read_file(original / file)) << file;
+    }
+  }
+}
+
+TEST_F(TurbulenceRun, WritesThroughNoLinkToAnotherCasesResults) {
+  const CaseCopy other{"mxdefm_idiffk3"};
+  fs::create_directories(output);
+  fs::create_symlink(other.path() / "out_ri.npy", output / "out_ri.npy");
+  expect_failure(run(), 2, {"would replace the expected files", other.path()});
+}
+
+TEST_F(TurbulenceRun, GivesACaseItsFirstResults) {
+  output = copy.path();
+  for (const auto& file : names_in(output)) {
+    if (file.starts_with("out_")) fs::remove(output / file);
+  }
+  EXPECT_EQ(run().status, 0);
+  EXPECT_TRUE(fs::exists(output / "out_ri.npy"));
+}
+
+TEST_F(TurbulenceRun, RemovesTheOtherOutputsOfEarlierRunsAndNothingElse) {
+  fs::create_directories(output);
+  for (const auto* file : {"notes.txt", "out_mine.npy", "out_ri.npy.old"}) {
+    write_file(output / file, "mine");
+  }
+  for (const auto* earlier : {"chain_idiffk1", "chain_idiffk2", "mxdefm_tracer", "klbnd"}) {
+    const auto input = data_folder() / "brams" / earlier;
+    ASSERT_EQ(run_crosskern({"turbulence", input, "--output", output, "--device", "cpu"}).status,
+              0);
+    ASSERT_EQ(run().status, 0);
+    EXPECT_THAT(names_in(output),
+                ElementsAre("notes.txt", "out_kh_v.npy", "out_km_h.npy", "out_km_v.npy",
+                            "out_mine.npy", "out_ri.npy", "out_ri.npy.old"));
+  }
+}
+
+TEST_F(TurbulenceRun, RemovesNothingIfItFails) {
+  fs::create_directories(output);
+  write_file(output / "out_tket.npy", "old");
+  expect_failure(run({}, "ulimit -f 8"), 2, {"cannot be written"});
+  EXPECT_THAT(names_in(output), ElementsAre("out_tket.npy"));
+}
+
+TEST_F(TurbulenceRun, RemovesNoEarlierOutputThatIsNowAnInput) {
+  fs::create_directories(output);
+  fs::rename(copy.path() / "in_n2.npy", output / "out_n2.npy");
+  fs::create_symlink(output / "out_n2.npy", copy.path() / "in_n2.npy");
+  expect_failure(run(), 2, {"out_n2.npy", "in_n2.npy"});
+  EXPECT_THAT(names_in(output), ElementsAre("out_n2.npy"));
+}
+
+TEST(TurbulenceFiles, GiveTheSameAnswerToEveryCommandThatReadsACase) {
+  const auto cases = fs::path{CROSSKERN_TESTS} / "data/turbulence";
+  const TemporaryFolder scratch;
+  const auto both = [&](const char* name) {
+    return std::array{
+        run_crosskern({"turbulence", cases / name, "--output", scratch / name, "--device", "cpu"}),
+        run_crosskern({"compare", "--input", cases / name, "--device", "cpu", "--scenario",
+                       "resident", "--seconds", "0.01"})};
+  };
+  for (const auto& outcome : both("missing-value")) {
+    expect_failure(outcome, 2, {"in_def_h.npy", "[1, 1, 2]", "missing value"});
+  }
+  for (const auto& outcome : both("duplicate-key")) expect_failure(outcome, 2, {"'csx' twice"});
+  for (const auto& outcome : both("small-integers")) EXPECT_EQ(outcome.status, 0) << outcome.err;
+  const auto values = values_of(scratch / "small-integers/out_km_h.npy");
+  ASSERT_EQ(values.size(), 60U);
+  for (std::size_t cell = 0; cell < values.size(); ++cell) {
+    EXPECT_NEAR(values[cell], cell % 5 % 4 == 0 ? fill : 62.5, 1e-4);
+  }
 }
 
 }  // namespace
