@@ -59,14 +59,12 @@ FORMULA float moist_buoyancy(Air air, int moisture, int level, IceLevels levels,
                              float jacobian) {
   const bool ice = level >= levels.frozen;
   const float gamma = gravity / jacobian;
-  const float cloud = moisture == 3 ? air.cloud_water[0] : 0.0f;
-  if (is_nan(cloud)) return cloud;
-  if (moisture == 3 ? cloud > 0.0f : moisture >= 2) {
-    if (!ice && level >= levels.unknown) return temperature_at(air, levels.unknown - level);
+  if (moisture == 3 ? !is_not_positive(air.cloud_water[0]) : moisture >= 2) {
     const float saturation = saturation_at(air, 0, ice);
-    const float humidity = moisture == 3 ? 1.0f : air.vapour[0] / saturation;
-    if (is_nan(humidity)) return humidity;
-    if (humidity > 0.999f) {
+    const float excess = moisture == 3 ? air.cloud_water[0] : air.vapour[0] / saturation - 0.999f;
+    if (!is_not_positive(excess)) {
+      if (is_nan(excess)) return excess;
+      if (level >= levels.unknown && !ice) return temperature_at(air, levels.unknown - level);
       const float heat = ice ? 2.834e6f : 2.5e6f;
       const float heat_over_t = heat / temperature_at(air, 0);
       const float latent = heat_over_t * saturation * (1.0f / 287.0f);
