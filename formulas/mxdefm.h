@@ -1,4 +1,5 @@
 // The Smagorinsky mixing coefficients of one cell. It needs formulas/dialect.h.
+#include "formulas/bounds.h"
 
 // What depends on the column alone. One 16-byte load brings it.
 typedef struct __attribute__((aligned(16))) {
@@ -46,36 +47,11 @@ typedef struct {
   float horizontal_momentum, vertical_momentum, vertical_scalar, richardson;
 } Mixing;
 
-// OpenCL's fast math lets the compiler assume that no value is NaN, and so turn any comparison
-// round. A test of the bits survives that.
-#ifdef __FAST_RELAXED_MATH__
-FORMULA bool is_nan(float value) { return (as_uint(value) & 0x7fffffffU) > 0x7f800000U; }
-FORMULA bool is_comparable(float value) { return !is_nan(value); }
-#else
-FORMULA bool is_nan(float value) { return value != value; }
-FORMULA bool is_comparable(float value) { return (void)value, true; }
-#endif
-
-// A `value` that is NaN stays NaN, where fmax and fmin would give the bound. In this order of its
-// operands, the choice is one instruction on x86 and, with a constant bound, from NVIDIA's sm_80
-// on.
-FORMULA float at_least(float value, float bound) {
-  return value < bound && is_comparable(value) ? bound : value;
-}
-
-FORMULA float at_most(float value, float bound) {
-  return value > bound && is_comparable(value) ? bound : value;
-}
-
-FORMULA bool is_not_positive(float value) { return value <= 0.0f && is_comparable(value); }
-
 // The chain kernel is short of instructions, and takes the quicker roots and quotients. MXDEFM
 // alone measures faster with the exact ones.
 #ifdef QUICK_MIXING
 FORMULA float mixing_root(float value) { return normal_root(value); }
-FORMULA float root_if_positive(float value) {
-  return normal_root(is_not_positive(value) ? 0.0f : value);
-}
+FORMULA float root_if_positive(float value) { return normal_root(at_least(value, 0.0f)); }
 FORMULA float quotient(float a, float b) { return a * normal_inverse(b); }
 FORMULA float blend(float near_ground, float aloft) {
   return aloft * quotient(near_ground, near_ground + aloft);

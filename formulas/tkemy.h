@@ -34,8 +34,9 @@ FORMULA float outer_length(float weighted_heights, float weights, float jacobian
 FORMULA TimeScale time_scale(float speed, float buoyancy, float height, float outer) {
   const float wall = 0.4f * height;
   const float frequency = normal_root(at_least(buoyancy, 1e-20f));
-  const float numerator = 0.75f * (wall * outer);
-  const float denominator = at_least(wall * outer * frequency, 0.75f * speed * (wall + outer));
+  const float numerator = wall * outer;
+  const float denominator =
+      at_least(numerator * (frequency * (1.0f / 0.75f)), speed * (wall + outer));
   const float common = normal_inverse(numerator * denominator);
   const TimeScale result = {numerator * (numerator * common), denominator * (denominator * common)};
   return result;
