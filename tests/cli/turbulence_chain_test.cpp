@@ -1,6 +1,8 @@
 // `turbulence` on lists of routines, and `--check` on them.
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "tests/cli/process.hpp"
 #include "tests/formats/samples.hpp"
 #include "tests/support/environment.hpp"
@@ -181,13 +183,13 @@ TEST_F(TurbulenceList, TkeOfZeroGivesNoMixingAndAgrees) {
 
 TEST_F(TurbulenceList, TakesShortIntegersAndATimeAxisInEveryFile) {
   const CaseCopy copy{"mxdefm_idiffk2_lpw"};
+  const std::map<std::size_t, std::string> shapes{
+      {19, "(1, 19)"}, {11 * 13, "(1, 11, 13)"}, {11 * 13 * 19, "(1, 11, 13, 19)"}};
   for (const auto& file : names_in(copy.path())) {
     if (file == "params.json" || file == "in_lpw.npy") continue;
     const auto values = values_of(copy.path() / file);
-    const auto* const shape = values.size() == 19        ? "(1, 19)"
-                              : values.size() == 11 * 13 ? "(1, 11, 13)"
-                                                         : "(1, 11, 13, 19)";
-    write_file(copy.path() / file, npy_file("<f4", shape, packed<float>(values)));
+    write_file(copy.path() / file,
+               npy_file("<f4", shapes.at(values.size()), packed<float>(values)));
   }
   const auto lowest = copy.path() / "in_lpw.npy";
   const auto levels = unpacked<std::int32_t>(read_file(lowest).substr(npy_header_bytes));
