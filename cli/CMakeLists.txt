@@ -19,6 +19,7 @@ add_executable(crosskern_cli
   trace.cpp
   turbulence.cpp
   turbulence_check.cpp
+  turbulence_files.cpp
   turbulence_run.cpp)
 target_link_libraries(crosskern_cli PRIVATE crosskern_micro CLI11::CLI11)
 add_dependencies(crosskern_cli crosskern_data crosskern_modules)

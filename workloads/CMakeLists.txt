@@ -19,7 +19,7 @@ set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_OPTIONS "${CROSSKE
 crosskern_embed_kernels(crosskern_workloads_objects
   TEXTS formulas/dialect.h formulas/hartree.h formulas/hartree_box.h formulas/mxdefm.h
         formulas/bruvais.h formulas/chain.h formulas/klbnd.h formulas/strain.h formulas/tkemy.h
-        formulas/turbulence.h
+        formulas/bounds.h formulas/turbulence.h
         shared_kernels/arguments.h shared_kernels/chain.h shared_kernels/chain_columns.h
         shared_kernels/chain_stores.h shared_kernels/chain_tile.h shared_kernels/chain_variants.h
         shared_kernels/hartree_box.h shared_kernels/klbnd.h

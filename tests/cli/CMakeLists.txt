@@ -22,7 +22,7 @@ target_compile_options(cli-tests PRIVATE -O0)
 get_filename_component(shared ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
 set_source_files_properties(hartree_test.cpp turbulence_chain_test.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSKERN_SHARED="${shared}")
-set_source_files_properties(diff_test.cpp report_test.cpp PROPERTIES
+set_source_files_properties(diff_test.cpp report_test.cpp turbulence_test.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSKERN_TESTS="${PROJECT_SOURCE_DIR}/tests")
 
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/alone.cmake)
