@@ -15,6 +15,9 @@ struct KernelArguments {
 /// The option under which the program runs as a worker of run_kernel().
 inline constexpr const char* worker_option = "--worker";
 
+/// The spec, its sources and its arrays. Throws InputError where it cannot read them.
+std::vector<std::filesystem::path> kernel_inputs(const KernelArguments& arguments);
+
 Status run_kernel(const KernelArguments& arguments, const Invocation& invocation);
 
 }  // namespace crosskern::cli

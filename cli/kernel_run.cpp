@@ -45,10 +45,12 @@ void print_sweep(Scenario scenario, std::vector<Record> records) {
   const auto logs = take_logs(records);
   fmt::print("\n{}\n", name(scenario));
   for (const auto& line : user::sweep_table(records)) fmt::print("{}\n", line);
+  std::string last_reason;
   for (const auto& record : records) {
-    if (!record.ok())
-      print_folded("  ", fmt::format("{} on {}: {}.", user::setting_of(record), record.device,
-                                     record.reason));
+    if (record.ok()) continue;
+    const bool repeats = std::exchange(last_reason, record.reason) == record.reason;
+    print_folded("  ", fmt::format("{} on {}: {}.", user::setting_of(record), record.device,
+                                   repeats ? "the same" : record.reason));
   }
   for (const auto& [record, close] : user::best_of(records)) {
     print_folded("  ", fmt::format("Best on {}: {}, {} ms.{}", record->device,
@@ -147,10 +149,11 @@ class Run {
       progress_.clear();
     }
     const auto load = bench::other_load(began, bench::ProcessorTime::now());
+    sweep.revise(records_);
     auto document = results_document(found, sweep.compiler_flags(), records_, load);
     document["best"] = best_document(records_);
     output_.deliver(document);
-    print_rankings();  // Of a size that a signal has cut short
+    print_rankings(sweep);  // Of a size that a signal has cut short
     if (output_.is_text() && !stop_requested()) print_ending(records_, is_ranked_, load);
     const auto status = status_of(records_);
     return status == Status::device_failure && sweep.only_input_failed() ? Status::bad_input
@@ -158,9 +161,10 @@ class Run {
   }
 
  private:
-  void print_rankings() {
+  void print_rankings(const user::Sweep& sweep) {
     progress_.clear();
-    for (const auto& [scenario, rows] : std::exchange(of_size_, {})) {
+    for (auto& [scenario, rows] : std::exchange(of_size_, {})) {
+      sweep.revise(rows);
       if (is_ranked_ && output_.is_text()) print_sweep(scenario, rows);
     }
     std::fflush(stdout);
@@ -188,7 +192,8 @@ class Run {
         print_logs(logs);
         std::fflush(stdout);
       });
-      if (at + 1 == settings_.size() || settings_[at + 1].sizes != setting.sizes) print_rankings();
+      if (at + 1 == settings_.size() || settings_[at + 1].sizes != setting.sizes)
+        print_rankings(sweep);
     }
   }
 
@@ -204,6 +209,11 @@ class Run {
 };
 
 }  // namespace
+
+std::vector<std::filesystem::path> kernel_inputs(const KernelArguments& arguments) {
+  const auto spec = user::read_spec(arguments.spec, arguments.overrides);
+  return files_of(spec, user::read_sources(spec));
+}
 
 Status run_kernel(const KernelArguments& arguments, const Invocation& invocation) {
   check_measuring_options(arguments.measuring);

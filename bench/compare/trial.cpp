@@ -46,8 +46,10 @@ class PerCallTrial final : public Trial {
   void warm_up() override {
     problem_.poison();
     sample(Timing::host);
-    accept(problem_.check());
+    check_last_call();
   }
+
+  void check_last_call() override { accept(problem_.check()); }
 
   Sample sample(Timing timing) override {
     return timed(context_, timing, [&] { whole_life(problem_, contender_, context_); });
@@ -79,6 +81,10 @@ class RepeatedTrial final : public Trial {
     problem_.poison();
     if (own_arrays_) job_->upload_outputs();
     sample(own_timing());
+    check_last_call();
+  }
+
+  void check_last_call() override {
     if (own_arrays_) job_->download_outputs();
     accept(problem_.check());
   }

@@ -32,6 +32,9 @@ class Trial {
 
   virtual Sample sample(Timing timing) = 0;
 
+  /// An untimed check of what the last `sample` computed.
+  virtual void check_last_call() {}
+
   /// That of the calls whose wall time counts: off where waits would keep phases from overlapping.
   [[nodiscard]] virtual Timing own_timing() const { return Timing::host; }
 

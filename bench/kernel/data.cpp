@@ -116,6 +116,15 @@ Bytes make(const ArgumentSpec& argument, const Content& content, std::size_t len
   return bytes;
 }
 
+/// The values that the setting gives to the names in `formula`, as a part of a key.
+std::string numbers_in(const std::optional<Expression>& formula, const Setting& setting) {
+  std::string key;
+  for (const auto& name : formula ? formula->names() : std::set<std::string>{}) {
+    if (setting.numbers.contains(name)) key += fmt::format(" {}", setting.numbers.at(name));
+  }
+  return key;
+}
+
 }  // namespace
 
 double scalar_of(const ArgumentSpec& argument, const std::map<std::string, double>& numbers) {
@@ -170,9 +179,27 @@ std::string data_key(const Spec& spec, const Setting& setting) {
   for (const auto& argument : spec.arguments) {
     const auto expected = argument.expected.value_or(Content{});
     for (const auto& formula : {argument.input.formula, expected.formula, expected.terms}) {
-      for (const auto& name : formula ? formula->names() : std::set<std::string>{}) {
-        if (setting.numbers.contains(name)) key += fmt::format(" {}", setting.numbers.at(name));
-      }
+      key += numbers_in(formula, setting);
+    }
+  }
+  return key;
+}
+
+std::string result_key(const Spec& spec, const Setting& setting, std::size_t argument) {
+  // An output whose length follows a define, such as a sum for each group, follows it in content.
+  auto key = fmt::format("{} {}{}", argument, setting.sizes,
+                         numbers_in(spec.arguments[argument].length, setting));
+  for (std::size_t at = 0; at < spec.arguments.size(); ++at) {
+    if (spec.arguments[at].role == Role::out) continue;
+    key += fmt::format(";{}{}", setting.lengths[at],
+                       numbers_in(spec.arguments[at].input.formula, setting));
+  }
+  for (const auto& [name, value] : setting.defines) {
+    if (spec.changes_result.contains(name)) key += '\0' + value;
+  }
+  if (spec.changes_result.contains("group")) {
+    for (const char* side : {"group_x", "group_y", "group_z"}) {
+      key += fmt::format(";{}", setting.numbers.at(side));
     }
   }
   return key;

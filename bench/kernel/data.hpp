@@ -32,6 +32,14 @@ Bytes make_expected(const Spec& spec, const Setting& setting, std::size_t argume
 /// Two settings with the same key have the same inputs and expected outputs.
 std::string data_key(const Spec& spec, const Setting& setting);
 
+/// Two settings with the same key must give the same values in the output `argument`.
+std::string result_key(const Spec& spec, const Setting& setting, std::size_t argument);
+
+template <class T>
+std::span<T> as_writable_values(std::span<std::byte> bytes) {
+  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
 template <class T>
 std::span<const T> as_values(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};

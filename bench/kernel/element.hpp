@@ -20,6 +20,12 @@ constexpr const char* name(Element type) {
 }
 constexpr bool is_real(Element type) { return type <= Element::float64; }
 
+/// The default, which allows for rounding.
+constexpr double usual_tolerance(Element type) {
+  if (!is_real(type)) return 0;
+  return type == Element::float32 ? 1e-5 : 1e-12;
+}
+
 /// Calls `work` with a zero of the type.
 template <class Work>
 auto with_type(Element type, Work&& work) {

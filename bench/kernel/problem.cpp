@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"
@@ -32,7 +34,7 @@ class KernelJob final : public bench::Job {
 
   void run() override {
     if (!resident_) upload_inputs();
-    problem_.launch(context_.queue(), kernel_, views_);
+    problem_.launch(context_.queue(), kernel_, views_, problem_.inputs());
     if (!resident_) return download_outputs();
     // With timing on, the launch has waited.
     if (context_.options().timing == Timing::off) context_.queue().finish();
@@ -79,35 +81,6 @@ class KernelJob final : public bench::Job {
   std::vector<detail::RawView> views_;
 };
 
-/// Sets `fault` to the worst element, if that is out of tolerance.
-template <class T>
-bench::Check compare(const ArgumentSpec& argument, std::span<const T> found,
-                     std::span<const T> expected, std::string& fault) {
-  double scale = 0;
-  double worst = 0;
-  std::size_t worst_at = 0;
-  for (std::size_t at = 0; at < found.size(); ++at) {
-    const auto wanted = static_cast<double>(expected[at]);
-    if (std::isfinite(wanted)) scale = std::max(scale, std::abs(wanted));
-    if (found[at] == expected[at]) continue;
-    // Large integers that differ may be one double.
-    const double off = std::max(bench::deviation(static_cast<double>(found[at]), wanted),
-                                std::is_integral_v<T> ? 1.0 : 0.0);
-    if (off <= worst) continue;
-    worst = off;
-    worst_at = at;
-  }
-  const double error = bench::relative(worst, scale);
-  if (error > argument.tolerance) {
-    fault = fmt::format(
-        "{}[{}] is {}, and {} {}: off by {:.1e} of the largest value, over the tolerance of {:g}",
-        argument.name, worst_at, +found[worst_at],
-        argument.expected ? "the spec expects" : "this setting's first run gave",
-        +expected[worst_at], error, argument.tolerance);
-  }
-  return {error, error <= argument.tolerance};
-}
-
 void write(const std::filesystem::path& path, const Bytes& bytes) {
   formats::OutputFile file{path};
   file.write(bytes);
@@ -116,7 +89,15 @@ void write(const std::filesystem::path& path, const Bytes& bytes) {
 
 }  // namespace
 
-void fill_with_poison(std::span<std::byte> bytes, Element type, std::size_t argument) {
+void fill_with_poison(std::span<std::byte> bytes, Element type, std::size_t argument,
+                      Poison poison) {
+  if (poison != Poison::invalid) {
+    return with_type(type, [&]<class T>(T) {
+      using Limits = std::numeric_limits<T>;
+      std::ranges::fill(as_writable_values<T>(bytes),
+                        poison == Poison::highest ? Limits::max() : Limits::lowest());
+    });
+  }
   const auto word = static_cast<std::uint32_t>(
       (type == Element::float64 ? 0x7FF4A580U : 0x7FA5A580U) + argument % 128);
   for (std::size_t at = 0; at < bytes.size(); at += sizeof word) {
@@ -125,11 +106,12 @@ void fill_with_poison(std::span<std::byte> bytes, Element type, std::size_t argu
 }
 
 KernelProblem::KernelProblem(const Spec& spec, Setting setting, Source source,
-                             std::filesystem::path folder)
+                             std::filesystem::path folder, Probe probe)
     : spec_{spec},
       setting_{std::move(setting)},
       source_{std::move(source)},
-      folder_{std::move(folder)} {
+      folder_{std::move(folder)},
+      probe_{std::move(probe)} {
   source_.defines = setting_.defines;
 }
 
@@ -183,25 +165,44 @@ bench::Check KernelProblem::check() {
   for (std::size_t at = 0; at < outputs_.size(); ++at) {
     const auto& argument = spec_.arguments[at];
     if (!argument.is_output() || !std::filesystem::exists(reference(at))) continue;
-    const formats::InputFile file{reference(at)};
-    const auto expected = std::as_bytes(std::span{file.bytes()});
-    if (expected.size() != outputs_[at].size())
-      formats::refuse(spec_.path, "has changed during the run");
-    all.merge(with_type(argument.type, [&]<class T>(T) {
-      return compare(argument, as_values<T>(outputs_[at]), as_values<T>(expected), fault_);
-    }));
+    const auto [error, mismatch] = judge_against(reference(at), at);
+    all.merge({error, !mismatch});
+    if (!mismatch) continue;
+    fault_ = fmt::format("{}, and {} {}: {}", mismatch->found,
+                         argument.expected ? "the spec expects" : "this setting's first run gave",
+                         mismatch->expected, mismatch->excess);
   }
   return all;
 }
 
+std::string KernelProblem::difference_from(const std::filesystem::path& file,
+                                           std::size_t argument) {
+  if (!std::filesystem::exists(file)) {
+    write(file, outputs_[argument]);
+    return {};
+  }
+  const auto mismatch = judge_against(file, argument).mismatch;
+  if (!mismatch) return {};
+  return fmt::format("{} against {}, {}", mismatch->found, mismatch->expected, mismatch->excess);
+}
+
+Judgement KernelProblem::judge_against(const std::filesystem::path& file, std::size_t argument) {
+  const formats::InputFile stored{file};
+  const auto expected = std::as_bytes(std::span{stored.bytes()});
+  if (expected.size() != outputs_[argument].size())
+    formats::refuse(spec_.path, "has changed during the run");
+  return judge(spec_.arguments[argument], outputs_[argument], expected,
+               [&]() -> const Sensitivity& {
+                 if (sensitivities_.empty()) sensitivities_ = probe_(*this);
+                 return sensitivities_[argument];
+               });
+}
+
 void KernelProblem::write_expected(bool are_current, const Listener& listener) {
   for (std::size_t at = 0; at < spec_.arguments.size(); ++at) {
-    if (!spec_.arguments[at].expected) {
-      std::filesystem::remove(reference(at));
-    } else if (!are_current) {
-      prepare();
-      write(reference(at), make_expected(spec_, setting_, at, inputs_, listener));
-    }
+    if (!spec_.arguments[at].expected || are_current) continue;
+    prepare();
+    write(reference(at), make_expected(spec_, setting_, at, inputs_, listener));
   }
   inputs_.clear();
 }
@@ -213,14 +214,21 @@ void KernelProblem::adopt_outputs() const {
   }
 }
 
+void KernelProblem::forget_outputs() const {
+  for (std::size_t at = 0; at < spec_.arguments.size(); ++at) {
+    if (!spec_.arguments[at].expected) std::filesystem::remove(reference(at));
+  }
+}
+
 void KernelProblem::launch(Queue& queue, const Kernel& kernel,
-                           const std::vector<detail::RawView>& buffers) const {
+                           const std::vector<detail::RawView>& buffers,
+                           const std::vector<Bytes>& inputs) const {
   std::vector<detail::Argument> list(buffers.size());
   for (std::size_t at = 0; at < list.size(); ++at) {
     const auto& argument = spec_.arguments[at];
     list[at] = argument.role == Role::scalar
                    ? detail::Argument{is_real(argument.type) ? detail::real : detail::integer,
-                                      inputs_[at].size(), inputs_[at].data(), nullptr}
+                                      inputs[at].size(), inputs[at].data(), nullptr}
                    : detail::Argument{detail::buffer, sizeof(void*), &buffers[at].handle,
                                       buffers[at].owner};
   }

@@ -7,14 +7,13 @@
 #include <cstring>
 
 #include "bench/compare/failure.hpp"
+#include "bench/kernel/guarded_run.hpp"
 #include "runtime/state.hpp"
 
 namespace crosskern::user {
 namespace {
 
 using bench::Outcome;
-
-constexpr std::size_t guard_bytes = std::size_t{256} << 10U;
 
 [[noreturn]] void fail(Outcome outcome, std::string reason) {
   throw bench::ChildFailure{{outcome, std::move(reason)}};
@@ -63,54 +62,7 @@ void check_signature(const Spec& spec, const Kernel& kernel) {
   }
 }
 
-class GuardedBuffer {
- public:
-  GuardedBuffer(Context& context, const ArgumentSpec& argument, std::size_t index,
-                const Bytes& content)
-      : argument_{argument},
-        queue_{context.queue()},
-        guard_(guard_bytes),
-        whole_{context, content.size() + 2 * guard_bytes},
-        part_{detail::Access::state(context)->device->part_of(whole_.native(), guard_bytes,
-                                                              content.size())},
-        view_{part_->handle(), content.size(), whole_.raw().owner} {
-    fill_with_poison(guard_, argument.type, index);
-    queue_.upload(guard_, whole_);
-    queue_.upload(content, whole_, guard_bytes);
-    queue_.upload(guard_, whole_, guard_bytes + content.size());
-  }
-
-  [[nodiscard]] const detail::RawView& view() const { return view_; }
-
-  /// Fails if the kernel wrote outside the buffer.
-  Bytes read() {
-    const auto size = static_cast<std::ptrdiff_t>(size_of(argument_.type));
-    for (const std::size_t offset : {guard_bytes + view_.bytes, std::size_t{0}}) {
-      Bytes zone(guard_bytes);
-      queue_.download(whole_, zone, offset);
-      const auto changed = std::ranges::mismatch(zone, guard_).in1;
-      if (changed == zone.end()) continue;
-      const auto element = (static_cast<std::ptrdiff_t>(offset) + (changed - zone.begin())) / size -
-                           std::ssize(guard_) / size;
-      fail(Outcome::wrong,
-           fmt::format("the kernel writes {0}[{1}], outside the {2} elements of {0}",
-                       argument_.name, element, view_.bytes / size));
-    }
-    Bytes content(view_.bytes);
-    queue_.download(whole_, content, guard_bytes);
-    return content;
-  }
-
- private:
-  const ArgumentSpec& argument_;
-  Queue queue_;
-  Bytes guard_;
-  Buffer<std::byte> whole_;
-  std::unique_ptr<seam::Memory> part_;
-  detail::RawView view_;
-};
-
-/// Short integers are left out, since a right value may be the poison's.
+/// Short integers are left to the runs with other poisons, since a right value may be this one.
 void check_written(const ArgumentSpec& argument, const Bytes& before, const Bytes& after) {
   const std::size_t size = size_of(argument.type);
   for (std::size_t at = 0; at < after.size() && size >= 4; at += size) {
@@ -121,10 +73,14 @@ void check_written(const ArgumentSpec& argument, const Bytes& before, const Byte
   }
 }
 
-/// A reference with a NaN would make every other device's result look wrong.
+/// A reference with a NaN would make every other device's result look wrong, and one with only
+/// infinities would hide every fault.
 void check_numbers(const ArgumentSpec& argument, const Bytes& bytes) {
   with_type(argument.type, [&]<class T>(T) {
     const auto values = as_values<T>(bytes);
+    if (std::ranges::all_of(values, [](T value) { return std::isinf(value); })) {
+      fail(Outcome::wrong, fmt::format("every element of {} is infinite", argument.name));
+    }
     const auto found = std::ranges::find_if(values, [](T value) { return std::isnan(value); });
     if (found == values.end()) return;
     fail(Outcome::wrong,
@@ -135,41 +91,40 @@ void check_numbers(const ArgumentSpec& argument, const Bytes& bytes) {
 
 }  // namespace
 
-bench::Check screen(KernelProblem& problem, Context& context) {
+bench::Check screen(KernelProblem& problem, Context& context, Poison poison) {
   const auto& arguments = problem.spec().arguments;
   const auto kernel = Program{context, problem.source()}.kernel(problem.spec().kernel);
   check_signature(problem.spec(), kernel);
 
   problem.prepare();
   problem.poison();
-  std::map<std::size_t, GuardedBuffer> buffers;
-  std::vector<detail::RawView> views(arguments.size());
-  for (std::size_t at = 0; at < arguments.size(); ++at) {
-    if (arguments[at].role == Role::scalar) continue;
-    const auto& content = arguments[at].is_input() ? problem.input(at) : problem.output(at);
-    views[at] = buffers.try_emplace(at, context, arguments[at], at, content).first->second.view();
-  }
-  try {
-    problem.launch(context.queue(), kernel, views);
-  } catch (const InputError& error) {
-    throw Unsupported{error.what()};  // The arguments are right, so it is the shape.
-  }
-  context.queue().finish();
-
-  std::map<std::size_t, Bytes> contents;
-  for (auto& [at, buffer] : buffers) contents[at] = buffer.read();
+  auto [contents, trespass] =
+      run_between_guards(problem, context, kernel, problem.inputs(), poison);
+  if (trespass) fail(Outcome::wrong, *trespass);
   for (auto& [at, content] : contents) {
-    if (arguments[at].role == Role::out) check_written(arguments[at], problem.output(at), content);
-    if (arguments[at].is_output()) {
-      check_numbers(arguments[at], content);
-      problem.output(at) = std::move(content);
-    } else if (content != problem.input(at)) {
+    const auto& argument = arguments[at];
+    if (!argument.is_output()) {
+      if (content == problem.input(at)) continue;
       fail(Outcome::wrong,
-           fmt::format("the kernel writes to {}, whose role is 'in'", arguments[at].name));
+           fmt::format("the kernel writes to {}, whose role is 'in'", argument.name));
     }
+    if (poison == Poison::invalid) {
+      if (argument.role == Role::out) check_written(argument, problem.output(at), content);
+      check_numbers(argument, content);
+    }
+    problem.output(at) = std::move(content);
   }
   const auto check = problem.check();
-  if (check.right) problem.adopt_outputs();
+  if (check.right) {
+    problem.adopt_outputs();
+  } else if (poison != Poison::invalid) {
+    throw bench::ChildFailure{
+        {Outcome::wrong,
+         fmt::format("the kernel reads outside a buffer, uses or keeps what an 'out' buffer held, "
+                     "or has a race: with the type's {} value in those places, {}",
+                     poison == Poison::highest ? "highest" : "lowest", problem.fault()),
+         check.error}};
+  }
   return check;
 }
 

@@ -7,6 +7,7 @@
 #include "bench/compare/failure.hpp"
 #include "bench/kernel/channel.hpp"
 #include "bench/kernel/energy_message.hpp"
+#include "bench/kernel/guarded_run.hpp"
 #include "bench/kernel/screening.hpp"
 #include "bench/kernel/worker.hpp"
 #include "crosskern/error.hpp"
@@ -16,6 +17,14 @@ namespace crosskern::user {
 namespace {
 
 using bench::Scenario;
+
+/// Of the calls' own time. Where a check costs as much as a call, and so may disturb the next one's
+/// caches, most samples follow no check and the median stays as it is.
+constexpr double share_for_checks = 0.25;
+constexpr std::size_t checks_for_each_poisoned_call = 4;
+
+/// A second call within one request must not bring a slow kernel to its time limit.
+constexpr Milliseconds longest_poisoned_call{100};
 
 class Server {
  public:
@@ -27,10 +36,12 @@ class Server {
       return refusal({bench::Outcome::unsupported, error.what()});
     } catch (const InputError& error) {
       return refusal({.reason = error.what(), .is_input = true});
+    } catch (const bench::WrongResult& wrong) {
+      const char* const when =
+          request.at("step") == "screen" ? "" : "in a later call, as after a race, ";
+      return refusal({bench::Outcome::wrong, when + problem_->fault(), wrong.error});
     } catch (...) {
-      auto failure = bench::classify(std::current_exception());
-      if (failure.max_error && problem_) failure.reason = problem_->fault();
-      return refusal(failure);
+      return refusal(bench::classify(std::current_exception()));
     }
   }
 
@@ -45,7 +56,8 @@ class Server {
 
   Message perform(const Message& request) {
     const std::string step = request.at("step");
-    if (step == "sample") return bench::encode(trial_->sample(request.at("timing")));
+    if (step == "sample") return sample(request.at("timing"));
+    if (step == "agree") return agree(request);
     if (step == "energy") return meter(request);
     if (step == "check") {
       trial_->check_again();
@@ -56,21 +68,49 @@ class Server {
     take_setting(request);
     contender_.device.id = request.at("device");
     const Scenario scenario = request.at("scenario");
-    auto options = bench::options_for({.math = request.at("math")}, contender_, scenario);
+    math_ = request.at("math");
+    const auto options = bench::options_for({.math = math_}, contender_, scenario);
     if (step == "first") return first_call(scenario, options, request);
     if (step == "screen") {
-      // From source, since a binary may not keep its parameters' types.
-      options.caching = Caching::driver;
-      options.timing = Timing::off;
-      options.pooling = false;
-      auto& context = context_for("screen", options);
-      return checked(screen(*problem_, context), context.compiler_flags());
+      auto& context = screening_context();
+      const Poison poison = request.at("poison");
+      if (poison == screening_poisons.front()) context.trim();  // The last setting's program
+      return checked(screen(*problem_, context, poison), context.compiler_flags());
     }
     auto& context = context_for(scenario == Scenario::per_call ? "per-call" : "repeated", options);
     context.trim();
     trial_ = bench::make_trial(*problem_, contender_, scenario, context);
     trial_->warm_up();
+    pace_ = {};
     return checked({trial_->max_error()}, trial_->compiler_flags());
+  }
+
+  /// A race may spoil only some calls, so timed calls are checked too, after their clock has
+  /// stopped. That finds no skipped write, so every few checks also make a call on poisoned
+  /// outputs.
+  Message sample(Timing timing) {
+    const auto start = bench::steady_now();
+    const auto taken = trial_->sample(timing);
+    const auto end = bench::steady_now();
+    pace_.credit += (end - start) * share_for_checks;
+    if (pace_.credit.count() >= 0) {
+      trial_->check_last_call();
+      const bool is_due = ++pace_.checks % checks_for_each_poisoned_call == 0;
+      if (is_due && end - start < longest_poisoned_call) trial_->warm_up();
+      pace_.credit -= bench::steady_now() - end;
+    }
+    return bench::encode(taken);
+  }
+
+  /// The outputs are those of the last screening.
+  Message agree(const Message& request) {
+    return {{"difference", problem_->difference_from(request.at("file").get<std::string>(),
+                                                     request.at("argument"))}};
+  }
+
+  Context& screening_context() {
+    // From source, since a binary may not keep its parameters' types.
+    return context_for("screen", {.math = math_, .caching = Caching::memory, .pooling = false});
   }
 
   void take_setting(const Message& request) {
@@ -83,7 +123,10 @@ class Server {
     }
     if (problem_ && index_ == request.at("setting")) return;
     index_ = request.at("setting");
-    problem_.emplace(*spec_, setting_at(*spec_, index_), source_, folder_);
+    problem_.emplace(*spec_, setting_at(*spec_, index_), source_, folder_,
+                     [this](const KernelProblem& problem) {
+                       return measure_sensitivity(problem, screening_context());
+                     });
   }
 
   /// Opening a GPU takes tenths of a second, so the settings of a sweep share its contexts.
@@ -124,8 +167,13 @@ class Server {
   std::filesystem::path folder_;
   std::optional<KernelProblem> problem_;
   bench::Contender contender_;
+  Math math_ = Math::matched;
   std::map<std::string, Context> contexts_;
   std::unique_ptr<bench::Trial> trial_;
+  struct {
+    Milliseconds credit{};  ///< The time that checks of the trial's timed calls may still take
+    std::size_t checks = 0;
+  } pace_;
   std::optional<bench::EnergyGauge> gauge_;
 };
 

@@ -58,6 +58,19 @@ std::vector<Variable> read_variables(const std::optional<Entry>& table, Names& n
   return all;
 }
 
+void read_changes_result(const Entry& list, Spec& spec) {
+  std::vector<std::string> names{"group"};
+  for (const auto& define : spec.defines) names.push_back(define.name);
+  for (const auto& entry : list.list()) {
+    const auto name = entry.text();
+    if (std::ranges::count(names, name) == 0) {
+      entry.fail(fmt::format("'changes_result' takes defines and 'group', and '{}' is neither{}",
+                             name, suggestion(name, names)));
+    }
+    spec.changes_result.insert(name);
+  }
+}
+
 Extents read_extents(const Entry& entry) {
   Extents extents;
   for (const auto& each : entry.list()) extents.push_back(each.expression());
@@ -138,7 +151,7 @@ Element read_type(const Entry& entry) {
 ArgumentSpec read_argument(const Entry& table, std::size_t index,
                            const std::optional<Entry>& tolerance) {
   table.allow({"name", "type", "value", "role", "length", "file", "random", "seed", "values",
-               "expect", "expect_file", "terms", "tolerance"});
+               "expect", "expect_file", "terms", "tolerance", "typical"});
   ArgumentSpec argument{.name = table.at("name").text(),
                         .origin = table.origin(),
                         .type = read_type(table.at("type")),
@@ -157,9 +170,9 @@ ArgumentSpec read_argument(const Entry& table, std::size_t index,
   if (const auto own = table.find("tolerance")) {
     argument.tolerance = own->number(0, 1);
   } else if (is_real(argument.type)) {
-    const double usual = argument.type == Element::float32 ? 1e-5 : 1e-12;
-    argument.tolerance = tolerance ? tolerance->number(0, 1) : usual;
+    argument.tolerance = tolerance ? tolerance->number(0, 1) : usual_tolerance(argument.type);
   }
+  if (const auto typical = table.find("typical")) argument.typical = typical->number(0, largest);
   return argument;
 }
 
@@ -236,7 +249,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& path,
                               format_version));
   }
   root.allow({"version", "kernel", "cuda", "opencl", "portable", "include", "tolerance",
-              "time_limit", "sizes", "defines", "launch", "argument"});
+              "time_limit", "sizes", "defines", "changes_result", "launch", "argument"});
   Spec spec{.path = path, .text = text, .kernel = root.at("kernel").text()};
   read_sources(root, spec);
   if (const auto limit = root.find("time_limit")) spec.time_limit_s = limit->number(0.1, 86400);
@@ -244,6 +257,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& path,
   Names variables;
   spec.sizes = read_variables(root.find("sizes"), variables);
   spec.defines = read_variables(root.find("defines"), variables);
+  if (const auto list = root.find("changes_result")) read_changes_result(*list, spec);
   read_launch(root.at("launch"), spec);
   Names arguments;
   for (const auto& table : root.at("argument").list()) {

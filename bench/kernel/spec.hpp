@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct ArgumentSpec {
   std::uint64_t seed = 0;
   std::optional<Content> expected{};
   double tolerance = 0;
+  std::optional<double> typical{};  ///< Or else the median of its magnitudes
 
   [[nodiscard]] bool is_input() const { return role == Role::in || role == Role::inout; }
   [[nodiscard]] bool is_output() const { return role == Role::out || role == Role::inout; }
@@ -52,6 +54,8 @@ struct Spec {
   std::vector<std::filesystem::path> include_folders{};
   std::vector<Variable> sizes{};
   std::vector<Variable> defines{};
+  std::set<std::string>
+      changes_result{};  ///< Defines, and "group", across which results may differ
   std::vector<Extents> group_sizes{};
   Extents extent{};
   bool extent_is_groups = false;  ///< Or else items, which are rounded up to whole groups

@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <set>
+#include <tuple>
+
 #include "bench/kernel/energy_message.hpp"
+#include "bench/kernel/screening.hpp"
 #include "crosskern/error.hpp"
 #include "formats/output_file.hpp"
 
@@ -13,14 +17,16 @@ using bench::Scenario;
 /// One device in one setting and scenario, whose calls a worker makes.
 class Sweep::RemoteTrial final : public bench::Trial {
  public:
-  RemoteTrial(Sweep& sweep, std::size_t setting, std::string device, Scenario scenario)
-      : sweep_{sweep}, setting_{setting}, device_{std::move(device)}, scenario_{scenario} {}
+  RemoteTrial(Sweep& sweep, const KernelProblem& problem, std::size_t setting, std::string device,
+              Scenario scenario)
+      : sweep_{sweep},
+        problem_{problem},
+        setting_{setting},
+        device_{std::move(device)},
+        scenario_{scenario} {}
 
   void warm_up() override {
-    if (sweep_.screened_.emplace(device_, false).second) {
-      note(ask(request("screen")));
-      sweep_.screened_[device_] = true;
-    }
+    if (!sweep_.screened_.contains(device_)) screen();
     if (!needs_new_process(scenario_)) note(ask(request("open")));
     // The first run builds our binary. The second loads it, which drivers cache separately.
     for (int pass = 0; pass < 2 && scenario_ == Scenario::cached; ++pass) sample(Timing::host);
@@ -52,6 +58,28 @@ class Sweep::RemoteTrial final : public bench::Trial {
   [[nodiscard]] std::string compiler_flags() const override { return flags_; }
 
  private:
+  /// Each run is a request of its own, and so has the whole time limit.
+  void screen() {
+    const bool is_first = sweep_.devices_passed() == 0;
+    // A device that failed a later run has left the outputs of its first.
+    if (is_first) problem_.forget_outputs();
+    sweep_.screened_[device_] = false;
+    for (const auto poison : screening_poisons) {
+      auto message = request("screen");
+      message["poison"] = poison;
+      note(ask(message));
+    }
+    if (is_first) compare_with_other_settings();
+    sweep_.screened_[device_] = true;
+  }
+
+  void compare_with_other_settings() {
+    for (const auto& [argument, file] : sweep_.agreement_.files_of(setting_)) {
+      const auto reply = ask({{"step", "agree"}, {"argument", argument}, {"file", file.string()}});
+      sweep_.agreement_.note(setting_, argument, reply.at("difference"));
+    }
+  }
+
   Message request(const char* step) const {
     return {{"step", step},
             {"setting", sweep_.settings_[setting_].combination},
@@ -88,6 +116,7 @@ class Sweep::RemoteTrial final : public bench::Trial {
   }
 
   Sweep& sweep_;
+  const KernelProblem& problem_;
   std::size_t setting_;
   std::string device_;
   Scenario scenario_;
@@ -96,7 +125,11 @@ class Sweep::RemoteTrial final : public bench::Trial {
 
 Sweep::Sweep(const Spec& spec, const std::vector<Setting>& settings, Source source,
              SweepOptions options)
-    : spec_{spec}, settings_{settings}, source_{std::move(source)}, options_{std::move(options)} {
+    : spec_{spec},
+      settings_{settings},
+      source_{std::move(source)},
+      options_{std::move(options)},
+      agreement_{spec, settings, options_.comparison.launcher.folder} {
   std::erase_if(options_.comparison.devices, [&](const DeviceInfo& device) {
     return device.dialect == Dialect::host ||
            (device.dialect == Dialect::cuda ? source_.cuda : source_.opencl).empty();
@@ -145,7 +178,7 @@ void Sweep::run(std::size_t setting,
   // Only a setting that some device has room for gets here.
   settings.trials = [&](const bench::Contender& contender, Scenario scenario) {
     if (screened_.empty()) write_expected(problem, settings_[setting]);
-    return std::make_unique<RemoteTrial>(*this, setting, contender.device.id, scenario);
+    return std::make_unique<RemoteTrial>(*this, problem, setting, contender.device.id, scenario);
   };
 
   bench::Comparison comparison{
@@ -155,15 +188,51 @@ void Sweep::run(std::size_t setting,
   for (const auto scenario : options_.scenarios) {
     if (settings.contenders(scenario).empty()) break;
     auto records = comparison.run(scenario);
-    const auto passed =
-        std::ranges::count_if(screened_, [](const auto& each) { return each.second; });
     for (auto& record : records) {
-      if (record.ok() && !is_stated && passed < 2)
+      if (record.ok() && !is_stated && devices_passed() < 2)
         record.warning = "an output has no expected values, and no other device agrees with it";
+      setting_of_.emplace(record.parameters, setting);
+      if (record.outcome == bench::Outcome::wrong) {
+        faults_.emplace(std::pair{setting, record.device},
+                        fmt::format("in {}, {}", record.scenario, record.reason));
+      }
     }
+    revise(records);
     flags_.insert(comparison.compiler_flags().begin(), comparison.compiler_flags().end());
     report(scenario, std::move(records));
   }
+  problem.forget_outputs();
+  agreement_.finish(setting);
+}
+
+void Sweep::revise(std::vector<bench::Record>& records) const {
+  std::set<std::tuple<std::size_t, std::string, std::string>> withdrawn;
+  for (auto& record : records) {
+    if (!record.ok()) continue;
+    const auto setting = setting_of_.at(record.parameters);
+    const auto fault = faults_.find({setting, record.device});
+    const auto reason = fault != faults_.end() ? fault->second : agreement_.dispute(setting);
+    if (!reason) continue;
+    withdrawn.emplace(setting, record.scenario, record.contender);
+    record = {.experiment = record.experiment,
+              .scenario = record.scenario,
+              .device = record.device,
+              .contender = record.contender,
+              .parameters = record.parameters,
+              .outcome = bench::Outcome::wrong,
+              .reason = *reason,
+              .bytes = record.bytes};
+  }
+  for (auto& record : records) {
+    std::erase_if(record.ratios, [&](const bench::Ratio& ratio) {
+      return withdrawn.contains(
+          {setting_of_.at(record.parameters), record.scenario, ratio.against});
+    });
+  }
+}
+
+std::size_t Sweep::devices_passed() const {
+  return std::ranges::count_if(screened_, [](const auto& each) { return each.second; });
 }
 
 }  // namespace crosskern::user

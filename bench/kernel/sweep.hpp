@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/compare/comparison.hpp"
+#include "bench/kernel/agreement.hpp"
 #include "bench/kernel/problem.hpp"
 #include "bench/kernel/worker.hpp"
 
@@ -34,6 +35,10 @@ class Sweep {
   void run(std::size_t setting,
            const std::function<void(bench::Scenario, std::vector<bench::Record>)>& report);
 
+  /// Makes `wrong` those `ok` rows that later ones have shown to be: the rows of settings that
+  /// disagree, and those of a setting that was wrong on the same device in another scenario.
+  void revise(std::vector<bench::Record>& records) const;
+
   [[nodiscard]] const std::vector<DeviceInfo>& devices() const {
     return options_.comparison.devices;
   }
@@ -46,11 +51,15 @@ class Sweep {
   class RemoteTrial;
 
   void write_expected(KernelProblem& problem, const Setting& setting);
+  [[nodiscard]] std::size_t devices_passed() const;
 
   const Spec& spec_;
   const std::vector<Setting>& settings_;
   Source source_;
   SweepOptions options_;
+  Agreement agreement_;
+  std::map<bench::Parameters, std::size_t> setting_of_;  ///< By the parameters of its rows
+  std::map<std::pair<std::size_t, std::string>, std::string> faults_;  ///< By setting and device
   std::map<std::string, std::unique_ptr<Worker>> workers_;  ///< By device; renewed after a failure
   std::map<std::string, bool> screened_;  ///< In this setting, and whether it passed
   std::string data_key_;                  ///< Of the references on disk

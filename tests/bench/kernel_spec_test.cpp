@@ -133,6 +133,8 @@ TEST_F(SpecFile, WithAFaultGetsItsLineAndTheNearestName) {
       {"\"in\"", "\"input\"", ":13:", "in, out, inout"},
       {"values", "seed = 1\nvalues", ":15:", "'random'"},
       {"[sizes]", "include = \"k.cl\"\n[sizes]", ":3:", "folders"},
+      {"[sizes]", "changes_result = [\"STPE\"]\n[sizes]", ":3:", "'STEP'"},
+      {"terms = 3", "terms = 3\ntypical = -1", ":23:", "'typical'"},
       {"\"k\"", "3", ":1:", "must be a string"},
       {"n = 4", "größe = 4", ":4:", "saw 'ö'"},
       {"n = 4", "λ = 4", ":4:", "saw 'λ'"},

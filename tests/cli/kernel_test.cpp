@@ -157,7 +157,7 @@ TEST_P(KernelCommand, ChecksTheSignature) {
 }
 
 TEST_P(KernelCommand, SaysWhenNothingConfirmsAnOutput) {
-  const auto outcome = run(sweep("if (i < n) y[i] = x[i] + CASE;", 2, ""), {});
+  const auto outcome = run(sweep("if (i < n) y[i] = x[i];", 2, ""), {});
   EXPECT_EQ(outcome.status, 0) << outcome.out;
   EXPECT_THAT(outcome.out, HasSubstr("Best on " + device().id + ": CASE="));
   EXPECT_THAT(outcome.out, HasSubstr("no expected values"));
@@ -223,6 +223,7 @@ TEST_P(KernelOnAProcessor, SetsDevicesAgainstEachOtherWhereNothingIsExpected) {
   // PoCL's serial driver is a second device. An address differs from one process to the next.
   const auto spec =
       sweep("if (i < n) y[i] = CASE == 0 ? x[i] : (float)((ulong)x >> 12 & 0xFFFFFF);", 2, "");
+  write_file(spec, "changes_result = 'CASE'\n" + read_file(spec));
   const auto outcome = run_crosskern_after(
       "export POCL_DEVICES='basic pthread'",
       {"kernel", spec, "--device", "opencl:0", "--device", "opencl:1", "--seconds", "0", "--json"});

@@ -1,0 +1,164 @@
+#include "bench/kernel/guarded_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "runtime/state.hpp"
+
+namespace crosskern::user {
+namespace {
+
+constexpr std::size_t guard_bytes = std::size_t{256} << 10U;
+
+/// The mean relative change of an input. It is far above any tolerance for rounding, so a race or a
+/// branch that moves an output by itself adds next to nothing to the sensitivity.
+constexpr double mean_change = 0x1p-8;
+
+/// With fewer, some element of a large output stays nearly the same by chance.
+constexpr unsigned changed_runs = 6;
+
+Bytes poisoned(std::size_t bytes, Element type, std::size_t argument, Poison poison) {
+  Bytes content(bytes);
+  fill_with_poison(content, type, argument, poison);
+  return content;
+}
+
+class GuardedBuffer {
+ public:
+  GuardedBuffer(Context& context, const ArgumentSpec& argument, Bytes guard, const Bytes& content)
+      : argument_{argument},
+        queue_{context.queue()},
+        guard_{std::move(guard)},
+        whole_{context, content.size() + 2 * guard_bytes},
+        part_{detail::Access::state(context)->device->part_of(whole_.native(), guard_bytes,
+                                                              content.size())},
+        view_{part_->handle(), content.size(), whole_.raw().owner} {
+    queue_.upload(guard_, whole_);
+    queue_.upload(content, whole_, guard_bytes);
+    queue_.upload(guard_, whole_, guard_bytes + content.size());
+  }
+
+  [[nodiscard]] const detail::RawView& view() const { return view_; }
+
+  std::optional<std::string> trespass() {
+    const auto size = static_cast<std::ptrdiff_t>(size_of(argument_.type));
+    for (const std::size_t offset : {guard_bytes + view_.bytes, std::size_t{0}}) {
+      Bytes zone(guard_bytes);
+      queue_.download(whole_, zone, offset);
+      const auto changed = std::ranges::mismatch(zone, guard_).in1;
+      if (changed == zone.end()) continue;
+      const auto element = (static_cast<std::ptrdiff_t>(offset) + (changed - zone.begin())) / size -
+                           std::ssize(guard_) / size;
+      return fmt::format("the kernel writes {0}[{1}], outside the {2} elements of {0}",
+                         argument_.name, element, view_.bytes / size);
+    }
+    return std::nullopt;
+  }
+
+  Bytes content() {
+    Bytes bytes(view_.bytes);
+    queue_.download(whole_, bytes, guard_bytes);
+    return bytes;
+  }
+
+ private:
+  const ArgumentSpec& argument_;
+  Queue queue_;
+  Bytes guard_;
+  Buffer<std::byte> whole_;
+  std::unique_ptr<seam::Memory> part_;
+  detail::RawView view_;
+};
+
+bool is_real_input(const ArgumentSpec& argument) {
+  return argument.role != Role::out && is_real(argument.type);
+}
+
+/// Each real value shrinks by a share of its own, so one that serves as an index stays in range. An
+/// odd run mirrors the one before, so that an output at the edge of a clamp leaves it in one.
+std::vector<Bytes> changed_inputs(const KernelProblem& problem, unsigned run) {
+  auto inputs = problem.inputs();
+  std::mt19937 engine{run / 2};
+  for (std::size_t at = 0; at < inputs.size(); ++at) {
+    const auto& argument = problem.spec().arguments[at];
+    if (!is_real_input(argument)) continue;
+    with_type(argument.type, [&]<class T>(T) {
+      for (T& value : as_writable_values<T>(inputs[at])) {
+        const double share = static_cast<double>(engine()) * 0x1p-32;
+        const double change = 2 * mean_change * (run % 2 == 0 ? share : 1 - share);
+        value = static_cast<T>(static_cast<double>(value) * (1 - change));
+      }
+    });
+  }
+  return inputs;
+}
+
+}  // namespace
+
+GuardedResult run_between_guards(const KernelProblem& problem, Context& context,
+                                 const Kernel& kernel, const std::vector<Bytes>& inputs,
+                                 Poison poison) {
+  const auto& arguments = problem.spec().arguments;
+  std::map<std::size_t, GuardedBuffer> buffers;
+  std::vector<detail::RawView> views(arguments.size());
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    const auto& argument = arguments[at];
+    if (argument.role == Role::scalar) continue;
+    const auto blank =
+        poisoned(argument.is_input() ? 0 : problem.bytes_of(at), argument.type, at, poison);
+    views[at] =
+        buffers
+            .try_emplace(at, context, argument, poisoned(guard_bytes, argument.type, at, poison),
+                         argument.is_input() ? inputs[at] : blank)
+            .first->second.view();
+  }
+  try {
+    problem.launch(context.queue(), kernel, views, inputs);
+  } catch (const InputError& error) {
+    throw Unsupported{error.what()};  // The arguments are right, so it is the shape.
+  }
+  context.queue().finish();
+
+  GuardedResult result;
+  for (auto& [at, buffer] : buffers) {
+    if (!result.trespass) result.trespass = buffer.trespass();
+    result.buffers[at] = buffer.content();
+  }
+  return result;
+}
+
+std::vector<Sensitivity> measure_sensitivity(const KernelProblem& problem, Context& context) {
+  const auto& arguments = problem.spec().arguments;
+  std::vector<Sensitivity> all(arguments.size());
+  if (std::ranges::none_of(arguments, is_real_input)) return all;
+
+  const auto kernel = Program{context, problem.source()}.kernel(problem.spec().kernel);
+  const auto outputs_for = [&](const std::vector<Bytes>& inputs) {
+    return run_between_guards(problem, context, kernel, inputs, Poison::invalid).buffers;
+  };
+  const auto usual = outputs_for(problem.inputs());
+  for (unsigned run = 0; run < changed_runs; ++run) {
+    const auto changed = outputs_for(changed_inputs(problem, run));
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+      if (!arguments[at].is_output() || !is_real(arguments[at].type)) continue;
+      with_type(arguments[at].type, [&]<class T>(T) {
+        const auto before = as_values<T>(usual.at(at));
+        const auto after = as_values<T>(changed.at(at));
+        all[at].resize(before.size());
+        for (std::size_t element = 0; element < before.size(); ++element) {
+          const double moved =
+              std::abs(static_cast<double>(after[element]) - static_cast<double>(before[element]));
+          // Half of the sum is thrice the element for a sum of positive terms, and about the
+          // spread of the partial sums for one of signed terms.
+          if (std::isfinite(moved)) all[at][element] += moved / mean_change / 2;
+        }
+      });
+    }
+  }
+  return all;
+}
+
+}  // namespace crosskern::user
