@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -24,6 +25,36 @@ int reap(pid_t id) {
   int status = 0;
   while (waitpid(id, &status, 0) < 0 && errno == EINTR) continue;
   return status;
+}
+
+std::filesystem::path temporary_root() {
+  const char* const stated = std::getenv("TMPDIR");
+  return stated != nullptr && *stated != '\0' ? stated : "/tmp";
+}
+
+void kill_and_reap(pid_t id) {
+  kill(id, SIGKILL);
+  reap(id);
+}
+
+/// Why `folder` cannot take the files of a compile, if it cannot. Unlike the free space that the
+/// system reports, a trial also meets quotas and limits.
+std::error_code lack_of_room(const std::filesystem::path& folder) {
+  constexpr off_t needed_bytes = 4 << 20;  // PoCL 3.1 was seen to need 1 MiB for a compile.
+  const auto trial = folder / "room";
+  const int file = open(trial.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (file < 0) return {errno, std::generic_category()};
+  const int failure = posix_fallocate(file, 0, needed_bytes);
+  close(file);
+  unlink(trial.c_str());
+  return {failure, std::generic_category()};
+}
+
+std::string temporary_folder_fault(const std::error_code& error) {
+  return fmt::format(
+      "cannot keep temporary files in {}: {}; set TMPDIR to a folder with free space that you can "
+      "write to",
+      temporary_root().string(), error.message());
 }
 
 std::string last_line(const std::filesystem::path& file) {
@@ -68,6 +99,7 @@ Process::Process(const std::vector<std::string>& command, std::filesystem::path 
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  const auto lock = formats::delay_cleanups();
   const int failure =
       posix_spawn(&id_, arguments[0], &actions, &attributes, arguments.data(), variables.data());
   posix_spawnattr_destroy(&attributes);
@@ -75,16 +107,16 @@ Process::Process(const std::vector<std::string>& command, std::filesystem::path 
   if (failure != 0) {
     throw DeviceError{fmt::format("cannot start {}: {}", command[0], std::strerror(failure))};
   }
+  cleanup_.emplace([id = id_] { kill_and_reap(id); });
 }
 
 Process::~Process() {
-  if (id_ == 0) return;
-  kill(id_, SIGKILL);
-  reap(id_);
+  if (id_ != 0) kill_and_reap(id_);
 }
 
 std::optional<std::string> Process::wait() {
   const int status = reap(std::exchange(id_, 0));
+  cleanup_.reset();
   if (const auto recorder = detail::current_recorder()) {
     recorder->merge(trace_beside(log_));
     std::filesystem::remove(trace_beside(log_));
@@ -98,15 +130,17 @@ std::optional<std::string> Process::wait() {
 }
 
 PrivateCaches::PrivateCaches() {
-  std::error_code error;
-  auto pattern = (std::filesystem::temp_directory_path(error) / "crosskern-XXXXXX").string();
-  if (!error && mkdtemp(pattern.data()) == nullptr) error.assign(errno, std::generic_category());
-  if (error) {
-    throw InputError{
-        fmt::format("cannot make a temporary folder: {}; set TMPDIR to one that you can write to",
-                    error.message())};
+  auto pattern = std::filesystem::absolute(temporary_root() / "crosskern-XXXXXX").string();
+  const auto lock = formats::delay_cleanups();
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw InputError{temporary_folder_fault({errno, std::generic_category()})};
   }
-  folder_ = std::filesystem::absolute(pattern);
+  folder_ = pattern;
+  if (const auto error = lack_of_room(folder_)) {
+    rmdir(folder_.c_str());
+    throw InputError{temporary_folder_fault(error)};
+  }
+  cleanup_.emplace([this] { remove(); });
 
   set("CROSSKERN_CACHE_DIR", folder_ / "crosskern");
   set("CUDA_CACHE_PATH", folder_ / "nvidia");
@@ -118,8 +152,21 @@ PrivateCaches::PrivateCaches() {
 }
 
 PrivateCaches::~PrivateCaches() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
+  const auto lock = formats::delay_cleanups();
+  remove();
+  cleanup_.reset();
+}
+
+void PrivateCaches::remove() const {
+  if (const auto error = lack_of_room(folder_)) {
+    std::fprintf(stderr, "crosskern: %s\n", temporary_folder_fault(error).c_str());
+  }
+  // A driver's linker that is still running may add a file meanwhile.
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    std::error_code error;
+    std::filesystem::remove_all(folder_, error);
+    if (!error) return;
+  }
 }
 
 void switch_driver_caches_off(const std::filesystem::path& new_folder) {

@@ -8,9 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "formats/cleanup.hpp"
+
 namespace crosskern::bench {
 
-/// Runs a program with no shell. It is killed if it still runs on destruction. While this
+/// Runs a program with no shell. It is killed on destruction, and by run_cleanups(). While this
 /// process writes a trace, the child's events join it.
 class Process {
  public:
@@ -26,6 +28,7 @@ class Process {
  private:
   pid_t id_ = 0;
   std::filesystem::path log_;
+  std::optional<formats::Cleanup> cleanup_;
 };
 
 /// A temporary folder that becomes our cache and the drivers' for the rest of this process and for
@@ -33,16 +36,22 @@ class Process {
 /// settings once: make this before any starts.
 class PrivateCaches {
  public:
-  /// Throws InputError where the folder cannot be made.
+  /// Throws InputError where the folder cannot be made, or has no room.
   PrivateCaches();
   PrivateCaches(const PrivateCaches&) = delete;
   PrivateCaches& operator=(const PrivateCaches&) = delete;
+
+  /// Removes the folder, as run_cleanups() does. If it has filled up, both say so on standard
+  /// error, since a driver that then fails names no cause.
   ~PrivateCaches();
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:
+  void remove() const;
+
   std::filesystem::path folder_;
+  std::optional<formats::Cleanup> cleanup_;
 };
 
 /// For a process that has started no driver yet. PoCL still needs a place for its working files.

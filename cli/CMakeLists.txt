@@ -10,6 +10,7 @@ add_executable(crosskern_cli
   compare_text.cpp
   devices.cpp
   diff.cpp
+  ending.cpp
   hartree.cpp
   long_run.cpp
   main.cpp

@@ -1,6 +1,7 @@
 #pragma once
 // What the commands share. Each has one add_<name>(), which main() calls.
 
+#include <filesystem>
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
@@ -30,6 +31,9 @@ struct Invocation {
   std::string save;
   std::string trace;  ///< The file that --trace or the variable names
   Action action;
+
+  /// If set, it lists the inputs that no option names, such as the sources in a kernel's spec.
+  std::function<std::vector<std::filesystem::path>()> further_inputs;
 };
 
 /// Adds a subcommand that takes --json, and returns it for further options. If it is chosen,

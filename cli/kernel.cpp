@@ -31,7 +31,10 @@ Status write_first_spec(bool json) {
     copies.emplace_back(file).write(example.bytes());
     copies.back().finish();
   }
-  for (auto& copy : copies) copy.commit();
+  {
+    const auto whole_set = formats::delay_cleanups();
+    for (auto& copy : copies) copy.commit();
+  }
   if (json) {
     auto document = bench::document({}, {});
     document["written"] = files;
@@ -68,6 +71,9 @@ void add_kernel(CLI::App& app, Invocation& invocation) {
   auto& arguments = options->arguments;
   auto& spec =
       add_path_option(command, "spec", arguments.spec, "A TOML file that describes the kernel");
+  spec.each([options, &invocation](const std::string&) {
+    invocation.further_inputs = [options] { return kernel_inputs(options->arguments); };
+  });
   command.add_flag("--init", options->init, "Write a working spec and kernel into this folder")
       ->excludes(&spec);
   command

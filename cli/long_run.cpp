@@ -4,75 +4,19 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
-#include <thread>
 #include <utility>
 
 #include "bench/micro/lab.hpp"
-#include "runtime/trace/session.hpp"
 
 namespace crosskern::cli {
 namespace {
 
 constexpr int line_width = 79;
 
-std::atomic<int> stop_signal = 0;
-
-void die_of(int number) {
-  sigset_t one;
-  sigemptyset(&one);
-  sigaddset(&one, number);
-  std::signal(number, SIG_DFL);
-  pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
-  std::raise(number);
-}
-
-/// A terminal signals the whole process group, and PoCL aborts if the linker that it has started
-/// dies. The linker inherits a blocked signal, where it would not a handler.
-void defer_stop_signals() {
-  sigset_t stops;
-  sigemptyset(&stops);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    struct sigaction action {};
-    sigaction(number, nullptr, &action);
-    if (action.sa_handler == SIG_IGN) continue;
-    if (number == SIGPIPE) {  // It goes to the thread that writes.
-      std::signal(number, [](int received) { stop_signal = received; });
-    } else {
-      sigaddset(&stops, number);
-    }
-  }
-  pthread_sigmask(SIG_BLOCK, &stops, nullptr);
-  std::thread{[stops] {
-    int number = 0;
-    if (sigwait(&stops, &number) == 0) stop_signal = number;
-    if (sigwait(&stops, &number) == 0) die_of(number);
-  }}.detach();
-}
-
 }  // namespace
-
-Status run_stoppable(const Action& action) {
-  defer_stop_signals();
-  auto status = Status::device_failure;
-  try {
-    status = action();
-  } catch (...) {
-    if (stop_signal == 0) throw;
-  }
-  if (stop_signal != 0) {
-    std::fflush(stdout);
-    detail::close_recorders();
-    die_of(stop_signal);
-  }
-  return status;
-}
-
-bool stop_requested() { return stop_signal != 0; }
 
 Progress::Progress() : terminal_{isatty(STDERR_FILENO) != 0} {}
 

@@ -1,5 +1,5 @@
 #pragma once
-// What the commands that measure for a long time share: a progress line, and an answer to Ctrl-C.
+// What the commands that measure for a long time share: a progress line, devices and a document.
 
 #include <string>
 #include <vector>
@@ -7,17 +7,12 @@
 #include "bench/record.hpp"
 #include "bench/system.hpp"
 #include "cli/command.hpp"
+#include "cli/ending.hpp"
 #include "crosskern/device.hpp"
 
 namespace crosskern::cli {
 
 struct Stopped {};
-
-/// Runs `action`. A signal to stop ends the process only once `action` has noticed it and cleaned
-/// up. A second signal kills at once. Call it before any thread starts.
-Status run_stoppable(const Action& action);
-
-bool stop_requested();
 
 /// One line on standard error, if that is a terminal.
 class Progress {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <iostream>
@@ -8,11 +9,19 @@
 #include <system_error>
 
 #include "cli/command.hpp"
+#include "cli/ending.hpp"
 #include "cli/trace.hpp"
 #include "crosskern/error.hpp"
 
 namespace crosskern::cli {
 namespace {
+
+/// A hidden option makes the program a child of another run, which reads how it has ended and
+/// removes its files.
+bool is_child(const CLI::App& command) {
+  return std::ranges::any_of(command.parse_order(),
+                             [](const auto* option) { return option->get_group().empty(); });
+}
 
 Status run(int argc, char** argv) {
   CLI::App app{"Runs the same work through CUDA and OpenCL, checks it, and shows where time goes.",
@@ -50,7 +59,8 @@ Status run(int argc, char** argv) {
     throw InputError{fmt::format("{} (see --help)", error.what())};
   }
   if (!invocation.action) throw InputError{"a command is needed\n\n" + app.help()};
-  return run_traced(app, invocation);
+  const auto traced = [&] { return run_traced(app, invocation); };
+  return is_child(*app.get_subcommands().front()) ? traced() : run_guarded(traced);
 }
 
 int fail(Status status, const char* message) {

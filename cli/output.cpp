@@ -3,24 +3,63 @@
 #include <fmt/chrono.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
 #include <ctime>
 #include <exception>
 #include <nlohmann/json.hpp>
 
+#include "bench/result_file.hpp"
 #include "crosskern/error.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"
+#include "formats/output_sort.hpp"
 
 namespace crosskern::cli {
 namespace {
 
+namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-void save(const std::filesystem::path& path, const Json& document) {
-  if (document.value("interrupted", false) && document.value("results", Json{}).empty()) return;
-  formats::OutputFile file{path};
+bool has_measurement(const Json& document) {
+  return std::ranges::any_of(document.at("results"),
+                             [](const Json& row) { return row.at("status") == "ok"; });
+}
+
+/// Whether `path` holds results that a partial run must leave alone. A file that cannot be read may
+/// be a newer release's.
+bool must_keep(const fs::path& path, bool is_interrupted) {
+  if (std::error_code missing; fs::file_size(path, missing) == 0 || missing) return false;
+  try {
+    const auto old = bench::read_results(path);
+    return has_measurement(old.document) || (is_interrupted && !old.interrupted);
+  } catch (const InputError&) {
+    return true;
+  }
+}
+
+/// For "run.json", the first of "run.partial.json", "run.partial-2.json" and so on that is free.
+fs::path partial_name(const fs::path& path) {
+  for (int count = 1;; ++count) {
+    const auto mark = count == 1 ? "partial" : fmt::format("partial-{}", count);
+    auto other = fs::path{path}.replace_extension(mark + path.extension().string());
+    if (std::error_code missing; !fs::exists(fs::symlink_status(other, missing))) return other;
+  }
+}
+
+void save(const fs::path& path, const Json& document) {
+  const bool is_interrupted = document.value("interrupted", false);
+  if (is_interrupted && document.at("results").empty()) return;
+  const bool goes_beside =
+      (is_interrupted || !has_measurement(document)) && must_keep(path, is_interrupted);
+  formats::OutputFile file{goes_beside ? partial_name(path) : path};
   file.write(json_text(document));
   file.commit();
+  if (!goes_beside) return;
+  // Unlike fmt::print, this does not throw where standard error is the closed pipe.
+  std::fprintf(stderr, "crosskern: this run %s, so %s is kept, and its rows are in %s\n",
+               is_interrupted ? "was cut short" : "measured nothing", path.c_str(),
+               file.path().c_str());
 }
 
 }  // namespace
@@ -55,6 +94,7 @@ Output::Output(const Invocation& invocation, std::vector<std::filesystem::path> 
   for (const auto& file : {invocation.save, invocation.trace}) {
     if (!file.empty()) formats::check_output(file, inputs);
   }
+  formats::check_output_sort(invocation.save, formats::OutputSort::results);
 }
 
 bool Output::is_text() const {

@@ -26,7 +26,7 @@ std::vector<std::filesystem::path> with_case_files(std::vector<std::filesystem::
 class Output {
  public:
   /// Throws InputError if the file to save or the trace cannot be written, or is among `inputs` or
-  /// their files.
+  /// their files, or if the file to save holds anything but results.
   explicit Output(const Invocation& invocation, std::vector<std::filesystem::path> inputs = {});
 
   /// Whether the command is to print its own text. Otherwise it prints nothing.
@@ -34,7 +34,8 @@ class Output {
 
   /// Adds `command` and `time` to a document, saves it, and prints it in the format chosen. CSV and
   /// Markdown show its `results`. One that cannot be saved is printed before InputError is thrown.
-  /// One that is `interrupted` before its first result is not saved.
+  /// One that is `interrupted` or has no `ok` row goes beside an older file's results, and one
+  /// that is `interrupted` before its first result is not saved.
   void deliver(nlohmann::ordered_json document) const;
 
   /// The same where CSV and Markdown are to show `sheet`.

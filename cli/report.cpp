@@ -9,6 +9,7 @@
 #include "cli/command.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"
+#include "formats/output_sort.hpp"
 
 namespace crosskern::cli {
 namespace {
@@ -33,6 +34,7 @@ Status run(const Arguments& arguments, bool json) {
     formats::refuse(arguments.output, "is named as a result file; give --output a page's name");
   }
   formats::check_output(arguments.output, {inputs.begin(), inputs.end()});
+  formats::check_output_sort(arguments.output, formats::OutputSort::report);
   std::vector<bench::ResultFile> files;
   std::size_t rows = 0;
   for (const auto& input : inputs) {

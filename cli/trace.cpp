@@ -10,6 +10,7 @@
 #include "crosskern/error.hpp"
 #include "crosskern/trace.hpp"
 #include "formats/output_file.hpp"
+#include "formats/output_sort.hpp"
 #include "runtime/trace/recorder.hpp"
 #include "runtime/trace/session.hpp"
 
@@ -19,13 +20,14 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The command's other files need not exist yet.
-void check_apart(const fs::path& file, const CLI::App& command, const char* source) {
+void check_apart(const fs::path& file, const CLI::App& command, const Invocation& invocation,
+                 const char* source) {
   const auto resolved = [](const fs::path& path) {
     std::error_code error;
     const auto whole = fs::weakly_canonical(fs::absolute(path), error);
     return error ? path : whole;
   };
-  std::vector<fs::path> others;
+  auto others = invocation.further_inputs ? invocation.further_inputs() : std::vector<fs::path>{};
   for (const auto* const option : command.get_options()) {
     if (option->check_lname("trace") || !option->get_type_name().starts_with("PATH")) continue;
     for (const auto& other : option->results()) {
@@ -37,6 +39,7 @@ void check_apart(const fs::path& file, const CLI::App& command, const char* sour
   }
   try {
     formats::check_output(file, with_case_files(others));
+    formats::check_output_sort(file, formats::OutputSort::trace);
   } catch (const InputError& error) {
     throw InputError{fmt::format("{}: {}", source, error.what())};
   }
@@ -59,11 +62,11 @@ Status run_traced(const CLI::App& app, Invocation& invocation) {
     // The library starts this one. A name with %p in it is new.
     const char* const pattern = std::getenv(detail::trace_variable);
     if (pattern != nullptr && std::strstr(pattern, "%p") == nullptr) file = pattern;
-    if (!file.empty()) check_apart(file, command, detail::trace_variable);
+    if (!file.empty()) check_apart(file, command, invocation, detail::trace_variable);
     return action();
   }
   file = option->as<std::string>();
-  if (!file.empty()) check_apart(file, command, "--trace");
+  if (!file.empty()) check_apart(file, command, invocation, "--trace");
   Trace trace{file};
   auto status = Status::done;
   try {

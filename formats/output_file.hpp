@@ -5,14 +5,20 @@
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <span>
+#include <string_view>
+#include <system_error>
 #include <vector>
+
+#include "formats/cleanup.hpp"
 
 namespace crosskern::formats {
 
 static_assert(std::endian::native == std::endian::little, "the writers emit values as they are");
 
-/// Written under a temporary name beside `path`. Unless committed, it leaves nothing behind.
+/// Written under a temporary name beside `path`. Unless committed, it leaves nothing behind, also
+/// after run_cleanups().
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
@@ -27,16 +33,16 @@ class OutputFile {
     write_bytes(std::as_bytes(std::span{values}));
   }
 
-  /// Hands what was written to the system.
-  void flush();
-
-  /// Reports a late failure, such as a full disk. Finish all files of a set before committing any.
+  /// Reports a late failure, such as a full disk. Finish all files of a set, and then commit
+  /// them under delay_cleanups().
   void finish();
 
   /// Finishes the file and gives it its name.
   void commit();
 
  private:
+  friend class NamelessFile;
+
   void write_bytes(std::span<const std::byte> bytes);
   [[noreturn]] void fail() const;
 
@@ -44,9 +50,27 @@ class OutputFile {
   std::filesystem::path target_;     ///< `path_` with links followed, so that a link stays one
   std::filesystem::path temporary_;  ///< Empty once committed
   std::FILE* stream_ = nullptr;      ///< Null once finished
+  std::optional<Cleanup> cleanup_;
+};
+
+/// For an output that grows through a whole run, perhaps of a program whose signals are not ours.
+/// It lies beside `path` with no name, so it is gone however the process ends.
+class NamelessFile {
+ public:
+  explicit NamelessFile(std::filesystem::path path);
+
+  /// Unbuffered, or the child of a fork would write the rest again at its exit.
+  void write(std::string_view text);
+
+  /// Copies what was written into `file`.
+  void copy_to(OutputFile& file);
+
+ private:
+  OutputFile unlinked_;
 };
 
 /// Makes a folder and its parents, and on destruction removes those of them that are still empty.
+/// Jobs may share parents: one that loses a parent in that way makes it again.
 class OutputFolder {
  public:
   explicit OutputFolder(const std::filesystem::path& path);
@@ -55,10 +79,15 @@ class OutputFolder {
   ~OutputFolder();
 
  private:
+  std::error_code make(const std::filesystem::path& path);
   void remove_unused();
 
   std::vector<std::filesystem::path> made_;  ///< Innermost first
 };
+
+/// Whether `folder` exists. Fails now, before the work, if it does not and cannot be made. It makes
+/// no folder, so it has none to remove from under another job.
+bool check_output_folder(const std::filesystem::path& folder);
 
 /// Fails now, before the work, if `output` cannot be written or is one of `inputs` by any name.
 void check_output(const std::filesystem::path& output,

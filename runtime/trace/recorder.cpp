@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "formats/output_sort.hpp"
 #include "runtime/environment.hpp"
 
 namespace crosskern::detail {
@@ -38,6 +39,7 @@ Recorder::Recorder(const std::filesystem::path& file)
     : limit_bytes_{limit_bytes()}, process_{getpid()} {
   if (file.empty()) throw InputError{"the trace's path is empty"};
   formats::check_output(file, {});
+  formats::check_output_sort(file, formats::OutputSort::trace);
   path_ = std::filesystem::absolute(file);
   std::error_code unknown;
   const auto program = std::filesystem::read_symlink("/proc/self/exe", unknown).filename();
@@ -82,17 +84,20 @@ void Recorder::close() {
   const std::scoped_lock lock{mutex_};
   recording_ = false;
   if (std::exchange(closed_, true)) return;
-  unwritten_ += "\n]}\n";
-  if (!failure_) spill();
   if (failure_) std::rethrow_exception(failure_);
-  std::exchange(file_, nullptr)->commit();
+  // Results may have been saved under that name since the start.
+  formats::check_output_sort(path_, formats::OutputSort::trace);
+  formats::OutputFile file{path_};
+  if (spilled_) std::exchange(spilled_, nullptr)->copy_to(file);
+  file.write(std::exchange(unwritten_, {}) + "\n]}\n");
+  file.commit();
 }
 
 void Recorder::discard() {
   const std::scoped_lock lock{mutex_};
   recording_ = false;
   closed_ = true;
-  file_.reset();
+  spilled_.reset();
 }
 
 void Recorder::name_track(int track, std::string_view name) {
@@ -132,13 +137,12 @@ void Recorder::add(std::string_view event) {
 /// A failure ends the recording, and never the work that is being recorded.
 void Recorder::spill() {
   try {
-    if (!file_) file_ = std::make_unique<formats::OutputFile>(path_);
-    file_->write(unwritten_);
-    file_->flush();  // Or the child of a fork would write the rest again at its exit.
+    if (!spilled_) spilled_ = std::make_unique<formats::NamelessFile>(path_);
+    spilled_->write(unwritten_);
   } catch (const InputError&) {
     failure_ = std::current_exception();
     recording_ = false;
-    file_.reset();
+    spilled_.reset();
   }
   unwritten_.clear();
 }

@@ -32,7 +32,8 @@ struct Slice {
 
 class Recorder {
  public:
-  /// Throws InputError if `file` cannot be written, or for a bad `CROSSKERN_TRACE_MAX_MB`.
+  /// Throws InputError if `file` cannot be written or holds other data, or for a bad
+  /// `CROSSKERN_TRACE_MAX_MB`.
   explicit Recorder(const std::filesystem::path& file);
 
   /// False once closed, full or failed, and in the child of a fork.
@@ -74,7 +75,7 @@ class Recorder {
   std::mutex mutex_;  // For all below
   std::string unwritten_;
   std::size_t bytes_ = 0;
-  std::unique_ptr<formats::OutputFile> file_;  ///< Made late, so a short run leaves none if killed
+  std::unique_ptr<formats::NamelessFile> spilled_;  ///< Null while all events fit in `unwritten_`
   std::exception_ptr failure_;
   bool closed_ = false;
 };

@@ -21,7 +21,8 @@ struct Session {
   std::mutex mutex;
   std::shared_ptr<Recorder> stated;
   std::shared_ptr<Recorder> ambient;
-  std::vector<std::shared_ptr<Recorder>> inherited;  ///< Destroying one removes the parent's file
+  std::vector<std::shared_ptr<Recorder>>
+      inherited;  ///< A thread of the parent may hold their locks
 };
 
 /// Never destroyed, since contexts may outlive any static object.

@@ -4,6 +4,7 @@ crosskern_tests(cli
           compare_test.cpp
           compare_turbulence_test.cpp
           diff_test.cpp
+          ending_test.cpp
           hartree_input_test.cpp
           hartree_test.cpp
           output_test.cpp
@@ -15,7 +16,9 @@ crosskern_tests(cli
           turbulence_chain_test.cpp
           turbulence_test.cpp
   LIBRARIES crosskern_formats nlohmann_json::nlohmann_json)
-add_dependencies(cli-tests crosskern_cli example-hartree)
+add_library(end-at-write MODULE end_at_write.cpp)
+target_link_libraries(end-at-write PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(cli-tests crosskern_cli example-hartree end-at-write)
 target_compile_options(cli-tests PRIVATE -O0)
 get_filename_component(shared ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
 set_source_files_properties(hartree_test.cpp turbulence_chain_test.cpp PROPERTIES
@@ -28,7 +31,7 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE
 add_test(NAME Scripts.Run COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
 
 if(TOML_INCLUDE_DIR)
-  target_sources(cli-tests PRIVATE kernel_test.cpp)
-  set_source_files_properties(kernel_test.cpp PROPERTIES
+  target_sources(cli-tests PRIVATE kernel_test.cpp kernel_verdict_test.cpp)
+  set_source_files_properties(kernel_test.cpp kernel_verdict_test.cpp PROPERTIES
     COMPILE_DEFINITIONS CROSSKERN_SPECS="${PROJECT_SOURCE_DIR}/tests/data/specs")
 endif()

@@ -91,5 +91,65 @@ TEST(Output, SavesTheTablesPrintedBeforeASignal) {
   for (const auto& row : document.at("results")) EXPECT_EQ(row.at("status"), "ok");
 }
 
+class OlderResults : public testing::Test {
+ protected:
+  OlderResults() {
+    EXPECT_EQ(run_crosskern(quick_commands({"--save", file}).front()).status, 0);
+    older = read_file(file);
+  }
+
+  TemporaryFolder folder;
+  std::string file = folder / "a.json";
+  std::string older;
+};
+
+TEST_F(OlderResults, OutlastARunThatMeasuredNothing) {
+  for (const std::string name : {"a.partial.json", "a.partial-2.json"}) {
+    const auto outcome = run_crosskern({"bench", "compile", "--device", "cpu", "--seconds", "0",
+                                        "--variant", "no-cache", "--save", file});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(name));
+    EXPECT_EQ(read_file(file), older);
+    EXPECT_EQ(json::parse(read_file(folder / name)).at("results").at(0).at("status"),
+              "unsupported");
+  }
+  // One that measures replaces them.
+  EXPECT_EQ(run_crosskern(quick_commands({"--save", file}).back()).status, 0);
+  EXPECT_EQ(json::parse(read_file(file)).at("results").at(0).at("experiment"), "launch");
+}
+
+TEST_F(OlderResults, OutlastASignalAndAClosedPipe) {
+  for (
+      const char* script :
+      {R"({ while kill -0 $$ && ! grep -qs '^cold:' /proc/$$/fd/1; do sleep 0.01; done; kill $$; } &
+           exec "$0" "$@")",
+       R"("$0" "$@" | true)"}) {
+    const auto outcome =
+        run_program({"/bin/sh", "-c", script, crosskern_program(), "compare", "mxdefm", "--device",
+                     "cpu", "--seconds", "4", "--save", file});
+    EXPECT_THAT(outcome.err, HasSubstr("a.partial.json"));
+    EXPECT_EQ(read_file(file), older);
+    EXPECT_EQ(json::parse(read_file(folder / "a.partial.json")).at("interrupted"), true);
+    std::filesystem::remove(folder / "a.partial.json");
+  }
+}
+
+TEST_F(OlderResults, AreReplacedByNoTraceAndNoReport) {
+  const auto command = quick_commands({}).back();
+  expect_failure(run_crosskern(quick_commands({"--trace", file}).back()), 2, {"is a result file"});
+  expect_failure(run_crosskern_after("export CROSSKERN_TRACE=" + file, command), 2,
+                 {"CROSSKERN_TRACE", "is a result file"});
+  write_file(folder / "results", older);
+  expect_failure(run_crosskern({"report", file, "--output", folder / "results"}), 2,
+                 {"is a result file"});
+  EXPECT_EQ(read_file(file), older);
+  EXPECT_EQ(read_file(folder / "results"), older);
+  for (int run = 0; run < 2; ++run) {
+    EXPECT_EQ(run_crosskern({"report", file, "--output", folder / "page"}).status, 0);
+    EXPECT_EQ(run_crosskern(quick_commands({"--trace", folder / "trace"}).back()).status, 0);
+  }
+  expect_failure(run_crosskern({"bench", "--save", folder / "trace"}), 2, {"is a trace"});
+}
+
 }  // namespace
 }  // namespace crosskern::test

@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <future>
+
+#include "formats/output_sort.hpp"
 #include "tests/formats/samples.hpp"
 
 namespace crosskern::test {
@@ -87,6 +90,77 @@ TEST(OutputFolder, RemovesOnlyWhatItMadeAndIsEmpty) {
   EXPECT_THAT(names_in(folder / "mine"), IsEmpty());
   EXPECT_THAT(refusal([&] { formats::OutputFolder{folder / "kept/file"}; }),
               HasSubstr("output folder"));
+}
+
+TEST(OutputFolder, IsCheckedWithoutBeingMade) {
+  const TemporaryFolder folder;
+  EXPECT_TRUE(formats::check_output_folder(folder.path()));
+  EXPECT_FALSE(formats::check_output_folder(folder / "a/b"));
+  EXPECT_THAT(names_in(folder.path()), IsEmpty());
+  write_file(folder / "a", "data");
+  EXPECT_THAT(refusal([&] { formats::check_output_folder(folder / "a/b"); }),
+              HasSubstr("a is a file"));
+}
+
+TEST(OutputFolder, SurvivesSiblingsThatRemoveItsParents) {
+  const TemporaryFolder folder;
+  std::vector<std::future<void>> jobs(16);
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    jobs[job] = std::async(std::launch::async, [own = folder / "run/all" / std::to_string(job)] {
+      for (int round = 0; round < 200; ++round) {
+        const formats::OutputFolder made{own};
+        check_output(own / "file", {});
+      }
+    });
+  }
+  for (auto& job : jobs) EXPECT_NO_THROW(job.get());
+}
+
+TEST(NamelessFile, ShowsNothingUntilItIsCopied) {
+  const TemporaryFolder folder;
+  formats::NamelessFile spilled{folder / "a"};
+  const std::string text(1'000'003, 'x');
+  spilled.write(text);
+  spilled.write("end");
+  EXPECT_THAT(names_in(folder.path()), IsEmpty());
+  formats::OutputFile file{folder / "a"};
+  spilled.copy_to(file);
+  file.commit();
+  EXPECT_EQ(read_file(folder / "a"), text + "end");
+}
+
+TEST(OutputSort, ReplacesOnlyItsOwnSortOrNoData) {
+  using enum formats::OutputSort;
+  using namespace std::string_literals;
+  const TemporaryFolder folder;
+  const std::string saved = R"({"schema": 1, "system": {"crosskern": "1"}, "results": []})";
+  std::string wide = "\xFF\xFE";
+  for (const char each : saved) wide += {each, '\0'};
+  for (const auto& [name, content, sort, is_allowed] :
+       std::vector<std::tuple<std::string, std::string, formats::OutputSort, bool>>{
+           {"a", "", trace, true},
+           {"a", saved, results, true},
+           {"a", wide, results, true},
+           {"a.json", "crosskern: an error", results, true},
+           {"a.json", R"({"traceEvents": []})", trace, true},
+           {"a.json", saved, trace, false},
+           {"a.json", wide, trace, false},
+           {"a.json", "\x1F\x8B\x08\0"s, trace, false},
+           {"params.json", "\xEF\xBB\xBF {\"csx\": 0.2}", results, false},
+           {"a.csv", "distance_bohr,distance_angstrom", planar_average, true},
+           {"a.csv", "run,energy", planar_average, false},
+           {"CHGCAR", "water\n1.0\n", results, false},
+           {"index.html", "<!doctype html><title>Mine</title>", report, false}}) {
+    write_file(folder / name, content);
+    const auto check = [path = folder / name, wanted = sort] {
+      formats::check_output_sort(path, wanted);
+    };
+    if (is_allowed) {
+      EXPECT_NO_THROW(check()) << content;
+    } else {
+      EXPECT_THAT(refusal(std::cref(check)), HasSubstr("would replace")) << content;
+    }
+  }
 }
 
 }  // namespace

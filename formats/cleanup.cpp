@@ -1,0 +1,42 @@
+#include "formats/cleanup.hpp"
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace crosskern::formats {
+namespace {
+
+struct Registry {
+  std::recursive_mutex mutex;
+  std::vector<const std::function<void()>*> newest_first;
+};
+
+/// Never destroyed, since a trace is written while the process exits.
+Registry& registry() {
+  static Registry* const instance = std::make_unique<Registry>().release();
+  return *instance;
+}
+
+}  // namespace
+
+Cleanup::Cleanup(std::function<void()> undo) : undo_{std::move(undo)} {
+  const auto lock = delay_cleanups();
+  registry().newest_first.insert(registry().newest_first.begin(), &undo_);
+}
+
+Cleanup::~Cleanup() {
+  const auto lock = delay_cleanups();
+  std::erase(registry().newest_first, &undo_);
+}
+
+std::unique_lock<std::recursive_mutex> delay_cleanups() {
+  return std::unique_lock{registry().mutex};
+}
+
+void run_cleanups() {
+  registry().mutex.lock();
+  for (const auto* const undo : registry().newest_first) (*undo)();
+}
+
+}  // namespace crosskern::formats
