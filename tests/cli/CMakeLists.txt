@@ -4,6 +4,8 @@ crosskern_tests(cli
           compare_test.cpp
           compare_turbulence_test.cpp
           diff_test.cpp
+          ending_test.cpp
+          hartree_defaults_test.cpp
           hartree_input_test.cpp
           hartree_test.cpp
           output_test.cpp
@@ -17,7 +19,9 @@ crosskern_tests(cli
   LIBRARIES crosskern_formats nlohmann_json::nlohmann_json)
 set_source_files_properties(hartree_input_test.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSKERN_GRIDS="${PROJECT_SOURCE_DIR}/tests/data/grids")
-add_dependencies(cli-tests crosskern_cli example-hartree)
+add_library(end-at-write MODULE end_at_write.cpp)
+target_link_libraries(end-at-write PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(cli-tests crosskern_cli example-hartree end-at-write)
 target_compile_options(cli-tests PRIVATE -O0)
 get_filename_component(shared ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
 set_source_files_properties(hartree_test.cpp turbulence_chain_test.cpp PROPERTIES
@@ -30,12 +34,11 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE
 add_test(NAME Scripts.Run COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
 
 if(TOML_INCLUDE_DIR)
-  target_sources(cli-tests PRIVATE kernel_test.cpp)
-  set_source_files_properties(kernel_test.cpp PROPERTIES
+  target_sources(cli-tests PRIVATE kernel_test.cpp kernel_verdict_test.cpp)
+  set_source_files_properties(kernel_test.cpp kernel_verdict_test.cpp PROPERTIES
     COMPILE_DEFINITIONS CROSSKERN_SPECS="${PROJECT_SOURCE_DIR}/tests/data/specs")
 endif()
 
-target_sources(cli-tests PRIVATE hartree_defaults_test.cpp)
 if(CROSSKERN_OPENCL)
   add_library(miscompiling-driver MODULE miscompiling_driver.cpp)
   target_link_libraries(miscompiling-driver PRIVATE crosskern_opencl_loader ${CMAKE_DL_LIBS})
