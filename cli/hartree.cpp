@@ -15,6 +15,7 @@
 #include "cli/long_run.hpp"
 #include "formats/grid.hpp"
 #include "formats/input_file.hpp"
+#include "formats/output_sort.hpp"
 #include "formats/planar_average.hpp"
 #include "formats/units.hpp"
 #include "workloads/hartree/inspection.hpp"
@@ -79,7 +80,7 @@ void check_outputs(const Options& options) {
   if (!options.output.empty()) formats::check_grid_output(options.output, options.input);
   if (options.average.empty()) return;
   formats::check_output(options.average, {options.input});
-  formats::require_no_density(options.average);
+  formats::check_output_sort(options.average, formats::OutputSort::planar_average);
   const auto place = [](const std::string& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
   };

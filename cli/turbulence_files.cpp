@@ -51,8 +51,8 @@ fs::path output_file(const fs::path& folder, const std::string& name) {
 
 void check_outputs(const fs::path& folder, const std::vector<std::string>& names,
                    const fs::path& input) {
+  if (!formats::check_output_folder(folder)) return;
   const auto inputs = with_case_files({input});
-  const formats::OutputFolder made{folder};
   protect_case(folder, folder);
   for (const auto& name : names) {
     const auto file = output_file(folder, name);
@@ -76,6 +76,7 @@ void write_outputs(const fs::path& folder, const Fields& outputs, const formats:
     formats::write_npy<float>(file, shape, values);
     file.finish();
   }
+  const auto whole_set = formats::delay_cleanups();
   for (const auto& file : stale_outputs(folder, names)) {
     std::error_code error;
     fs::remove(file, error);

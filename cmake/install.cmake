@@ -57,5 +57,5 @@ install(FILES ${PROJECT_BINARY_DIR}/package/crosskern-config.cmake
   DESTINATION lib/cmake/crosskern COMPONENT development)
 
 install(DIRECTORY docs examples DESTINATION share/doc/crosskern COMPONENT development)
-install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/crosskern COMPONENT development)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/crosskern COMPONENT development)
 install(FILES data/README.md DESTINATION share/doc/crosskern/data COMPONENT development)

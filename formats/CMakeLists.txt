@@ -1,5 +1,5 @@
 # Apart, since the runtime writes its traces with it.
-add_library(crosskern_output STATIC output_file.cpp)
+add_library(crosskern_output STATIC cleanup.cpp output_file.cpp output_sort.cpp)
 target_link_libraries(crosskern_output PUBLIC crosskern_internal)
 
 add_library(crosskern_formats STATIC

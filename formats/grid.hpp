@@ -60,11 +60,8 @@ struct ReadOptions {
 Grid read_grid(const std::filesystem::path& path, GridPart part = GridPart::all,
                const ReadOptions& options = {});
 
-/// Throws InputError if `output` exists and holds a grid that is not known to be a potential.
-void require_no_density(const std::filesystem::path& output);
-
 /// Throws InputError now if write_potential() would refuse `output`, if it is `input`, or if it
-/// holds a density.
+/// holds a grid that is not known to be a potential.
 void check_grid_output(const std::filesystem::path& output, const std::filesystem::path& input);
 
 /// The unit in which write_potential() fills a file of this name.

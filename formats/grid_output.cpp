@@ -92,19 +92,15 @@ bool may_hold_density(const fs::path& path) {
 
 }  // namespace
 
-void require_no_density(const fs::path& output) {
+void check_grid_output(const fs::path& output, const fs::path& input) {
+  output_type(output);
+  check_output(output, {input});
   std::error_code absent;
   const auto target = fs::canonical(output, absent);
   if (absent || !may_hold_density(target)) return;
   refuse(output,
          "would replace a density, or a grid that is not known to be a potential; choose another "
          "output, or remove the file first");
-}
-
-void check_grid_output(const fs::path& output, const fs::path& input) {
-  output_type(output);
-  check_output(output, {input});
-  require_no_density(output);
 }
 
 std::string_view potential_unit(const fs::path& path) {

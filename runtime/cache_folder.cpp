@@ -12,6 +12,7 @@
 
 #include "crosskern/cache.hpp"
 #include "crosskern/error.hpp"
+#include "formats/cleanup.hpp"
 
 namespace crosskern {
 namespace {
@@ -132,6 +133,7 @@ void detail::cache_folder::write(const std::string& key, std::string_view conten
   const auto limit = limit_bytes();
   if (content.size() > limit) return;
   auto draft = (folder / (key + std::string{draft_suffix})).string();
+  const auto no_draft_is_left = formats::delay_cleanups();
   const int file = mkostemp(draft.data(), O_CLOEXEC);  // Readable by its owner alone
   if (file < 0) return;
   const bool whole = ::write(file, content.data(), content.size()) == std::ssize(content);

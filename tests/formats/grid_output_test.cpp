@@ -46,9 +46,6 @@ TEST_F(GridOutput, ADensityIsKeptInEveryFormatUnderEveryName) {
   }
   std::filesystem::create_symlink("a.DRHO", folder / "link.VH");
   EXPECT_THAT(verdict("link.VH"), HasSubstr("would replace a density"));
-  write_file(folder / "a.csv", cube);
-  EXPECT_THAT(refusal([&] { formats::require_no_density(folder / "a.csv"); }),
-              HasSubstr("density"));
 }
 
 TEST_F(GridOutput, AnEarlierPotentialIsReplaced) {

@@ -15,7 +15,8 @@ class Recorder;
 /// It adds no wait. `CROSSKERN_TRACE=FILE` does the same for a whole run.
 class CROSSKERN_API Trace {
  public:
-  /// Throws InputError if `file` cannot be written, or while another Trace is unfinished.
+  /// Throws InputError if `file` cannot be written or holds other data than a trace, or while
+  /// another Trace is unfinished.
   explicit Trace(const std::filesystem::path& file);
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
