@@ -133,23 +133,48 @@ HartreeOptions solver_options(const formats::Grid& grid, const std::string& boun
 }
 
 /// Other formats come from periodic programs, and only a cube may be cut out of open space.
-bool is_molecule(const formats::Grid& grid, const Options& options) {
-  return options.boundary.empty() && !options.dipole_correction &&
-         grid.format == formats::GridFormat::cube &&
-         hartree::is_surrounded_by_vacuum(grid.mesh, grid.values);
+void choose_boundary(Solution& solution, const Options& options) {
+  const auto& grid = solution.grid;
+  if (!options.boundary.empty() || options.dipole_correction ||
+      grid.format != formats::GridFormat::cube) {
+    return;
+  }
+  const auto surroundings = hartree::surroundings_of(grid.mesh, grid.values);
+  if (surroundings == hartree::Surroundings::vacuum) {
+    solution.boundary = "isolated";
+    solution.notes.add(options.input,
+                       "vacuum surrounds the charge, so it is solved as an isolated molecule; "
+                       "--boundary periodic would repeat it");
+  } else if (surroundings == hartree::Surroundings::thin_gap) {
+    solution.notes.add(options.input,
+                       "the charge is thin between its images but runs on smoothly, so it is "
+                       "solved as periodic; --boundary isolated would take it alone");
+  }
+}
+
+/// The share of an all-electron density's charge that the mesh misses or adds; 0 if that cannot be
+/// told, as for a valence density or an ion.
+double missed_charge(const formats::Grid& grid, double charge) {
+  double electrons = 0;
+  for (const auto& atom : grid.atoms) electrons += atom.number;
+  const double missed = std::abs(charge - electrons);
+  const bool is_whole = std::abs(charge - std::round(charge)) < 0.05;
+  return missed < 0.2 * electrons && !is_whole ? missed / electrons : 0;
 }
 
 /// What the mesh misses of a cusp meets what it holds, so the energy's error goes with the root of
-/// the share near the Nyquist limit. The factor is from PySCF's densities of H to K.
-std::optional<std::string> doubt_of_cusps(double energy_of_cusps, double energy) {
-  const double share = energy_of_cusps / std::abs(energy);
-  const double error = std::min(2 * std::sqrt(share), 1.0);
-  if (!(error > 0.01)) return std::nullopt;
+/// the share near the Nyquist limit. A heavy atom's core may fall between the points, and then
+/// shows only in the charge. The factors are from PySCF's densities of H to K.
+std::optional<std::string> doubt_of_cusps(double energy_of_cusps, const Solution& solution) {
+  const double share = energy_of_cusps / std::abs(solution.result.energy);
+  if (!(2 * std::sqrt(share) > 0.01)) return std::nullopt;
+  const double error =
+      2 * std::max(std::sqrt(share), missed_charge(solution.grid, solution.result.charge));
   return fmt::format(
       "the mesh does not resolve the density's sharp peaks: {:.2g}% of the energy lies near the "
-      "Nyquist limit, so the energy may be off by about {:.0f}%. If they are the cusps of an "
+      "Nyquist limit, and the energy may be off by about {:.0f}%. If they are the cusps of an "
       "all-electron density, no even mesh can mend that",
-      100 * std::min(share, 1.0), 100 * error);
+      100 * std::min(share, 1.0), 100 * std::min(error, 1.0));
 }
 
 template <class Real>
@@ -166,12 +191,7 @@ Solution solve(Context& context, const formats::Grid& header, const Options& opt
   auto& grid = solution.grid;
   for (const auto& note : grid.notes) solution.notes.add(file, note);
   for (const auto& warning : grid.warnings) solution.warnings.add(file, warning);
-  if (is_molecule(grid, options)) {
-    solution.boundary = "isolated";
-    solution.notes.add(file,
-                       "vacuum surrounds the charge, so it is solved as an isolated molecule; "
-                       "--boundary periodic would repeat it");
-  }
+  choose_boundary(solution, options);
   // SIESTA's densities are defined on their mesh, and have no cusps.
   const double cusps = grid.format == formats::GridFormat::siesta
                            ? 0
@@ -195,8 +215,13 @@ Solution solve(Context& context, const formats::Grid& header, const Options& opt
                                          "in a box that begins at the mesh point ({})",
                                          fmt::join(result.corner, ", ")));
   }
+  if (solution.boundary == "slab" && result.corner != Mesh{}) {
+    solution.notes.add(file, fmt::format("the slab's cell is taken to begin at plane {}, counted "
+                                         "from 0, in the middle of its widest vacuum",
+                                         result.corner[2]));
+  }
   for (const auto& warning : result.warnings) solution.warnings.add(file, warning);
-  if (const auto doubt = doubt_of_cusps(cusps, result.energy)) solution.warnings.add(file, *doubt);
+  if (const auto doubt = doubt_of_cusps(cusps, solution)) solution.warnings.add(file, *doubt);
   write_outputs<Real>(grid, mean_density, values, options);
   return solution;
 }
@@ -309,8 +334,7 @@ void add_hartree(CLI::App& app, Invocation& invocation) {
   add_grid_options(command, options->reading);
   command
       .add_option("--boundary", options->boundary,
-                  "By default periodic, or isolated for a cube file with vacuum on every side. A "
-                  "slab repeats along vectors 1 and 2 alone")
+                  "By default periodic, or isolated for a cube file with vacuum all round")
       ->check(CLI::IsMember({"periodic", "slab", "isolated"}));
   auto* const cutoff =
       command.add_flag("--cutoff", options->cutoff,

@@ -58,7 +58,7 @@ void save(const fs::path& path, const Json& document) {
   if (!goes_beside) return;
   // Unlike fmt::print, this does not throw where standard error is the closed pipe.
   std::fprintf(stderr, "crosskern: this run %s, so %s is kept, and its rows are in %s\n",
-               is_interrupted ? "was cut short" : "measured nothing", path.c_str(),
+               is_interrupted ? "was cut short" : "has no row that is ok", path.c_str(),
                file.path().c_str());
 }
 

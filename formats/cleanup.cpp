@@ -1,5 +1,7 @@
 #include "formats/cleanup.hpp"
 
+#include <pthread.h>
+
 #include <memory>
 #include <utility>
 #include <vector>
@@ -17,6 +19,10 @@ Registry& registry() {
   static Registry* const instance = std::make_unique<Registry>().release();
   return *instance;
 }
+
+/// A forked child starts afresh: the files are its parent's, and another thread may hold the lock.
+[[maybe_unused]] const int registered_at_load =
+    pthread_atfork(nullptr, nullptr, [] { std::construct_at(&registry()); });
 
 }  // namespace
 

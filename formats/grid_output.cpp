@@ -17,8 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A .npy header has no field for a label, and readers refuse a key of our own. A potential that
-/// its mean does not reveal is marked by a second space before the closing brace, where NumPy has
+/// A .npy header has no field for a label, and readers refuse a key of our own. A potential
+/// is marked by a second space before the closing brace, where NumPy has
 /// one.
 constexpr std::string_view potential_npy_ending = ",  }";
 
@@ -35,8 +35,7 @@ FileType output_type(const fs::path& path) {
 
 /// Whether the mean is zero to single precision's rounding, as a periodic potential's is. That of
 /// SIESTA's difference densities is 3e-7 to 4e-6 of their root mean square.
-template <class Values>
-bool has_zero_mean(const Values& values) {
+bool has_zero_mean(const std::vector<double>& values) {
   const auto sums = sums_of(values);
   return std::abs(sums.total) <=
          5e-8 * std::sqrt(sums.squares * static_cast<double>(values.size()));
@@ -66,8 +65,7 @@ bool is_potential(const fs::path& path, FileType type) {
   if (type == FileType::npy) {
     InputStream input{path};
     const auto head = input.peek(128).substr(0, 128);
-    if (head.find(potential_npy_ending) != std::string_view::npos) return true;
-    return has_zero_mean(read(GridPart::all).grid.values);
+    return head.find(potential_npy_ending) != std::string_view::npos;
   }
   const auto name = unpacked_name(path);
   if (quantity_by_name(name, type) == Quantity::potential) {
@@ -112,8 +110,7 @@ void write_potential(const fs::path& path, const Grid& header, std::span<const R
   const auto type = output_type(path);
   OutputFile file{path};
   if (type == FileType::npy) {
-    write_npy(file, {header.mesh[2], header.mesh[1], header.mesh[0]}, values,
-              has_zero_mean(values) ? usual_npy_ending : potential_npy_ending);
+    write_npy(file, {header.mesh[2], header.mesh[1], header.mesh[0]}, values, potential_npy_ending);
   } else if (type == FileType::cube) {
     write_cube(file, header, values);
   } else if (type == FileType::xsf) {

@@ -109,12 +109,32 @@ void InputStream::read_chunk() try {
   if (!ended_) end_ += got;
   // The zstd filter takes a cut file for a short one. The readers notice that, unless it is empty.
   if (dropped_ + end_ == 0 && ended_) refuse(path_, "is truncated, or unpacks to nothing");
-} catch (const std::ios_base::failure&) {
+} catch (const std::ios_base::failure& failure) {
+  const auto* const of_gzip = dynamic_cast<const io::gzip_error*>(&failure);
+  if (of_gzip != nullptr && of_gzip->error() == io::gzip::bad_header && read_last_member()) return;
   const auto name = source_->compression->name;
   if (source_->stored.exhausted) {
     refuse(path_, "is truncated: its {} data stop at byte {}", name, size_);
   }
   refuse(path_, "is damaged: its {} data fail before byte {}", name, source_->stored.offset);
+}
+
+/// gzip ignores what follows its last member, such as a tape's zeros. Boost throws there, and loses
+/// the count of the bytes before, so this unpacks them again one by one. False if there are none.
+bool InputStream::read_last_member() try {
+  auto& [stored, compression, unpack] = *source_;
+  std::rewind(stored.file.get());
+  stored.offset = 0;
+  unpack = compression->start();
+  for (std::size_t left = dropped_ + end_; left > 0;) {
+    left -=
+        unpack(stored, &window_[end_], static_cast<std::streamsize>(std::min(left, chunk_bytes)));
+  }
+  while (end_ < window_.size() && unpack(stored, &window_[end_], 1) > 0) ++end_;
+  return true;
+} catch (const io::gzip_error&) {
+  ended_ = true;
+  return dropped_ + end_ > 0;
 }
 
 void InputStream::refill(std::size_t count) {

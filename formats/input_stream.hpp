@@ -61,6 +61,7 @@ class InputStream {
 
   void refill(std::size_t count);
   void read_chunk();
+  bool read_last_member();
 
   std::filesystem::path path_;
   std::function<void(double)> progress_;

@@ -83,8 +83,7 @@ std::vector<DensityUnit> units_of(const Conventions& known, std::optional<Densit
   if (known.unit == DensityUnit::cell) {
     return {DensityUnit::cell, DensityUnit::bohr, DensityUnit::angstrom};
   }
-  if (known.may_be_per_cell) return {DensityUnit::bohr, DensityUnit::angstrom, DensityUnit::cell};
-  return {DensityUnit::bohr, DensityUnit::angstrom};
+  return {DensityUnit::bohr, DensityUnit::angstrom, DensityUnit::cell};
 }
 
 /// The first layout with a whole charge. A later one must also change the charge clearly, or the
@@ -93,8 +92,9 @@ std::optional<Reading> whole_reading(const std::vector<Layout>& layouts, Density
   const double first = layouts.front().charge(unit);
   for (const auto& layout : layouts) {
     const double charge = layout.charge(unit);
-    if (!is_whole(charge)) continue;
     const bool is_clear = std::abs(charge - first) > 10 * charge_tolerance(charge);
+    const bool turns_neutral = is_clear && std::abs(charge) < 1e-3 * std::abs(first);
+    if (!is_whole(charge) && !turns_neutral) continue;
     return Reading{is_clear ? layout : layouts.front(), unit};
   }
   return std::nullopt;
@@ -125,14 +125,22 @@ std::optional<Reading> reading_by_charge(const fs::path& path, const StoredGrid&
   const bool expects_other_units = known.unit || known.uses_both_units;
   const auto usual_whole = whole_reading(layouts, usual.unit);
   // The atoms may be placeholders, or those of a smaller cell, so alone they rule nothing out.
-  const bool is_suspect = usual_whole && atoms.cannot_hold(usual_whole->charge()) &&
-                          (known.uses_both_units || known.may_be_per_cell);
-  if (usual_whole && !is_suspect) return usual_whole;
+  if (usual_whole && !atoms.cannot_hold(usual_whole->charge())) return usual_whole;
+  const auto is_likely = [&](const Reading& other) {
+    const bool is_just_theirs =
+        atoms.cannot_hold(usual.charge()) && atoms.have(other.charge(), 0.01);
+    if (other.unit == DensityUnit::cell) return known.may_be_per_cell || is_just_theirs;
+    if (!usual_whole || known.uses_both_units || known.may_be_per_cell) return true;
+    const auto off_whole = [](const Reading& reading) {
+      return std::abs(1 - std::round(reading.charge()) / reading.charge());
+    };
+    return is_just_theirs && off_whole(other) < off_whole(*usual_whole);
+  };
   if (!expects_other_units && atoms.have(usual.charge(), 0.01)) return usual;
 
   for (const auto unit : std::span{units}.subspan(1)) {
     const auto other = whole_reading(layouts, unit);
-    if (!other || atoms.cannot_hold(other->charge())) continue;
+    if (!other || atoms.cannot_hold(other->charge()) || !is_likely(*other)) continue;
     if (!expects_other_units && !atoms.cannot_hold(usual.charge())) {
       refuse_unit(path, usual, *other);
     }

@@ -31,7 +31,7 @@ class ArrayReader {
   }
 
   /// Read from level `first` to `last`, counted from 1.
-  [[nodiscard]] std::vector<float> profile(std::string_view name, const Quantity& quantity,
+  [[nodiscard]] std::vector<float> profile(std::string_view name, const ValueRange& quantity,
                                            std::size_t first, std::size_t last) const {
     const Shape shape{input_.nz};
     auto values = read_npy<float>(file(name), shape);
@@ -41,7 +41,7 @@ class ArrayReader {
     return values;
   }
 
-  [[nodiscard]] std::vector<float> map(std::string_view name, const Quantity& quantity,
+  [[nodiscard]] std::vector<float> map(std::string_view name, const ValueRange& quantity,
                                        Columns read) const {
     const auto shape = map_shape();
     auto values = read_npy<float>(file(name), shape);
@@ -62,7 +62,7 @@ class ArrayReader {
   }
 
   /// Levels that start from lpw need the case's lowest levels.
-  [[nodiscard]] std::vector<float> field(std::string_view name, const Quantity& quantity,
+  [[nodiscard]] std::vector<float> field(std::string_view name, const ValueRange& quantity,
                                          Columns read, Levels levels = Levels::active) const {
     const auto shape = input_.shape();
     auto values = read_npy<float>(file(name), shape);
@@ -80,7 +80,7 @@ class ArrayReader {
 
   /// For an element that a routine reads.
   void check(std::string_view name, const Shape& shape, std::size_t offset, float value,
-             const Quantity& quantity) const {
+             const ValueRange& quantity) const {
     if (is_missing(value, quantity, *input_.settings.fill)) {
       refuse(file(name),
              "element {} is {}, {}which marks a missing value, but a routine reads this element",

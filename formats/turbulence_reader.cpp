@@ -54,7 +54,7 @@ void read_strain_inputs(const ArrayReader& read, TurbulenceCase& input) {
 }
 
 void read_bruvais_inputs(const ArrayReader& read, TurbulenceCase& input) {
-  const auto field = [&](std::string_view name, const Quantity& quantity) {
+  const auto field = [&](std::string_view name, const ValueRange& quantity) {
     return read.field(name, quantity, {input.active}, Levels::with_neighbours);
   };
   const int level = input.settings.moisture_level;

@@ -1,5 +1,6 @@
-// An entry is 32 hexadecimal digits, which are the hash of its key and its body, then the body in
-// CBOR. The hash is checked first, since a damaged binary can abort a driver.
+// An entry is 32 hexadecimal digits, which are the hash of its key and its body, then the body,
+// which for a program is CBOR. The hash is checked first, since a damaged binary can abort a
+// driver.
 #include "runtime/disk_cache.hpp"
 
 #define XXH_INLINE_ALL
@@ -26,12 +27,22 @@ std::string cache_key(std::string_view description) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-std::optional<StoredBinary> read_binary(const std::string& key) {
+std::optional<std::string> read_entry(const std::string& key) {
   const auto content = cache_folder::read(key);
   if (!content || content->size() < key.size()) return std::nullopt;
-  const auto body = content->substr(key.size());
+  auto body = content->substr(key.size());
   if (!content->starts_with(cache_key(key + body))) return std::nullopt;
-  const auto entry = nlohmann::json::from_cbor(body);
+  return body;
+}
+
+void write_entry(const std::string& key, const std::string& body) {
+  cache_folder::write(key, cache_key(key + body) + body);
+}
+
+std::optional<StoredBinary> read_binary(const std::string& key) {
+  const auto body = read_entry(key);
+  if (!body) return std::nullopt;
+  const auto entry = nlohmann::json::from_cbor(*body);
   const auto image = std::as_bytes(std::span{entry.at("image").get_binary()});
   return StoredBinary{{image.begin(), image.end()}, entry.at("signatures").get<Signatures>()};
 }
@@ -42,7 +53,7 @@ void write_binary(const std::string& key, const StoredBinary& binary) {
   std::string body;
   nlohmann::json::to_cbor(
       {{"image", nlohmann::json::binary(bytes)}, {"signatures", binary.signatures}}, body);
-  cache_folder::write(key, cache_key(key + body) + body);
+  write_entry(key, body);
 }
 
 }  // namespace crosskern::detail

@@ -1,5 +1,6 @@
 #pragma once
-// Program binaries on disk. A folder that is missing, read-only or full costs time, never a result.
+// Program binaries and short notes on disk. A folder that is missing, read-only or full costs time,
+// never a result.
 
 #include <map>
 #include <optional>
@@ -20,9 +21,11 @@ struct StoredBinary {
 /// 32 hexadecimal digits.
 std::string cache_key(std::string_view description);
 
-/// Nothing where the entry is missing or damaged.
+/// Both give nothing where the entry is missing or damaged.
+std::optional<std::string> read_entry(const std::string& key);
 std::optional<StoredBinary> read_binary(const std::string& key);
 
+void write_entry(const std::string& key, const std::string& body);
 void write_binary(const std::string& key, const StoredBinary& binary);
 
 }  // namespace crosskern::detail

@@ -128,8 +128,9 @@ void Fft::plan(const std::string& name, seam::FftLibrary& library) {
   if (!fault->empty()) throw Unsupported{*fault};
 }
 
-/// Empty if the plan is right.
-std::string Fft::find_fault() try {
+/// Empty if the plan is right. Code that does not compile throws instead and is not remembered,
+/// since a full disk can cause that.
+std::string Fft::find_fault() {
   const SpareArrays arrays{*Access::state(context_), shape_};
   const double error = KnownTransform{shape_}.error_of(*plan_, services_->queue(), arrays.real(),
                                                        arrays.spectrum->handle());
@@ -142,8 +143,6 @@ std::string Fft::find_fault() try {
       std::isinf(error) ? "with values that are not finite"
                         : fmt::format("by {:.2g} times a typical value", error),
       context_.device().driver);
-} catch (const Unsupported& error) {
-  return error.what();
 }
 
 /// A library's kernels cannot be timed one by one, so the driver compiles them in a spare run.

@@ -56,16 +56,11 @@ std::optional<std::string> PlanVerdict::recall() const {
     const auto& faults = faults_of(backend_);
     if (const auto known = faults.find(key_); known != faults.end()) return known->second;
   }
-  const auto stored = uses_disk_ ? read_binary(key_) : std::nullopt;
-  if (!stored) return std::nullopt;
-  return std::string{reinterpret_cast<const char*>(stored->image.data()), stored->image.size()};
+  return uses_disk_ ? read_entry(key_) : std::nullopt;
 }
 
 void PlanVerdict::remember(const std::string& fault) const {
-  if (uses_disk_ && cache_folder::is_writable()) {
-    const auto bytes = std::as_bytes(std::span{fault});
-    write_binary(key_, {{bytes.begin(), bytes.end()}, {}});
-  }
+  if (uses_disk_ && cache_folder::is_writable()) write_entry(key_, fault);
   const auto lock = BackendStatus::of(backend_).lock();
   auto& faults = faults_of(backend_);
   if (faults.size() == most_verdicts) faults.clear();

@@ -83,6 +83,11 @@ class SolverProblem final : public HartreeProblem<Real> {
     const auto density = file.empty()
                              ? synthetic_density(grid.mesh)
                              : formats::read_grid(file, formats::GridPart::all, this->reading);
+    for (const auto& remarks : {density.notes, density.warnings}) {
+      for (const auto& remark : remarks) {
+        fmt::print(stderr, "crosskern: {}: {}\n", file.string(), remark);
+      }
+    }
     // The values settle the end planes, and the last ionic step has its own cell.
     grid.mesh = density.mesh;
     grid.cell = density.cell;

@@ -62,9 +62,15 @@ Scope scope_of(const Spec& spec, const Setting& setting, const std::vector<Bytes
   return scope;
 }
 
+using Measure = Column (*)(const Expression& formula, const Scope& scope, std::size_t count);
+
+Column values_of(const Expression& formula, const Scope& scope, std::size_t count) {
+  return formula.evaluate(scope, count);
+}
+
 /// Elements `first` to `first + count` of a formula, of `length` in all.
 Column evaluate(const Content& content, Scope& scope, std::size_t first, std::size_t count,
-                std::size_t length, const Listener& listener) {
+                std::size_t length, const Listener& listener, Measure measure = values_of) {
   const std::size_t terms = content.terms ? content.terms->count({scope.numbers}) : 1;
   Column sums(count);
   for (std::size_t element = 0, term = 0; element < count;) {
@@ -77,7 +83,7 @@ Column evaluate(const Content& content, Scope& scope, std::size_t first, std::si
       if (++term == terms) term = 0, ++element;
     }
     if (content.terms) scope.counters["j"] = std::move(j);
-    const auto values = content.formula->evaluate(scope, i.size());
+    const auto values = measure(*content.formula, scope, i.size());
     for (std::size_t at = 0; at < i.size(); ++at)
       sums[static_cast<std::size_t>(i[at]) - first] += values[at];
   }
@@ -174,6 +180,17 @@ Bytes make_expected(const Spec& spec, const Setting& setting, std::size_t argume
               setting.lengths[argument], scope_of(spec, setting, inputs, inputs.size()), listener);
 }
 
+Column expected_rounding(const Spec& spec, const Setting& setting, std::size_t argument,
+                         const std::vector<Bytes>& inputs, std::size_t first, std::size_t count) {
+  const auto& expected = spec.arguments[argument].expected;
+  if (!expected || !expected->formula) return Column(count);
+  auto scope = scope_of(spec, setting, inputs, inputs.size());
+  return evaluate(*expected, scope, first, count, setting.lengths[argument], {},
+                  [](const Expression& formula, const Scope& names, std::size_t elements) {
+                    return formula.rounding(names, elements);
+                  });
+}
+
 std::string data_key(const Spec& spec, const Setting& setting) {
   auto key = fmt::format("{}", setting.lengths);
   for (const auto& argument : spec.arguments) {
@@ -186,9 +203,13 @@ std::string data_key(const Spec& spec, const Setting& setting) {
 }
 
 std::string result_key(const Spec& spec, const Setting& setting, std::size_t argument) {
-  // An output whose length follows a define, such as a sum for each group, follows it in content.
-  auto key = fmt::format("{} {}{}", argument, setting.sizes,
-                         numbers_in(spec.arguments[argument].length, setting));
+  auto key = fmt::format("{} {} {}", argument, setting.sizes, setting.lengths[argument]);
+  // An output that several items share, such as a sum for each group, follows the defines of its
+  // length in content too. One that is only padded to a multiple does not.
+  const auto& [groups, size] = setting.shape;
+  if (2 * setting.lengths[argument] <= groups.x * groups.y * groups.z * size.x * size.y * size.z) {
+    key += numbers_in(spec.arguments[argument].length, setting);
+  }
   for (std::size_t at = 0; at < spec.arguments.size(); ++at) {
     if (spec.arguments[at].role == Role::out) continue;
     key += fmt::format(";{}{}", setting.lengths[at],

@@ -29,6 +29,10 @@ std::vector<Bytes> make_inputs(const Spec& spec, const Setting& setting);
 Bytes make_expected(const Spec& spec, const Setting& setting, std::size_t argument,
                     const std::vector<Bytes>& inputs, const Listener& listener = {});
 
+/// Expression::rounding() for `count` elements of an output; zeros where no formula gives it.
+Column expected_rounding(const Spec& spec, const Setting& setting, std::size_t argument,
+                         const std::vector<Bytes>& inputs, std::size_t first, std::size_t count);
+
 /// Two settings with the same key have the same inputs and expected outputs.
 std::string data_key(const Spec& spec, const Setting& setting);
 

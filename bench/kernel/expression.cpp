@@ -204,6 +204,49 @@ Column Expression::evaluate(const Node& node, const Scope& scope, std::size_t co
   return first;
 }
 
+Column Expression::rounding(const Scope& scope, std::size_t count) const {
+  auto [values, errors] = rounded(root_, scope, count);
+  // Storing a value rounds it, and so does adding it to a sum.
+  for (std::size_t at = 0; at < count; ++at) errors[at] += std::abs(values[at]);
+  return errors;
+}
+
+Expression::Rounded Expression::rounded(const Node& node, const Scope& scope,
+                                        std::size_t count) const {
+  static const std::set<std::string> in_steps{
+      "<", ">", "<=", ">=", "==", "!=", "%", "floor", "ceil"};
+  if (node.kind != Node::Kind::function || in_steps.contains(node.name)) {
+    return {evaluate(node, scope, count), Column(count)};
+  }
+  const auto first = rounded(node.operands.front(), scope, count);
+  const auto second =
+      node.operands.size() > 1 ? rounded(node.operands.back(), scope, count) : first;
+
+  // An operand's error passes on by the derivative, which a small step in that operand gives.
+  constexpr double step = 0x1p-24;
+  const auto result_with = [&](double first_step, double second_step) {
+    auto a = first.values;
+    auto b = second.values;
+    for (std::size_t at = 0; at < count; ++at) {
+      a[at] += first_step * first.errors[at];
+      b[at] += second_step * second.errors[at];
+    }
+    functions().at(node.name).apply(a, b);
+    return a;
+  };
+  Rounded result{result_with(0, 0), Column(count)};
+  const auto by_first = result_with(step, 0);
+  const auto by_second = result_with(0, step);
+  for (std::size_t at = 0; at < count; ++at) {
+    const double value = result.values[at];
+    const double passed_on =
+        (std::abs(by_first[at] - value) + std::abs(by_second[at] - value)) / step;
+    const bool is_exact = passed_on == 0 && value == std::trunc(value);  // As an index is
+    if (!is_exact && std::isfinite(passed_on)) result.errors[at] = passed_on + std::abs(value);
+  }
+  return result;
+}
+
 std::size_t Expression::count(const Scope& scope) const {
   const double result = value(scope);
   if (!(result >= 1 && result <= 0x1p48) || result != std::floor(result)) {

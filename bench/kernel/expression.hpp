@@ -29,6 +29,10 @@ class Expression {
   [[nodiscard]] Column evaluate(const Scope& scope, std::size_t count) const;
   [[nodiscard]] double value(const Scope& scope) const { return evaluate(scope, 1).front(); }
 
+  /// A bound on each value's error if every operation is rounded, in units of the precision's own
+  /// rounding. It exceeds the value where larger ones cancel.
+  [[nodiscard]] Column rounding(const Scope& scope, std::size_t count) const;
+
   /// Throws unless the value is a whole number from 1 to 2^48.
   [[nodiscard]] std::size_t count(const Scope& scope) const;
 
@@ -45,6 +49,12 @@ class Expression {
 
  private:
   [[nodiscard]] Column evaluate(const Node& node, const Scope& scope, std::size_t count) const;
+
+  struct Rounded {
+    Column values;
+    Column errors;
+  };
+  [[nodiscard]] Rounded rounded(const Node& node, const Scope& scope, std::size_t count) const;
 
   std::string text_;
   std::string origin_;

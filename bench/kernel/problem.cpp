@@ -191,11 +191,25 @@ Judgement KernelProblem::judge_against(const std::filesystem::path& file, std::s
   const auto expected = std::as_bytes(std::span{stored.bytes()});
   if (expected.size() != outputs_[argument].size())
     formats::refuse(spec_.path, "has changed during the run");
-  return judge(spec_.arguments[argument], outputs_[argument], expected,
-               [&]() -> const Sensitivity& {
-                 if (sensitivities_.empty()) sensitivities_ = probe_(*this);
-                 return sensitivities_[argument];
-               });
+  return judge(
+      spec_.arguments[argument], outputs_[argument], expected,
+      [&]() -> const Sensitivity& {
+        if (sensitivities_.empty()) sensitivities_ = probe_(*this);
+        return sensitivities_[argument];
+      },
+      [&](std::size_t element) { return rounding_of(argument, element); });
+}
+
+/// It is worked out a block at a time, since the first element that is wrong ends the search.
+double KernelProblem::rounding_of(std::size_t argument, std::size_t element) {
+  constexpr std::size_t block = 256;
+  const std::size_t first = element / block * block;
+  auto& errors = roundings_[{argument, first}];
+  if (errors.empty()) {
+    errors = expected_rounding(spec_, setting_, argument, inputs_, first,
+                               std::min(block, setting_.lengths[argument] - first));
+  }
+  return errors[element - first];
 }
 
 void KernelProblem::write_expected(bool are_current, const Listener& listener) {

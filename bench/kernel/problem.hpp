@@ -74,6 +74,7 @@ class KernelProblem final : public bench::Problem {
  private:
   [[nodiscard]] std::filesystem::path reference(std::size_t argument) const;
   Judgement judge_against(const std::filesystem::path& file, std::size_t argument);
+  double rounding_of(std::size_t argument, std::size_t element);
 
   const Spec& spec_;
   Setting setting_;
@@ -83,6 +84,7 @@ class KernelProblem final : public bench::Problem {
   std::vector<Bytes> outputs_;
   Probe probe_;
   std::vector<Sensitivity> sensitivities_;  ///< Empty until an output needs one
+  std::map<std::pair<std::size_t, std::size_t>, Column> roundings_;  ///< By argument and element
   std::string fault_;
 };
 

@@ -17,7 +17,8 @@ class Output {
   Output(const ArgumentSpec& argument, std::span<const T> found, std::span<const T> expected)
       : argument_{argument}, found_{found}, expected_{expected} {}
 
-  Judgement judge(const std::function<const Sensitivity&()>& sensitivity) {
+  Judgement judge(const std::function<const Sensitivity&()>& sensitivity,
+                  const Rounding& rounding) {
     double worst = 0;
     bool is_close = true;
     for (std::size_t at = 0; at < found_.size(); ++at) {
@@ -36,6 +37,10 @@ class Output {
     const bool may_be_rounding =
         std::is_floating_point_v<T> && std::isfinite(worst) && (is_small || !argument_.expected);
     if (mismatch && may_be_rounding) mismatch = worst_mismatch(sensitivity());
+    if (mismatch && std::is_floating_point_v<T> && rounding &&
+        is_within(rounding, may_be_rounding ? sensitivity() : Sensitivity{})) {
+      return {error};
+    }
     if (mismatch && is_small) {
       mismatch->excess += " (where small elements need no such accuracy, state a 'typical' size)";
     }
@@ -58,15 +63,38 @@ class Output {
   }
 
   /// Zeros that both sides have are left out, so that a sparse output has the size of its values.
-  /// Zeros that the kernel misses count, so that a few large values cannot excuse them.
+  /// Zeros that the kernel misses count, so that a few large values cannot excuse them. A value
+  /// that repeats counts once, so that a mask of one large constant cannot either.
   [[nodiscard]] double median_size() const {
     std::vector<double> sizes;
     for (std::size_t at = 0; at < found_.size(); ++at) {
       if (size(at) > 0 || found_[at] != expected_[at]) sizes.push_back(size(at));
     }
-    const auto middle = sizes.begin() + (std::ssize(sizes) - 1) / 2;
-    std::ranges::nth_element(sizes, middle);
-    return *middle;
+    const auto median = [&] {
+      const auto middle = sizes.begin() + (std::ssize(sizes) - 1) / 2;
+      std::ranges::nth_element(sizes, middle);
+      return *middle;
+    };
+    // Only a value that fills a good part of the output can carry the median with it.
+    for (double middle = median();; middle = median()) {
+      const auto copies = static_cast<std::size_t>(std::ranges::count(sizes, middle));
+      if (middle == 0 || copies < std::max<std::size_t>(sizes.size() / 10, 2)) return middle;
+      std::erase(sizes, middle);
+      sizes.push_back(middle);
+    }
+  }
+
+  /// Whether each element that is past its limit is within what rounding the formula explains.
+  [[nodiscard]] bool is_within(const Rounding& rounding, const Sensitivity& sensitivity) const {
+    // Four roundings for each operation, as OpenCL allows its functions. A stricter tolerance than
+    // the usual one takes its share of that.
+    const double unit = 2 * std::numeric_limits<T>::epsilon() *
+                        std::min(1.0, argument_.tolerance / usual_tolerance(argument_.type));
+    for (std::size_t at = 0; at < found_.size(); ++at) {
+      const double off = deviation(at);
+      if (off > allowed(at, sensitivity) && off > unit * rounding(at)) return false;
+    }
+    return true;
   }
 
   [[nodiscard]] double allowed(std::size_t at, const Sensitivity& sensitivity) const {
@@ -116,9 +144,10 @@ class Output {
 
 Judgement judge(const ArgumentSpec& argument, std::span<const std::byte> found,
                 std::span<const std::byte> expected,
-                const std::function<const Sensitivity&()>& sensitivity) {
+                const std::function<const Sensitivity&()>& sensitivity, const Rounding& rounding) {
   return with_type(argument.type, [&]<class T>(T) {
-    return Output<T>{argument, as_values<T>(found), as_values<T>(expected)}.judge(sensitivity);
+    return Output<T>{argument, as_values<T>(found), as_values<T>(expected)}.judge(sensitivity,
+                                                                                  rounding);
   });
 }
 

@@ -26,9 +26,14 @@ struct Judgement {
   std::optional<Mismatch> mismatch{};
 };
 
-/// Calls `sensitivity`, which may give an empty list, only if an element would be wrong without it.
+/// Expression::rounding() of the expected formula, for one element.
+using Rounding = std::function<double(std::size_t)>;
+
+/// Calls `sensitivity`, which may give an empty list, and `rounding` only if an element would be
+/// wrong without them.
 Judgement judge(const ArgumentSpec& argument, std::span<const std::byte> found,
                 std::span<const std::byte> expected,
-                const std::function<const Sensitivity&()>& sensitivity);
+                const std::function<const Sensitivity&()>& sensitivity,
+                const Rounding& rounding = {});
 
 }  // namespace crosskern::user

@@ -193,7 +193,9 @@ TEST(Compare, ShowsLargeResidentWorkAgainstTheDevicesCopy) {
 
 TEST(Compare, BlamesAResultPastFloatsRangeOnTheInput) {
   const CaseCopy copy{"mxdefm_idiffk1"};
-  copy.set("in_dn0.npy", CaseCopy::cell(5, 4, 10), 3e38);
+  copy.set("in_dxt.npy", 5 * 13 + 4, 1e-15);
+  copy.set("in_dn0.npy", CaseCopy::cell(5, 4, 10), 3e8);
+  copy.set("in_def_h.npy", CaseCopy::cell(5, 4, 10), 3e8);
   for (const auto* scenario : {"cold", "warm"}) {
     expect_failure(compare({"--input", copy.path(), "--device", "cpu", "--scenario", scenario}), 2,
                    {"[5, 4, 10]", "float"});

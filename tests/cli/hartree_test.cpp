@@ -92,8 +92,8 @@ class SiestaCase {
                         double bound) const {
     const std::vector<int> mesh = expected_["mesh"];
     EXPECT_EQ(bytes.substr(0, npy_header_bytes),
-              npy_file(single ? "<f4" : "<f8",
-                       fmt::format("({}, {}, {})", mesh[2], mesh[1], mesh[0]), ""));
+              potential_npy_file(single ? "<f4" : "<f8",
+                                 fmt::format("({}, {}, {})", mesh[2], mesh[1], mesh[0]), ""));
     const auto data = bytes.substr(npy_header_bytes);
     const auto values = single ? unpacked<float>(data) : unpacked<double>(data);
     const auto& wanted = expected_.at(input);
@@ -312,7 +312,12 @@ TEST_P(HartreeOnSharedGrid, GivesTheExpectedResults) {
     EXPECT_LE(error({document.at(key).get<double>()}, {wanted.at(key).get<double>()}), 1e-10)
         << key;
   }
-  EXPECT_EQ(outcome.err.empty(), GetParam() != "gaussian_benzene_homo.cube") << outcome.err;
+  // The meshes of these three miss percents of their charge, or more.
+  const bool has_cusps = GetParam().starts_with("cp2k") || GetParam() == "gaussian_nh3.cube" ||
+                         GetParam().starts_with("psi4");
+  EXPECT_EQ(outcome.err.find("Nyquist") != std::string::npos, has_cusps) << outcome.err;
+  EXPECT_EQ(document.at("warnings").size(),
+            has_cusps || GetParam() == "gaussian_benzene_homo.cube" ? 1U : 0U);
 
   const auto uncut = run_crosskern(
       {"hartree", file, "--device", "cpu", "--json", "--boundary", "periodic", "--no-cutoff"});

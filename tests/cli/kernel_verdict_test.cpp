@@ -121,6 +121,39 @@ TEST_P(KernelVerdict, PassesAStencilWhoseTermsCancelButNotAWrongOne) {
   EXPECT_THAT(column(outcome, "status"), ElementsAre("ok", "wrong")) << outcome.out;
 }
 
+TEST_P(KernelVerdict, PassesWhatRoundingTheFormulaExplainsAndNoMore) {
+  const auto statuses = [&](const std::string& right, const std::string& wrong,
+                            const std::string& x, const std::string& expected) {
+    return column(judge({.body = fmt::format("y[i] = CASE == 0 ? {} : {};", right, wrong),
+                         .cases = "0, 1",
+                         .x = x,
+                         .y = "role = 'out', length = 128, expect = '" + expected + "'"}),
+                  "status");
+  };
+  EXPECT_THAT(statuses("log(1 + exp(x[i]))", "fmax(x[i], 0.0f)", "length = 128, random = [-20, -4]",
+                       "log(1 + exp(x[i]))"),
+              ElementsAre("ok", "wrong"));
+  EXPECT_THAT(statuses("1 - cos(x[i])", "x[i] * x[i] * 0.49f",
+                       "length = 128, random = [-0.03, 0.03]", "1 - cos(x[i])"),
+              ElementsAre("ok", "wrong"));
+  EXPECT_THAT(
+      statuses("x[i] - 2 * x[i + 1] + x[i + 2]", "0", "length = 130, values = '1 + sin(i / 100)'",
+               "x[i] - 2 * x[i + 1] + x[i + 2]"),
+      ElementsAre("ok", "wrong"));
+}
+
+TEST_P(KernelVerdict, LetsNeitherAMaskNorAPaddedLengthHideAFault) {
+  const auto masked = judge({.body = "y[i] = i % 8 >= 3 ? -1e9f : CASE == 0 ? x[i] : 0;",
+                             .cases = "0, 1",
+                             .y = "role = 'out', length = 128, "
+                                  "expect = '(i % 8 >= 3) * -1e9 + (i % 8 < 3) * x[i]'"});
+  EXPECT_THAT(column(masked, "status"), ElementsAre("ok", "wrong"));
+  const auto padded = judge({.body = "y[i] = x[i] * (100 / CASE * CASE);",
+                             .cases = "1, 64",
+                             .y = "role = 'out', length = 'ceil(128 / CASE) * CASE'"});
+  EXPECT_THAT(column(padded, "status"), ElementsAre("wrong", "wrong"));
+}
+
 TEST_P(KernelVerdict, PassesLongSignedSumsInAnyOrder) {
   Trial trial{.body = R"(
                   float parts[CASE], sum = 0.0f;

@@ -92,7 +92,7 @@ class TurbulenceRun : public testing::Test {
 
   void make_one_cell_overflow() const {
     copy.set("in_dxt.npy", 3 * 13 + 4, 1e-18);
-    copy.set("in_def_h.npy", CaseCopy::cell(3, 4, 5), 1e8);
+    copy.set("in_def_h.npy", CaseCopy::cell(3, 4, 5), 1.5e8);
   }
 
   const CaseCopy copy{"mxdefm_idiffk2"};

@@ -135,6 +135,11 @@ TEST_F(GridChoice, EveryCompressionIsReadAndChecked) {
     EXPECT_THAT(refused(gzipped(packed)), HasSubstr("compressed twice"));
   }
   expect_field(read(gzipped(Field{}.vasp()) + gzipped("")));  // As bgzip ends a file
+  const Field large{.period = {30, 40, 20}};
+  for (const auto& padding : {std::string(10240, '\0'), std::string{"\n"}}) {
+    expect_field(read(gzipped(Field{}.vasp()) + padding));
+    EXPECT_EQ(read(gzipped(large.vasp()) + padding).values, read(large.vasp()).values);
+  }
   EXPECT_THAT(read(stored_case("CHGCAR.xz"), "LOCPOT.xz").warnings,
               ElementsAre(HasSubstr("potential")));
 }

@@ -52,6 +52,11 @@ TEST_F(GridConventions, AWholeChargeInTheOtherUnitConvertsOrRefuses) {
   for (const auto* heading : {aims, "\n"}) expect_field(read(angstrom.cube(heading)));
   expect_field(read(Field{.scale = Field::volume}.xsf(period), "CHGCAR.xsf"));
 
+  expect_field(read(Field{.scale = Field::volume}.cube()));
+  // These 147 electrons would be 992.005 in the other unit.
+  expect_field(read(Field{.scale = per_angstrom, .mean = 147.0 / 8, .atom = 147}.cube()),
+               {.mean = 147.0 / 8});
+
   // Gold could hold either charge.
   const Field gold{.scale = per_angstrom, .atom = 79};
   expect_field(read(gold.cube(aims)));
@@ -122,6 +127,10 @@ TEST_F(GridConventions, RepeatedPlanesAreDroppedByTheHeadingOrTheCharge) {
   expect_field(read(with(difference.cube("CP-PAW CUBE FILE\n"), "\n5 1.5", "\n-5 1.5")),
                {.mean = 0});
   expect_field(read(difference.cube(), "a", {.end_planes = EndPlanes::drop}), {.mean = 0});
+}
+
+TEST_F(GridConventions, RepeatedPlanesAreDroppedFromADifferenceDensity) {
+  expect_field(read(Field{.points = closed, .mean = 0}.cube()), {.mean = 0});
 }
 
 TEST_F(GridConventions, EqualFacesAloneDropNothingFromACube) {

@@ -31,7 +31,7 @@ TEST_F(GridOutput, ADensityIsKeptInEveryFormatUnderEveryName) {
   const auto cube = Field{}.cube();
   for (const auto& density :
        {siesta("h2o.RHO"), cube, cube.substr(0, 300), Field{}.vasp(), Field{}.xsf({4, 5, 6}),
-        stored_case("spins.xsf"), stored_case("CHGCAR.bz2"), npy({}), npy({.mean = 1e-5})}) {
+        stored_case("spins.xsf"), stored_case("CHGCAR.bz2"), npy({}), npy({.mean = 0})}) {
     for (const auto* name : {"a.RHO", "a.DRHO", "a.TOCH", "a.cube", "a.xsf", "a.npy"}) {
       EXPECT_THAT(verdict(name, density), HasSubstr("would replace a density")) << name;
     }

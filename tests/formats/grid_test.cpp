@@ -194,10 +194,12 @@ TEST_F(GridFile, AWrittenGridHasSiestasOwnBytes) {
 TEST_F(GridFile, NpyHasTheAxesReversedAndKeepsThePrecision) {
   const std::vector<double> values{1, 2, 0.1, -0.1, -2, -1};
   formats::write_potential<double>(folder / "v.NPY", {.mesh = {3, 2, 1}}, values);
-  EXPECT_EQ(read_file(folder / "v.NPY"), npy_file("<f8", "(1, 2, 3)", packed<double>(values)));
+  EXPECT_EQ(read_file(folder / "v.NPY"),
+            potential_npy_file("<f8", "(1, 2, 3)", packed<double>(values)));
   formats::write_potential<float>(folder / "v.NPY", {.mesh = {3, 2, 1}},
                                   std::vector<float>(values.begin(), values.end()));
-  EXPECT_EQ(read_file(folder / "v.NPY"), npy_file("<f4", "(1, 2, 3)", packed<float>(values)));
+  EXPECT_EQ(read_file(folder / "v.NPY"),
+            potential_npy_file("<f4", "(1, 2, 3)", packed<float>(values)));
 }
 
 TEST_F(GridFile, AFailedWriteKeepsTheOldFile) {

@@ -82,6 +82,13 @@ inline std::string npy_file(const std::string& type, const std::string& shape,
   return fmt::format("\x93NUMPY\x01{0}\x76{0}{1:<117}\n", '\0', dictionary) + data;
 }
 
+/// The same as crosskern writes a potential, which has one more space in its header.
+inline std::string potential_npy_file(const std::string& type, const std::string& shape,
+                                      const std::string& data) {
+  auto file = npy_file(type, shape, data);
+  return file.replace(file.find("} "), 2, " }");
+}
+
 /// NumPy gives any array of up to three ordinary sizes a header of this length.
 constexpr std::size_t npy_header_bytes = 128;
 

@@ -49,13 +49,19 @@ TEST(MissingValues, OfEveryCustomAreRefusedInEveryInput) {
 
 TEST(MissingValues, ThatAreSmallAreToldByWhatTheFieldCanHold) {
   const CaseCopy copy{"chain_idiffk3"};
-  for (const double mark : {-999., -999.9, 999., 9999., 99999.9, -888888., 32767., 65535., 255.}) {
+  for (const double mark :
+       {-999., -999.9, 999., 9999., 99999.9, -888888., 32767., 65535., 255., 8888., -888., 1e8}) {
     EXPECT_THAT(refused_with(copy, "u", cell(5, 5, 5), mark), names_a_mark_in("u")) << mark;
   }
   EXPECT_THAT(refused_with(copy, "rv", cell(5, 5, 5), -99.9),
               AllOf(names_a_mark_in("rv"), HasSubstr("[5, 5, 5] is -99.9")));
-  for (const auto& [name, value] :
-       {std::pair{"u", -99.}, {"u", 400.}, {"theta", 255.}, {"theta", 999.}, {"pi0", 999.9}}) {
+  EXPECT_THAT(refused_with(copy, "rv", cell(5, 5, 5), -9), names_a_mark_in("rv"));
+  for (const auto& [name, value] : {std::pair{"u", -99.},
+                                    {"u", -9.},
+                                    {"u", 400.},
+                                    {"theta", 255.},
+                                    {"theta", 999.},
+                                    {"pi0", 999.9}}) {
     EXPECT_EQ(refused_with(copy, name, cell(5, 5, 5), value), "(accepted)") << name << value;
   }
 }

@@ -32,13 +32,15 @@ std::vector<float> wave() {
   return values;
 }
 
-double wave_error(HartreeSolver<float>& solver, double kernel) {
+/// `kernel` gives the potential over the density, for each plane.
+double wave_error(HartreeSolver<float>& solver, const std::function<double(int)>& kernel) {
   const auto density = wave();
   std::vector<float> potential(density.size());
   solver.solve(density, potential);
   double error = 0;
   for (std::size_t at = 0; at < density.size(); ++at) {
-    error = worse(error, potential[at], kernel * density[at], kernel);
+    const double gain = kernel(static_cast<int>(at / 64));
+    error = worse(error, potential[at], gain * density[at], gain);
   }
   return error;
 }
@@ -93,25 +95,40 @@ Job kernel_job() {
 }
 
 Job hartree_job(const std::string& fft) {
-  return {"hartree " + fft, [fft](Context& context) -> Call {
-            const auto solver = std::make_shared<HartreeSolver<float>>(
-                context, HartreeOptions{.cell = box(10, 10), .mesh = mesh, .fft = fft});
-            return [solver, length = 10.0]() mutable {
-              const double error = wave_error(*solver, 2 * length * length / pi);
-              const double next = length == 10 ? 40 : 10;
-              solver->set_cell(box(next, 10));
-              length = next;
-              return error;
-            };
-          }};
+  return {
+      "hartree " + fft, [fft](Context& context) -> Call {
+        const auto solver = std::make_shared<HartreeSolver<float>>(
+            context, HartreeOptions{.cell = box(10, 10), .mesh = mesh, .fft = fft, .cutoff = true});
+        return [solver, length = 10.0]() mutable {
+          const double error = wave_error(*solver, [&](int) { return 2 * length * length / pi; });
+          const double next = length == 10 ? 40 : 10;
+          solver->set_cell(box(next, 10));
+          length = next;
+          return error;
+        };
+      }};
+}
+
+/// The wave fills 8 planes of the 16 in the doubled cell, where the interaction ends at 8 Bohr.
+double slab_kernel(int plane) {
+  constexpr double along = 2 * pi / 10;
+  double sum = 0;
+  for (int m = -7; m <= 8; ++m) {
+    const double across = 2 * pi * m / 16;
+    const double kernel = 8 * pi / (along * along + across * across) *
+                          (1 - std::exp(-8 * along) * std::cos(8 * across));
+    for (int source = 0; source < 8; ++source) sum += kernel * std::cos(across * (plane - source));
+  }
+  return sum / 16;
 }
 
 Job slab_job() {
   return {"slab", [](Context& context) -> Call {
             const auto solver = std::make_shared<HartreeSolver<float>>(
                 context,
-                HartreeOptions{.cell = box(10, 8), .mesh = mesh, .boundary = Boundary::slab});
-            return [solver] { return wave_error(*solver, 200 / pi * -std::expm1(-0.8 * pi)); };
+                HartreeOptions{
+                    .cell = box(10, 8), .mesh = mesh, .boundary = Boundary::slab, .cutoff = false});
+            return [solver] { return wave_error(*solver, slab_kernel); };
           }};
 }
 

@@ -319,7 +319,10 @@ TEST_P(HartreePhysics, WarnsOfChargeOnEachFaceOfAnIsolatedBox) {
 }
 
 TEST_P(HartreePhysics, WarnsOfASlabThatHasNoVacuum) {
-  auto slab = widest({.cell = tall_cell, .mesh = tall_mesh, .boundary = Boundary::slab});
+  // Oclgrind runs this test, and reports a race in VkFFT's transforms in place.
+  const std::string fft = device().dialect == Dialect::host ? "auto" : "fused";
+  auto slab =
+      widest({.cell = tall_cell, .mesh = tall_mesh, .fft = fft, .boundary = Boundary::slab});
   EXPECT_THAT(slab.solve(layered({{1, 31}, {-1, 9}})).result.warnings, IsEmpty());
   EXPECT_THAT(slab.solve(density_of(tall_mesh, {Wave{{1, 0, 1}}})).result.warnings,
               ElementsAre(HasSubstr("no vacuum")));

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "crosskern/error.hpp"
 #include "tests/support/devices.hpp"
@@ -34,9 +35,11 @@ TEST_P(HartreeRecentring, JoinsAMoleculeThatWrapsRoundAnyFaces) {
     const bool inside = j[0] % 6 != 0 && j[1] % 5 != 0 && j[2] % 7 != 0;
     density[at] = inside ? random.real(-1.02, -0.98) : 0;
   }
+  // Oclgrind runs this test, and reports a race in VkFFT's transforms in place.
   const HartreeOptions options{.cell = {{{3.5, 0, 0}, {0.4, 3, 0}, {0, 0, 4}}},
                                .mesh = mesh,
                                .layout = Layout::padded,
+                               .fft = device().dialect == Dialect::host ? "auto" : "fused",
                                .boundary = Boundary::isolated,
                                .recentre = true};
   const auto centred = direct_solution(options, density);
@@ -79,7 +82,7 @@ hartree::PlaneSums planes_of(const std::vector<double>& places, double length, d
 
 TEST(MoleculeStart, IsInTheVacuumWhereverTheFacesCutAMolecule) {
   for (const bool gaussian : {true, false}) {
-    for (const double bond : {0.0, 1.4, 2.8, 4.0}) {
+    for (const double bond : {0.0, 1.4, 2.8, 4.0, 5.0}) {
       for (int at = -20; at <= 20; ++at) {
         const double centre = 0.13 * at;
         const auto planes =
@@ -108,35 +111,50 @@ TEST(MoleculeStart, StaysForADimerWithTightMarginsAndForAMoleculeThatIsCutOff) {
   }
 }
 
-/// A hydrogen atom in the middle of a cube of `edge` Bohr, on an even background.
-Field atom_in(const Mesh& mesh, double edge, double electrons, double background) {
+/// A hydrogen atom's density in a cube of `edge` Bohr, at `place` of each edge. A crystal has its
+/// images too. Without them the far faces are planes of the mesh, as in PySCF's boxes.
+Field atom_in(const Mesh& mesh, double edge, double electrons, bool is_crystal,
+              double place = 0.5) {
+  const Mesh cells{3, 3, 3};
   Field density(points(mesh));
   for (std::size_t at = 0; at < density.size(); ++at) {
     const auto j = coordinates(mesh, at);
-    const auto x = [&](std::size_t axis) {
-      return mesh[axis] == 1
-                 ? 0
-                 : edge *
-                       (static_cast<double>(j[axis]) / static_cast<double>(mesh[axis] - 1) - 0.5);
-    };
-    density[at] = background + electrons / 3.14159 * std::exp(-2 * std::hypot(x(0), x(1), x(2)));
+    for (std::size_t image = is_crystal ? 0 : 13; image < (is_crystal ? 27 : 14); ++image) {
+      const auto x = [&](std::size_t axis) {
+        const auto steps = static_cast<double>(mesh[axis] - (is_crystal ? 0 : 1));
+        const auto cell = static_cast<double>(coordinates(cells, image)[axis] - 1);
+        return mesh[axis] == 1 ? 0 : edge * (static_cast<double>(j[axis]) / steps - place - cell);
+      };
+      density[at] += electrons / std::numbers::pi * std::exp(-2 * std::hypot(x(0), x(1), x(2)));
+    }
   }
   return density;
 }
 
-TEST(Vacuum, SurroundsAnAtomWithThreeBohrOfMarginButNoCrystalWireOrSlab) {
-  const Mesh mesh{24, 24, 24};
-  const auto is_molecule = hartree::is_surrounded_by_vacuum;
-  EXPECT_TRUE(is_molecule(mesh, atom_in(mesh, 6, 1, 0)));
-  EXPECT_TRUE(is_molecule(mesh, atom_in(mesh, 14, -1000, 0)));
-  EXPECT_TRUE(is_molecule(mesh, rolled(mesh, atom_in(mesh, 12, 1, 0), {12, 9, 0})));
-  EXPECT_FALSE(is_molecule(mesh, atom_in(mesh, 3, 1, 0)));
-  EXPECT_FALSE(is_molecule(mesh, atom_in(mesh, 6, 30, 0.02)));
-  // As thin between its atoms as caesium is.
-  EXPECT_FALSE(is_molecule(mesh, rolled(mesh, atom_in(mesh, 9, 55, 1.3e-3), {12, 12, 12})));
-  EXPECT_FALSE(is_molecule(mesh, Field(points(mesh))));
+using enum hartree::Surroundings;
+using hartree::surroundings_of;
+
+TEST(Vacuum, SurroundsAnAtomWithThreeBohrOfMarginOrInALargeCell) {
+  for (const Mesh mesh : {Mesh{16, 16, 16}, {24, 30, 41}}) {
+    EXPECT_EQ(surroundings_of(mesh, atom_in(mesh, 6, 1, false)), vacuum);
+    EXPECT_EQ(surroundings_of(mesh, atom_in(mesh, 6, 20, false)), vacuum);
+    EXPECT_EQ(surroundings_of(mesh, rolled(mesh, atom_in(mesh, 6, 1, false), {8, 9, 0})), vacuum);
+    EXPECT_EQ(surroundings_of(mesh, atom_in(mesh, 16, -1000, true)), vacuum);
+    EXPECT_EQ(surroundings_of(mesh, atom_in(mesh, 12, 1, true, 0.05)), vacuum);
+  }
+}
+
+TEST(Vacuum, IsInNoCrystalWhereverItsOriginLiesNorAroundAWireOrASlab) {
+  for (const Mesh mesh : {Mesh{16, 16, 16}, {24, 30, 41}}) {
+    for (const double place : {0.0, 0.25, 0.47, 0.5}) {
+      EXPECT_EQ(surroundings_of(mesh, atom_in(mesh, 5, 1, true, place)), matter) << place;
+      EXPECT_NE(surroundings_of(mesh, atom_in(mesh, 6, 10, true, place)), vacuum) << place;
+      EXPECT_EQ(surroundings_of(mesh, atom_in(mesh, 8, 1, true, place)), thin_gap) << place;
+    }
+    EXPECT_EQ(surroundings_of(mesh, Field(points(mesh))), matter);
+  }
   for (const Mesh repeating : {Mesh{24, 24, 1}, {1, 24, 1}}) {
-    EXPECT_FALSE(is_molecule(repeating, atom_in(repeating, 14, 1, 0)));
+    EXPECT_EQ(surroundings_of(repeating, atom_in(repeating, 14, 1, false)), matter);
   }
 }
 

@@ -10,20 +10,23 @@
 namespace crosskern::hartree {
 namespace {
 
-/// A face lies in vacuum if it is far emptier than the box, or else emptier and thin in itself.
-struct VacuumLimits {
-  double level;         ///< As a fraction of the box's mean density
-  double thin_level;    ///< The same, for a face that is within the next limit too
-  double thin_density;  ///< Electrons/Bohr^3
-};
+/// Of the faces of a box that begins at the plane `first`. `points` is the mesh's count.
+Surroundings surroundings_at(const PlaneSums& planes, std::size_t first, std::size_t points) {
+  const double level = level_at_cut(planes, first);
+  const double density = level * total(planes) / static_cast<double>(points);
+  if (level <= 1e-4 || (level <= 3e-3 && density <= 1e-4)) return Surroundings::vacuum;
 
-// PySCF ends a box 3 Bohr from the atoms. Its faces then hold 3e-4 electrons/Bohr^3 around water,
-// and 3.5e-3 around a silicon atom.
-constexpr VacuumLimits at_own_faces{.level = 1e-2, .thin_level = thin_level, .thin_density = 6e-3};
-
-// A gap inside the box may lie between a crystal's atoms. Caesium, the thinnest metal, has 1.3e-3
-// electrons/Bohr^3 there.
-constexpr VacuumLimits within_box{.level = 1e-4, .thin_level = 0.05, .thin_density = 1e-3};
+  // PySCF ends a box 3 Bohr from the atoms. A face then holds up to 3.5e-3 electrons/Bohr^3, as
+  // much as the gap in an ionic crystal, but the density is not periodic across it.
+  const bool is_thin = level <= 0.05 || (level <= 0.6 && density <= 1e-2);
+  // A box that was rolled has its old faces beside its emptiest plane.
+  const std::size_t count = planes.size();
+  const bool is_cut =
+      is_cut_at(planes, first) ||
+      (first != 0 && (is_cut_at(planes, first - 1) || is_cut_at(planes, (first + 1) % count)));
+  if (is_thin && is_cut) return Surroundings::vacuum;
+  return level <= 0.05 && density <= 2e-3 ? Surroundings::thin_gap : Surroundings::matter;
+}
 
 std::array<PlaneSums, 3> plane_sums(const Mesh& mesh, std::span<const double> density) {
   std::array sums{PlaneSums(mesh[0]), PlaneSums(mesh[1]), PlaneSums(mesh[2])};
@@ -61,16 +64,14 @@ double high_pass(const Mesh& mesh, std::span<const double> density, std::size_t 
 
 }  // namespace
 
-bool is_surrounded_by_vacuum(const Mesh& mesh, std::span<const double> density) {
-  return std::ranges::all_of(plane_sums(mesh, density), [&](const PlaneSums& planes) {
-    const auto is_vacuum = [&](std::size_t first, const VacuumLimits& limits) {
-      const double level = level_at_cut(planes, first);
-      const double on_face = level * total(planes) / static_cast<double>(density.size());
-      return level <= limits.level ||
-             (level <= limits.thin_level && on_face <= limits.thin_density);
-    };
-    return is_vacuum(0, at_own_faces) || is_vacuum(molecule_start(planes), within_box);
-  });
+Surroundings surroundings_of(const Mesh& mesh, std::span<const double> density) {
+  auto fullest = Surroundings::vacuum;
+  for (const auto& planes : plane_sums(mesh, density)) {
+    fullest = std::min(fullest,
+                       std::max(surroundings_at(planes, 0, density.size()),
+                                surroundings_at(planes, molecule_start(planes), density.size())));
+  }
+  return fullest;
 }
 
 double energy_of_cusps(const Matrix3& cell, const Mesh& mesh, std::span<const double> density) {

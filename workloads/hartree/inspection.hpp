@@ -7,9 +7,16 @@
 
 namespace crosskern::hartree {
 
-/// Whether the charge has vacuum on every side, once what wraps round the faces is joined.
-/// `density` is dense, in electrons/Bohr^3.
-bool is_surrounded_by_vacuum(const Mesh& mesh, std::span<const double> density);
+/// What lies between a charge and its images.
+enum class Surroundings {
+  matter,
+  thin_gap,  ///< Periodic, but with as little between the images as a noble gas's crystal has
+  vacuum,
+};
+
+/// Those of the fullest side, once what wraps round the faces is joined. `density` is dense, in
+/// electrons/Bohr^3.
+Surroundings surroundings_of(const Mesh& mesh, std::span<const double> density);
 
 /// The energy in Ry of the waves near the mesh's Nyquist limit, where they come from sharp peaks.
 /// A mesh that resolves its density has next to none.

@@ -1,33 +1,49 @@
 #include "workloads/hartree/vacuum.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
 namespace crosskern::hartree {
 namespace {
 
-/// Whether the density runs on from the last plane to the first. The tails of a density fall
-/// exponentially, so slopes and bends are those of the sums' logarithms.
-bool is_continuous_across_faces(const PlaneSums& planes) {
-  const auto count = static_cast<std::ptrdiff_t>(planes.size());
-  const double floor = 1e-12 * total(planes);
-  const auto sum = [&](std::ptrdiff_t at) { return planes[(at + 3 * count) % count] + floor; };
-  // From the plane before `at` to that plane, so that slope(0) crosses the faces.
-  const auto slope = [&](std::ptrdiff_t at) { return std::log(sum(at) / sum(at - 1)); };
-  if (std::abs(slope(0)) > 2 * std::max(std::abs(slope(-1)), std::abs(slope(1))) + 0.1)
-    return false;
-  if (slope(-1) >= 0 || slope(1) <= 0) return true;
+/// How a density passes from the plane before `first` to that plane. Its tails fall exponentially,
+/// so slopes and bends are those of the sums' logarithms.
+class Seam {
+ public:
+  Seam(const PlaneSums& planes, std::size_t first) {
+    const double floor = 1e-12 * total(planes);
+    const std::size_t count = planes.size();
+    for (std::size_t at = 0; at < slopes_.size(); ++at) {
+      const std::size_t plane = first + at + reach * count - reach;
+      slopes_.at(at) =
+          std::log((planes[plane % count] + floor) / (planes[(plane + count - 1) % count] + floor));
+    }
+  }
 
-  // The faces lie in a valley. That is a bond which they cut, or else the two ends of a dimer in a
-  // tight box. A bond's valley is shallow, or at least rounded, while two tails meet in a point.
-  const double typical =
-      std::inner_product(planes.begin(), planes.end(), planes.begin(), 0.0) / total(planes);
-  const double bottom = std::min(sum(-1), sum(0)) / typical;
-  const double bend = slope(1) - slope(-1);
-  const double bend_beside = slope(2) - slope(1) + slope(-1) - slope(-2);
-  return bottom > 0.25 || (bottom > 0.03 && bend_beside > 0.1 * bend);
-}
+  [[nodiscard]] bool has_jump() const {
+    return std::abs(slope(0)) > 2 * std::max(std::abs(slope(-1)), std::abs(slope(1))) + 0.1;
+  }
+
+  /// Whether two tails meet here in a point, as they do only where a box is cut out of open space.
+  /// Tails that overlap round their valley off, so that the planes beside it bend too.
+  [[nodiscard]] bool has_kink() const {
+    const auto bend = [&](int to) {
+      return slope(to) - slope(to - 1) + slope(1 - to) - slope(-to);
+    };
+    const double at_seam = bend(1) - bend(3);
+    const double beside = bend(2) - bend(3);
+    return slope(-1) < 0 && slope(1) > 0 && beside < 0.08 * at_seam && beside > -0.15 * at_seam;
+  }
+
+ private:
+  static constexpr int reach = 3;
+
+  [[nodiscard]] double slope(int from_seam) const { return slopes_.at(reach + from_seam); }
+
+  std::array<double, 2 * reach + 1> slopes_{};
+};
 
 }  // namespace
 
@@ -68,8 +84,19 @@ std::size_t slab_start(const PlaneSums& planes) {
 std::size_t molecule_start(const PlaneSums& planes) {
   const std::size_t middle = slab_start(planes);
   const double on_faces = std::min(level_of(planes, 0), level_of(planes, planes.size() - 1));
-  const bool is_well_above_vacuum = on_faces > std::max(empty_level, 4 * level_of(planes, middle));
-  return is_well_above_vacuum && is_continuous_across_faces(planes) ? middle : 0;
+  const Seam faces{planes, 0};
+  if (!(on_faces > std::max(empty_level, 4 * level_of(planes, middle))) || faces.has_jump())
+    return 0;
+  // A kink shows a dimer in a tight box, unless it lies as high as only a bond does.
+  const double typical =
+      std::inner_product(planes.begin(), planes.end(), planes.begin(), 0.0) / total(planes);
+  const bool is_bond = std::min(planes.front(), planes.back()) > 0.25 * typical;
+  return is_bond || !faces.has_kink() ? middle : 0;
+}
+
+bool is_cut_at(const PlaneSums& planes, std::size_t first) {
+  const Seam seam{planes, first};
+  return planes.size() >= 8 && (seam.has_jump() || seam.has_kink());
 }
 
 }  // namespace crosskern::hartree

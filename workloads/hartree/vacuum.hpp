@@ -12,8 +12,7 @@ using PlaneSums = std::vector<double>;
 /// A plane is empty if it holds this fraction of the mean plane, or less.
 inline constexpr double empty_level = 1e-3;
 
-/// A plane that holds more than this fraction is in no vacuum, however thin. Three Bohr from a
-/// lithium molecule, as PySCF's box ends, a plane holds 0.14.
+/// A plane that holds more than this fraction is in no vacuum, however thin.
 inline constexpr double thin_level = 0.2;
 
 double total(const std::vector<double>& sums);
@@ -33,5 +32,8 @@ std::size_t slab_start(const PlaneSums& planes);
 
 /// The same for a molecule's box, but 0 unless the molecule wraps round the faces.
 std::size_t molecule_start(const PlaneSums& planes);
+
+/// Whether the density breaks off before the plane `first`, as no periodic one does.
+bool is_cut_at(const PlaneSums& planes, std::size_t first);
 
 }  // namespace crosskern::hartree
