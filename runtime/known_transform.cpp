@@ -8,6 +8,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "crosskern/error.hpp"
+
 namespace crosskern::detail {
 namespace {
 
@@ -22,6 +24,11 @@ Complex turned(std::int64_t steps, std::int64_t length) {
 
 double real_product(Complex a, Complex b) { return a.real() * b.real() - a.imag() * b.imag(); }
 double imaginary_product(Complex a, Complex b) { return a.real() * b.imag() + a.imag() * b.real(); }
+
+/// A device that fails here too touches no more memory, and the first failure is the one to report.
+void wait_after_failure(seam::Queue& queue) try { queue.finish(); } catch (const DeviceError&) {
+  return;
+}
 
 /// An array on the device, as rows of which the first `used` values count.
 struct DeviceRows {
@@ -44,7 +51,7 @@ struct DeviceRows {
           work(first, count, std::span{host}.first(count * pitch));
         }
       } catch (...) {
-        queue.finish();  // A copy may still be using `host`.
+        wait_after_failure(queue);  // A copy may still be using `host`.
         throw;
       }
     };

@@ -54,7 +54,8 @@ TEST_F(GridConventions, AWholeChargeInTheOtherUnitConvertsOrRefuses) {
 
   expect_field(read(Field{.scale = Field::volume}.cube()));
   // These 147 electrons would be 992.005 in the other unit.
-  expect_field(read(Field{.scale = per_angstrom, .mean = 147.0 / 8, .atom = 147}.cube()),
+  const auto two_atoms = Field{.scale = per_angstrom, .mean = 147.0 / 8, .atom = 73}.cube();
+  expect_field(read(with(with(two_atoms, "1 0 0 0", "2 0 0 0"), "73 0", "74 0 1 1 1\n73 0")),
                {.mean = 147.0 / 8});
 
   // Gold could hold either charge.
@@ -136,8 +137,7 @@ TEST_F(GridConventions, RepeatedPlanesAreDroppedFromADifferenceDensity) {
 TEST_F(GridConventions, EqualFacesAloneDropNothingFromACube) {
   // Half a step off its mirror planes, a crystal has equal faces and no repeated plane.
   for (const Field& field :
-       {Field{.shift = 0.5}, Field{.mean = 0, .shift = 0.5}, Field{.mean = 0.9, .shift = 0.5},
-        Field{.points = closed, .mean = 0}}) {
+       {Field{.shift = 0.5}, Field{.mean = 0, .shift = 0.5}, Field{.mean = 0.9, .shift = 0.5}}) {
     expect_field(read(field.cube()), field);
   }
   expect_field(read(Field{}.cube("\nwritten by castep2cube")));

@@ -18,7 +18,7 @@ Surroundings surroundings_at(const PlaneSums& planes, std::size_t first, std::si
 
   // PySCF ends a box 3 Bohr from the atoms. A face then holds up to 3.5e-3 electrons/Bohr^3, as
   // much as the gap in an ionic crystal, but the density is not periodic across it.
-  const bool is_thin = level <= 0.05 || (level <= 0.6 && density <= 1e-2);
+  const bool is_thin = level <= 0.05 || (level <= 0.8 && density <= 1e-2);
   // A box that was rolled has its old faces beside its emptiest plane.
   const std::size_t count = planes.size();
   const bool is_cut =

@@ -32,9 +32,9 @@ class Seam {
     const auto bend = [&](int to) {
       return slope(to) - slope(to - 1) + slope(1 - to) - slope(-to);
     };
-    const double at_seam = bend(1) - bend(3);
-    const double beside = bend(2) - bend(3);
-    return slope(-1) < 0 && slope(1) > 0 && beside < 0.08 * at_seam && beside > -0.15 * at_seam;
+    // Further out, the tails' own shape sets the bend.
+    return slope(-1) < 0 && slope(1) > 0 && bend(2) < 0.25 * bend(1) &&
+           bend(2) - bend(3) < 0.08 * (bend(1) - bend(3)) && bend(1) > bend(3);
   }
 
  private:
