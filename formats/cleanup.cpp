@@ -21,8 +21,10 @@ Registry& registry() {
 }
 
 /// A forked child starts afresh: the files are its parent's, and another thread may hold the lock.
-[[maybe_unused]] const int registered_at_load =
-    pthread_atfork(nullptr, nullptr, [] { std::construct_at(&registry()); });
+int renew_after_forks() noexcept {
+  return pthread_atfork(nullptr, nullptr, [] { std::construct_at(&registry()); });
+}
+[[maybe_unused]] const int registered_at_load = renew_after_forks();
 
 }  // namespace
 

@@ -123,7 +123,7 @@ void InputStream::read_chunk() try {
 /// the count of the bytes before, so this unpacks them again one by one. False if there are none.
 bool InputStream::read_last_member() try {
   auto& [stored, compression, unpack] = *source_;
-  std::rewind(stored.file.get());
+  if (std::fseek(stored.file.get(), 0, SEEK_SET) != 0) return false;
   stored.offset = 0;
   unpack = compression->start();
   for (std::size_t left = dropped_ + end_; left > 0;) {

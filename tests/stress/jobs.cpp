@@ -32,6 +32,19 @@ std::vector<float> wave() {
   return values;
 }
 
+/// The wave fills 8 planes of the 16 in the doubled cell, where the interaction ends at 8 Bohr.
+double slab_kernel(int plane) {
+  constexpr double along = 2 * pi / 10;
+  double sum = 0;
+  for (int m = -7; m <= 8; ++m) {
+    const double across = 2 * pi * m / 16;
+    const double kernel = 8 * pi / (along * along + across * across) *
+                          (1 - std::exp(-8 * along) * std::cos(8 * across));
+    for (int source = 0; source < 8; ++source) sum += kernel * std::cos(across * (plane - source));
+  }
+  return sum / 16;
+}
+
 /// `kernel` gives the potential over the density, for each plane.
 double wave_error(HartreeSolver<float>& solver, const std::function<double(int)>& kernel) {
   const auto density = wave();
@@ -107,19 +120,6 @@ Job hartree_job(const std::string& fft) {
           return error;
         };
       }};
-}
-
-/// The wave fills 8 planes of the 16 in the doubled cell, where the interaction ends at 8 Bohr.
-double slab_kernel(int plane) {
-  constexpr double along = 2 * pi / 10;
-  double sum = 0;
-  for (int m = -7; m <= 8; ++m) {
-    const double across = 2 * pi * m / 16;
-    const double kernel = 8 * pi / (along * along + across * across) *
-                          (1 - std::exp(-8 * along) * std::cos(8 * across));
-    for (int source = 0; source < 8; ++source) sum += kernel * std::cos(across * (plane - source));
-  }
-  return sum / 16;
 }
 
 Job slab_job() {
