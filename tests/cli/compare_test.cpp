@@ -44,8 +44,10 @@ TEST(CompareInput, TakesACellAndAUnitAsHartreeDoesEvenInAChild) {
   const std::string grid =
       "BEGIN_DATAGRID_3D\n2 2 2\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 2 3 4 5 6 7 9.5\nEND_\n";
   write_file(folder / "a.xsf", grid + grid);
-  const auto chosen = results({"--input", folder / "a.xsf", "--grid", "2", "--device", "cpu",
-                               "--scenario", "cached", "--scenario", "warm"});
+  const auto outcome = compare({"--input", folder / "a.xsf", "--grid", "2", "--device", "cpu",
+                                "--scenario", "cached", "--scenario", "warm", "--json"});
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("^[^\n]*kept the end planes[^\n]*\n$"));
+  const auto chosen = outcome.json().at("results");
   EXPECT_THAT(column(chosen, "status"), ElementsAre("ok", "ok"));
   EXPECT_EQ(chosen.at(0).at("parameters").at("size"), json({2, 2, 2}));
 
