@@ -20,9 +20,9 @@ Registry& registry() {
   return *instance;
 }
 
-/// A forked child starts afresh: the files are its parent's, and another thread may hold the lock.
+/// A forked child gets a new lock, since a thread that it lacks may hold the parent's.
 int renew_after_forks() noexcept {
-  return pthread_atfork(nullptr, nullptr, [] { std::construct_at(&registry()); });
+  return pthread_atfork(nullptr, nullptr, [] { std::construct_at(&registry().mutex); });
 }
 [[maybe_unused]] const int registered_at_load = renew_after_forks();
 
