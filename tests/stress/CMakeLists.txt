@@ -11,6 +11,7 @@ crosskern_tests(stress
   # Freed memory must not look like a leak: mallinfo2 counts each thread's cache as in use, and each
   # thread's arena keeps pages resident.
   PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/alone.cmake)
 add_dependencies(stress-tests stress-guest cut-write)
 # Optimising the assertions costs far more time than it saves.
 foreach(target crosskern_test_jobs stress-guest stress-tests)
