@@ -7,12 +7,12 @@
 #include <memory>
 
 #include "bench/advice/advice.hpp"
-#include "bench/load.hpp"
+#include "compare/engine/load.hpp"
 #include "bench/micro/experiments.hpp"
-#include "bench/process.hpp"
-#include "bench/result_file.hpp"
-#include "bench/system.hpp"
-#include "bench/table.hpp"
+#include "compare/engine/process.hpp"
+#include "compare/results/result_file.hpp"
+#include "compare/results/system.hpp"
+#include "compare/results/table.hpp"
 #include "cli/long_run.hpp"
 #include "cli/output.hpp"
 #include "crosskern/error.hpp"

@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "bench/load.hpp"
-#include "bench/micro/fit.hpp"
-#include "bench/micro/text.hpp"
-#include "bench/process.hpp"
-#include "bench/system.hpp"
+#include "compare/engine/load.hpp"
+#include "compare/results/fit.hpp"
+#include "compare/results/text/steps.hpp"
+#include "compare/engine/process.hpp"
+#include "compare/results/system.hpp"
 #include "cli/bench.hpp"
 #include "cli/compare.hpp"
 #include "cli/long_run.hpp"

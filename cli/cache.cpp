@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "bench/system.hpp"
+#include "compare/results/system.hpp"
 #include "cli/command.hpp"
 
 namespace crosskern::cli {

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "bench/system.hpp"
+#include "compare/results/system.hpp"
 
 namespace crosskern::cli {
 

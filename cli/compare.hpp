@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "bench/compare/problem.hpp"
-#include "bench/energy_gauge.hpp"
-#include "bench/record.hpp"
+#include "compare/energy/gauge.hpp"
+#include "compare/results/record.hpp"
 #include "cli/command.hpp"
 #include "crosskern/device.hpp"
 

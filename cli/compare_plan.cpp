@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "bench/compare/memory.hpp"
+#include "compare/engine/memory.hpp"
 #include "cli/compare.hpp"
 #include "crosskern/error.hpp"
 #include "formats/input_file.hpp"

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/compare/comparison.hpp"
-#include "bench/load.hpp"
+#include "compare/engine/load.hpp"
 #include "bench/micro/ceiling.hpp"
 #include "cli/compare.hpp"
 #include "cli/long_run.hpp"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bench/system.hpp"
+#include "compare/results/system.hpp"
 #include "cli/command.hpp"
 #include "runtime/libraries.hpp"
 

@@ -1,4 +1,4 @@
-#include "bench/diff/diff.hpp"
+#include "compare/results/diff/diff.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "bench/system.hpp"
-#include "bench/table.hpp"
+#include "compare/results/system.hpp"
+#include "compare/results/table.hpp"
 #include "cli/output.hpp"
 #include "crosskern/error.hpp"
 

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/kernel/worker.hpp"
-#include "bench/system.hpp"
+#include "compare/results/system.hpp"
 #include "cli/output.hpp"
 #include "crosskern/error.hpp"
 #include "formats/input_file.hpp"

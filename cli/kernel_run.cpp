@@ -6,13 +6,13 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "bench/compare/text.hpp"
-#include "bench/kernel/ranking.hpp"
+#include "compare/results/text/phases.hpp"
+#include "compare/results/ranking.hpp"
 #include "bench/kernel/sources.hpp"
 #include "bench/kernel/sweep.hpp"
-#include "bench/load.hpp"
+#include "compare/engine/load.hpp"
 #include "bench/micro/ceiling.hpp"
-#include "bench/table.hpp"
+#include "compare/results/table.hpp"
 #include "cli/kernel.hpp"
 #include "cli/long_run.hpp"
 #include "cli/output.hpp"

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/record.hpp"
-#include "bench/system.hpp"
+#include "compare/results/record.hpp"
+#include "compare/results/system.hpp"
 #include "cli/command.hpp"
 #include "cli/ending.hpp"
 #include "crosskern/device.hpp"

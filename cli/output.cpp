@@ -9,7 +9,7 @@
 #include <exception>
 #include <nlohmann/json.hpp>
 
-#include "bench/result_file.hpp"
+#include "compare/results/result_file.hpp"
 #include "crosskern/error.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"

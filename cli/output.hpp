@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "bench/sheet.hpp"
+#include "compare/results/sheet.hpp"
 #include "cli/command.hpp"
 
 namespace crosskern::cli {

@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
-#include "bench/report/page.hpp"
-#include "bench/system.hpp"
-#include "bench/table.hpp"
+#include "compare/results/page/page.hpp"
+#include "compare/results/system.hpp"
+#include "compare/results/table.hpp"
 #include "cli/command.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"

@@ -7,8 +7,8 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "bench/load.hpp"
-#include "bench/reproduce/paper.hpp"
+#include "compare/engine/load.hpp"
+#include "bench/papers/paper.hpp"
 #include "cli/compare.hpp"
 #include "cli/long_run.hpp"
 #include "cli/output.hpp"

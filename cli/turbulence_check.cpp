@@ -6,8 +6,8 @@
 #include <future>
 #include <thread>
 
-#include "bench/reference/case.hpp"
-#include "bench/reference/check.hpp"
+#include "workloads/turbulence/benchmark/reference/case.hpp"
+#include "workloads/turbulence/benchmark/reference/check.hpp"
 #include "cli/turbulence.hpp"
 
 namespace crosskern::cli {

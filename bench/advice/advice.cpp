@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "bench/compare/contender.hpp"
-#include "bench/table.hpp"
+#include "compare/results/table.hpp"
 #include "crosskern/error.hpp"
 
 namespace crosskern::advice {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bench/advice/model.hpp"
-#include "bench/listing.hpp"
+#include "compare/results/listing.hpp"
 
 namespace crosskern::advice {
 

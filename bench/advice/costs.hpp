@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "bench/micro/lab.hpp"
-#include "bench/record.hpp"
+#include "compare/results/record.hpp"
 
 namespace crosskern::advice {
 

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "bench/compare/failure.hpp"
+#include "compare/engine/failure.hpp"
 #include "crosskern/error.hpp"
 
 namespace crosskern::bench {

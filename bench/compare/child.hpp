@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/compare/trial.hpp"
-#include "bench/process.hpp"
+#include "compare/engine/trial.hpp"
+#include "compare/engine/process.hpp"
 
 namespace crosskern::bench {
 

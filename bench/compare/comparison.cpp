@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "bench/compare/memory.hpp"
-#include "bench/compare/offload.hpp"
+#include "compare/engine/memory.hpp"
+#include "compare/results/text/offload.hpp"
 #include "crosskern/error.hpp"
 
 namespace crosskern::bench {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "bench/compare/child.hpp"
-#include "bench/compare/failure.hpp"
+#include "compare/engine/failure.hpp"
 #include "bench/compare/problem.hpp"
-#include "bench/record.hpp"
-#include "bench/system.hpp"
+#include "compare/results/record.hpp"
+#include "compare/results/system.hpp"
 
 namespace crosskern::bench {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bench/compare/task.hpp"
-#include "bench/record.hpp"
+#include "compare/results/record.hpp"
 #include "crosskern/device.hpp"
 
 namespace crosskern::bench {

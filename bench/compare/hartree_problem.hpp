@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "bench/compare/problem.hpp"
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 #include "crosskern/error.hpp"
 #include "formats/grid.hpp"
 

@@ -9,7 +9,7 @@
 #include "bench/compare/check.hpp"
 #include "bench/compare/contender.hpp"
 #include "bench/compare/task.hpp"
-#include "bench/record.hpp"
+#include "compare/results/record.hpp"
 
 namespace crosskern::bench {
 

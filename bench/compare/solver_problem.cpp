@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "bench/compare/hartree_problem.hpp"
-#include "bench/compare/trial.hpp"
+#include "compare/engine/trial.hpp"
 
 namespace crosskern::bench {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "bench/reference/case.hpp"
-#include "bench/reference/check.hpp"
+#include "workloads/turbulence/benchmark/reference/case.hpp"
+#include "workloads/turbulence/benchmark/reference/check.hpp"
 #include "crosskern/error.hpp"
 
 namespace crosskern::bench {

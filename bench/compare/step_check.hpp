@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bench/compare/check.hpp"
-#include "bench/reference/turbulence.hpp"
+#include "workloads/turbulence/benchmark/reference/turbulence.hpp"
 #include "formats/turbulence_case.hpp"
 
 namespace crosskern::bench {

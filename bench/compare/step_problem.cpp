@@ -4,7 +4,7 @@
 
 #include "bench/compare/column_problem.hpp"
 #include "bench/compare/step_check.hpp"
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 #include "formats/input_file.hpp"
 
 namespace crosskern::bench {

@@ -2,7 +2,7 @@
 // An Energy on its way from a worker, which meters its own calls so that no message lies between
 // them.
 
-#include "bench/energy.hpp"
+#include "compare/results/energy.hpp"
 #include "bench/kernel/channel.hpp"
 
 namespace crosskern::user {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "bench/compare/failure.hpp"
+#include "compare/engine/failure.hpp"
 #include "bench/kernel/guarded_run.hpp"
 #include "runtime/state.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "bench/compare/failure.hpp"
+#include "compare/engine/failure.hpp"
 #include "bench/kernel/channel.hpp"
 #include "bench/kernel/energy_message.hpp"
 #include "bench/kernel/guarded_run.hpp"

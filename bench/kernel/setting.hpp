@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bench/kernel/spec.hpp"
-#include "bench/record.hpp"
+#include "compare/results/record.hpp"
 #include "crosskern/kernel_arguments.hpp"
 
 namespace crosskern::user {

@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "bench/compare/failure.hpp"
+#include "compare/engine/failure.hpp"
 #include "bench/kernel/channel.hpp"
 #include "crosskern/error.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "bench/micro/experiments.hpp"
-#include "bench/table.hpp"
+#include "compare/results/table.hpp"
 
 namespace crosskern::micro {
 namespace {

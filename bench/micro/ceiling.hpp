@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/record.hpp"
+#include "compare/results/record.hpp"
 #include "crosskern/device.hpp"
 
 namespace crosskern::micro {

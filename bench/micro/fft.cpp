@@ -2,9 +2,9 @@
 #include "runtime/fft.hpp"
 
 #include "backends/seam/catalog.hpp"
-#include "bench/compare/trial.hpp"
+#include "compare/engine/trial.hpp"
 #include "bench/micro/experiments.hpp"
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 #include "crosskern/error.hpp"
 #include "runtime/modules.hpp"
 

@@ -7,8 +7,8 @@
 #include <bit>
 
 #include "bench/compare/contender.hpp"
-#include "bench/compare/memory.hpp"
-#include "bench/compare/trial.hpp"
+#include "compare/engine/memory.hpp"
+#include "compare/engine/trial.hpp"
 #include "bench/native/baselines.hpp"
 #include "crosskern/error.hpp"
 #include "runtime/modules.hpp"

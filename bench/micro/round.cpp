@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "bench/compare/contender.hpp"
-#include "bench/compare/failure.hpp"
+#include "compare/engine/failure.hpp"
 
 namespace crosskern::micro {
 namespace {

@@ -6,9 +6,9 @@
 #include <array>
 #include <fstream>
 
-#include "bench/compare/failure.hpp"
+#include "compare/engine/failure.hpp"
 #include "bench/micro/experiments.hpp"
-#include "bench/process.hpp"
+#include "compare/engine/process.hpp"
 #include "crosskern/error.hpp"
 
 namespace crosskern::micro {

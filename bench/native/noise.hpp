@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 
 namespace crosskern::native {
 

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/micro/experiments.hpp"
-#include "bench/process.hpp"
+#include "compare/engine/process.hpp"
 #include "bench/speed/micro.hpp"
 #include "crosskern/error.hpp"
 

@@ -1,11 +1,11 @@
 // The CPU backend on one thread against plain Fortran loops, on the same arrays.
 #include <fmt/format.h>
 
-#include "bench/reference/case.hpp"
-#include "bench/reference/check.hpp"
+#include "workloads/turbulence/benchmark/reference/case.hpp"
+#include "workloads/turbulence/benchmark/reference/check.hpp"
 #include "bench/speed/case.hpp"
 #include "bench/speed/duel.hpp"
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 #include "crosskern/error.hpp"
 
 // fortran_loops.f90

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "bench/sampling.hpp"
+#include "compare/engine/sampling.hpp"
 #include "bench/speed/case.hpp"
-#include "bench/statistics.hpp"
+#include "compare/engine/statistics.hpp"
 #include "runtime/modules.hpp"
 
 namespace crosskern::speed {

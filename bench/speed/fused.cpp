@@ -7,7 +7,7 @@
 #include <map>
 #include <numbers>
 
-#include "bench/sampling.hpp"
+#include "compare/engine/sampling.hpp"
 #include "bench/speed/restorable.hpp"
 #include "crosskern/error.hpp"
 #include "runtime/libraries.hpp"

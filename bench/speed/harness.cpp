@@ -2,7 +2,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "bench/process.hpp"
+#include "compare/engine/process.hpp"
 #include "bench/speed/duel.hpp"
 #include "bench/speed/micro.hpp"
 #include "crosskern/error.hpp"

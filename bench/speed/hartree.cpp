@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "bench/speed/restorable.hpp"
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 #include "runtime/fft.hpp"
 #include "runtime/libraries.hpp"
 #include "workloads/hartree/reduction.hpp"

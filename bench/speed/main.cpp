@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "bench/micro/experiments.hpp"
-#include "bench/process.hpp"
+#include "compare/engine/process.hpp"
 #include "bench/speed/duel.hpp"
 #include "bench/speed/micro.hpp"
 #include "crosskern/error.hpp"

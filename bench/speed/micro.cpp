@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/compare/failure.hpp"
+#include "compare/engine/failure.hpp"
 #include "bench/micro/experiments.hpp"
 
 namespace crosskern::speed {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "bench/speed/duel.hpp"
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 
 namespace crosskern::speed {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bench/speed/duel.hpp"
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 
 namespace crosskern::speed {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "bench/sampling.hpp"
+#include "compare/engine/sampling.hpp"
 #include "bench/speed/duel.hpp"
 #include "crosskern/error.hpp"
 

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "bench/speed/duel.hpp"
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 
 namespace crosskern::speed {
 namespace {

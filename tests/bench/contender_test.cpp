@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "bench/compare/memory.hpp"
+#include "compare/engine/memory.hpp"
 #include "workloads/kernels.hpp"
 
 namespace crosskern::bench {

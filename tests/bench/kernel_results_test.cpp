@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "bench/kernel/energy_message.hpp"
-#include "bench/kernel/ranking.hpp"
+#include "compare/results/ranking.hpp"
 #include "bench/kernel/tolerance.hpp"
 
 namespace crosskern::user {

@@ -1,4 +1,4 @@
-#include "bench/load.hpp"
+#include "compare/engine/load.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "bench/reproduce/paper.hpp"
+#include "bench/papers/paper.hpp"
 
 namespace crosskern::reproduce {
 namespace {

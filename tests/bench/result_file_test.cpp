@@ -1,11 +1,11 @@
-#include "bench/result_file.hpp"
+#include "compare/results/result_file.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "bench/system.hpp"
+#include "compare/results/system.hpp"
 #include "crosskern/error.hpp"
 #include "tests/formats/gzip.hpp"
 #include "tests/support/files.hpp"

@@ -1,4 +1,4 @@
-#include "bench/sampling.hpp"
+#include "compare/engine/sampling.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "bench/synthetic.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 
 namespace crosskern::bench {
 namespace {

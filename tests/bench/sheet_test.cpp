@@ -1,10 +1,10 @@
-#include "bench/sheet.hpp"
+#include "compare/results/sheet.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "bench/table.hpp"
+#include "compare/results/table.hpp"
 
 namespace crosskern::test {
 namespace {

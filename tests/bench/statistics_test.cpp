@@ -1,4 +1,4 @@
-#include "bench/statistics.hpp"
+#include "compare/engine/statistics.hpp"
 
 #include <gtest/gtest.h>
 

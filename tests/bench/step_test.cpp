@@ -3,11 +3,11 @@
 
 #include <numeric>
 
-#include "bench/compare/memory.hpp"
-#include "bench/compare/offload.hpp"
+#include "compare/engine/memory.hpp"
+#include "compare/results/text/offload.hpp"
 #include "bench/compare/step_check.hpp"
-#include "bench/compare/trial.hpp"
-#include "bench/synthetic.hpp"
+#include "compare/engine/trial.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 #include "crosskern/error.hpp"
 #include "tests/support/devices.hpp"
 

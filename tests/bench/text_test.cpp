@@ -1,8 +1,8 @@
-#include "bench/compare/text.hpp"
+#include "compare/results/text/phases.hpp"
 
 #include <gmock/gmock.h>
 
-#include "bench/table.hpp"
+#include "compare/results/table.hpp"
 
 namespace crosskern::bench {
 namespace {

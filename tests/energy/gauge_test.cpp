@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "bench/energy_gauge.hpp"
+#include "compare/energy/gauge.hpp"
 #include "crosskern/error.hpp"
 #include "tests/energy/simulation.hpp"
 

@@ -1,5 +1,5 @@
 // The three kinds of meter, on a fake sysfs tree and a fake NVML.
-#include "runtime/energy/meters.hpp"
+#include "compare/energy/meters.hpp"
 
 #include <gmock/gmock.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bench/record.hpp"
+#include "compare/results/record.hpp"
 
 namespace crosskern::bench {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/energy/loop.hpp"
+#include "compare/energy/loop.hpp"
 
 namespace crosskern::test {
 

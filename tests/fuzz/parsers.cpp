@@ -10,7 +10,7 @@
 
 #include "bench/kernel/setting.hpp"
 #include "bench/kernel/sources.hpp"
-#include "bench/result_file.hpp"
+#include "compare/results/result_file.hpp"
 #include "crosskern/error.hpp"
 #include "formats/grid.hpp"
 #include "formats/turbulence_case.hpp"

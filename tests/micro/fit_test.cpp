@@ -1,4 +1,4 @@
-#include "bench/micro/fit.hpp"
+#include "compare/results/fit.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "bench/micro/text.hpp"
+#include "compare/results/text/steps.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

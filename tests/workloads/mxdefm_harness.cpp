@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "bench/reference/case.hpp"
+#include "workloads/turbulence/benchmark/reference/case.hpp"
 
 namespace crosskern::test {
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "bench/reference/case.hpp"
+#include "workloads/turbulence/benchmark/reference/case.hpp"
 #include "tests/workloads/mxdefm_harness.hpp"
 
 namespace crosskern::test {

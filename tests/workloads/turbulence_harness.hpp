@@ -5,7 +5,7 @@
 #include <bitset>
 #include <optional>
 
-#include "bench/reference/check.hpp"
+#include "workloads/turbulence/benchmark/reference/check.hpp"
 #include "crosskern/turbulence_step.hpp"
 #include "tests/workloads/guarded_array.hpp"
 #include "tests/workloads/turbulence_cases.hpp"

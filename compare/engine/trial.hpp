@@ -1,0 +1,83 @@
+#pragma once
+// One row in one process: the one place that says what a timed call holds.
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "compare/energy/gauge.hpp"
+#include "crosskern/compare.hpp"
+
+namespace crosskern {
+class CacheSweep;
+}
+
+namespace crosskern::engine {
+
+/// One for each of a benchmark's steps, or a single one if it has none.
+using Calls = std::vector<Call>;
+
+constexpr bool needs_new_process(Scenario scenario) {
+  return scenario == Scenario::cold || scenario == Scenario::cached;
+}
+
+/// Whether a job outlives its calls.
+constexpr bool keeps_job(Scenario scenario) {
+  return scenario == Scenario::warm || scenario == Scenario::resident;
+}
+
+/// The benchmark's own, or else the one row that it has without any. Each has a `setup`.
+std::vector<Variant> variants_of(const Benchmark& benchmark, const DeviceInfo& device,
+                                 Scenario scenario);
+
+ContextOptions options_for(const Variant& variant, Scenario scenario, Math math);
+
+enum class Checking {
+  none,
+  result,    ///< Job::check follows the call
+  poisoned,  ///< Job::poison precedes it too
+};
+
+/// Its calls throw WrongResult, and whatever the job throws.
+class Trial {
+ public:
+  /// `context` has the options_for() the variant. `sweep` is needed in `resident`, and is made on
+  /// that context.
+  Trial(const Variant& variant, Scenario scenario, Context context,
+        std::shared_ptr<CacheSweep> sweep = {});
+
+  /// A call as its wall time counts, or else under `timing`.
+  Calls call(Checking checking, std::optional<Timing> timing = {});
+
+  /// A call as its wall time counts, which is checked if the job asks for that and has earned it.
+  Calls sample();
+
+  /// The timed region of a call, to be repeated under a meter.
+  energy::SteadyWork steady_work();
+
+  /// What the calls so far have shown.
+  struct Notes {
+    std::optional<double> max_error{};  ///< Absent if the job has no check
+    Parameters parameters{};
+    bool overlaps = false;
+  };
+  [[nodiscard]] const Notes& notes() const { return notes_; }
+
+ private:
+  Job set_up();
+  Calls run(const Job& job, Checking checking);
+  Calls whole_life(Checking checking);
+
+  Setup setup_;
+  Scenario scenario_;
+  Context context_;
+  Timing timing_;
+  std::shared_ptr<CacheSweep> sweep_;
+  std::optional<Job> kept_;
+  Notes notes_;
+  bool checks_timed_calls_ = false;
+  Milliseconds check_credit_{};  ///< The time that checks of timed calls may still take
+  std::size_t checked_calls_ = 0;
+};
+
+}  // namespace crosskern::engine

@@ -1,0 +1,26 @@
+#pragma once
+// Results together with what a command adds to them. Every printer takes this.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "crosskern/results.hpp"
+
+namespace crosskern::report {
+
+struct Report {
+  Results results;
+  std::vector<std::string> command{};  ///< The arguments, without the program
+
+  /// A command's own keys of the document, each with its value as JSON text.
+  std::map<std::string, std::string> extras{};
+};
+
+/// The sentences that open every printed form of `results`.
+std::vector<std::string> findings_of(const Results& results);
+
+/// Adds the rows of another part of the same run, and brings the findings up to date.
+void append(Results& results, Results more);
+
+}  // namespace crosskern::report
