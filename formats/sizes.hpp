@@ -1,0 +1,24 @@
+#pragma once
+// Sizes and counts as users type them, for every command.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace crosskern::formats {
+
+/// Reads a number with an optional unit, as in `4096`, `1e6`, `64k`, `256 MiB` or `1.5MB`.
+/// `kB`, `MB`, `GB` and `TB` are decimal. `KiB` to `TiB`, and `K` to `T` alone, are binary. Case
+/// does not matter. The value must be whole and below 2^53; zero is allowed.
+/// Throws InputError, whose message starts with `what`, such as "--size".
+std::size_t parse_size(std::string_view text, std::string_view what);
+
+/// Reads sizes with commas between them. A leading zero after a comma is refused, since `1,024` is
+/// far more likely one number than two.
+std::vector<std::size_t> parse_sizes(std::string_view text, std::string_view what);
+
+/// The size in the largest binary unit that divides it, as in "256 MiB" or "1000 B".
+std::string size_label(std::size_t bytes);
+
+}  // namespace crosskern::formats
