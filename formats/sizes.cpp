@@ -7,7 +7,6 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <memory>
 #include <optional>
 
@@ -61,14 +60,12 @@ std::size_t parse_size(std::string_view text, std::string_view what) {
   }
   const double value = number * *unit;
   if (value >= size_limit) throw refusal("a size below 2^53");
-  // A decimal fraction is rounded, so 1.1 times a million misses its whole number by a last digit.
-  const double rounding = *unit == 1 ? 0 : value * std::numeric_limits<double>::epsilon();
-  if (std::abs(value - std::round(value)) > rounding) throw refusal("a whole number");
+  if (*unit == 1 && value != std::round(value)) throw refusal("a whole number");
   return static_cast<std::size_t>(std::round(value));
 }
 
-std::vector<std::size_t> parse_sizes(std::string_view text, std::string_view what) {
-  std::vector<std::size_t> sizes;
+std::vector<std::string> split_list(std::string_view text, std::string_view what) {
+  std::vector<std::string> items;
   for (std::size_t start = 0; start <= text.size();) {
     const auto end = std::min(text.find(',', start), text.size());
     const auto item = trimmed(text.substr(start, end - start));
@@ -78,9 +75,15 @@ std::vector<std::size_t> parse_sizes(std::string_view text, std::string_view wha
                       "list, so write each number without commas",
                       what, item, text)};
     }
-    sizes.push_back(parse_size(item, what));
+    items.emplace_back(item);
     start = end + 1;
   }
+  return items;
+}
+
+std::vector<std::size_t> parse_sizes(std::string_view text, std::string_view what) {
+  std::vector<std::size_t> sizes;
+  for (const auto& item : split_list(text, what)) sizes.push_back(parse_size(item, what));
   return sizes;
 }
 

@@ -40,6 +40,15 @@ json sampled(std::vector<double> samples, std::size_t edge = 64) {
   return row;
 }
 
+/// Each sample is a process of its own.
+json across_processes(json row) {
+  row["turn_processes"] = json::array();
+  for (std::size_t turn = 0; turn < row["turn_sizes"].size(); ++turn) {
+    row["turn_processes"].push_back(turn);
+  }
+  return row;
+}
+
 json untimed(json row, const char* status) {
   row.update({{"status", status}, {"reason", "a cause"}, {"wall_ms", nullptr}});
   return row;
@@ -67,7 +76,7 @@ TEST(Diff, FailsPastTheThreshold) {
   }
   const auto text = diff(one_row(10), one_row(20), {}).out;
   EXPECT_THAT(text, HasSubstr("hartree warm at 64x64x64, cuda:0: 2.000 times as long"));
-  EXPECT_THAT(text, HasSubstr("FAILED at a threshold of 10%: 1 of 1"));
+  EXPECT_THAT(text, testing::ContainsRegex("^ *FAILED at a threshold of 10%: 1 of 1"));
   EXPECT_LE(width(text), 100U);
 }
 
@@ -83,9 +92,10 @@ TEST(Diff, LetsANoisyMedianPassUnlessStrict) {
 TEST(Diff, CatchesAGrossChangeInFewSamples) {
   const auto before = made_up_run({sampled({10})});
   EXPECT_THAT(verdicts(diff(before, made_up_run({sampled({15})}))), ElementsAre("unclear"));
+  EXPECT_EQ(diff(before, made_up_run({sampled({20})})).status, 1);
   const auto outcome = diff(before, made_up_run({sampled({30})}));
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(outcome.json().at("rows")[0].at("interval"), json({1.5, 6}));
+  EXPECT_EQ(outcome.json().at("rows")[0].at("interval"), json({2, 4.5}));
   EXPECT_EQ(outcome.json().at("rows")[0].at("rough"), true);
 }
 
@@ -112,6 +122,84 @@ TEST(Diff, RepeatsTakeInHowFarProcessesDiffer) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(verdicts(outcome), ElementsAre("unclear"));
   EXPECT_EQ(outcome.json().at("rows")[0].at("old_ms"), 11.5);
+}
+
+TEST(Diff, SetsADisturbedRunAside) {
+  const TemporaryFolder folder;
+  const auto outcome =
+      diff(one_row(31), one_row(30), {"--json", "--old", saved(folder / "a.json", one_row(10))});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.json().at("rows")[0].at("ratio"), 3);
+  EXPECT_THAT(outcome.out, HasSubstr("far slower than their repeats: 1"));
+}
+
+TEST(Diff, TakesTimesFromTheSamplesAlone) {
+  auto after = one_row(20);
+  after["results"][0].update({{"wall_ms", 10}, {"interval_ms", {9.98, 10.02}}});
+  EXPECT_EQ(diff(one_row(10), after).json().at("rows")[0].at("new_ms"), 20);
+}
+
+TEST(Diff, WarnsOfOneProcessOnlyWhereThereIsOne) {
+  const auto run = [](double ms) {
+    return made_up_run({across_processes(made_up_row("cpu", ms))});
+  };
+  EXPECT_THAT(diff(one_row(10), one_row(9)).out, HasSubstr("how far processes differ"));
+  EXPECT_THAT(diff(run(10), run(9)).out, Not(HasSubstr("how far processes differ")));
+}
+
+TEST(Diff, SaysThatTheHostDriftedAndAllowsForIt) {
+  const auto noisy = [](double ms) {
+    std::vector<double> samples{0.94, 0.96, 0.98, 1, 1, 1.02, 1.04, 1.06};
+    for (auto& sample : samples) sample *= ms;
+    return across_processes(sampled(samples));
+  };
+  const auto run = [&](double host_ms, double noisy_ms, double steady_ms) {
+    auto document =
+        made_up_run({noisy(noisy_ms), across_processes(made_up_row("cuda:0", steady_ms, 512))});
+    const auto work = noisy(host_ms);
+    for (const char* key : {"samples_ms", "turn_sizes", "turn_processes"}) {
+      document["host"]["loop"][key] = work.at(key);
+    }
+    return document;
+  };
+  const auto drifted = diff(run(1, 10, 10), run(1.25, 12.5, 10));
+  EXPECT_EQ(drifted.status, 0);
+  EXPECT_THAT(verdicts(drifted), ElementsAre("unclear", "same"));
+  EXPECT_THAT(drifted.out, HasSubstr("the host itself drifted"));
+  EXPECT_THAT(drifted.out, HasSubstr("loop +25%"));
+  EXPECT_EQ(drifted.json().at("host_changes")[0].at("drifted"), true);
+
+  const auto slower = diff(run(1, 10, 10), run(1, 12.5, 10));
+  EXPECT_EQ(slower.status, 1);
+  EXPECT_THAT(slower.out, Not(HasSubstr("the host itself drifted")));
+  EXPECT_EQ(diff(run(1, 10, 10), run(1.25, 12.5, 11.2)).status, 1);
+}
+
+TEST(Diff, ListsOnlyWhatChangedUnlessAsked) {
+  const auto before = made_up_run({made_up_row("cuda:0", 10), made_up_row("opencl:1", 10)});
+  const auto after = made_up_run({made_up_row("cuda:0", 5), made_up_row("opencl:1", 10)});
+  const auto text = diff(before, after, {}).out;
+  EXPECT_THAT(text, HasSubstr("cuda:0"));
+  EXPECT_THAT(text, Not(HasSubstr("opencl:1")));
+  for (const char* option : {"--details", "--csv", "--markdown"}) {
+    EXPECT_THAT(diff(before, after, {option}).out, HasSubstr("opencl:1")) << option;
+  }
+}
+
+TEST(Diff, FailsOnARowThatMostRepeatsLack) {
+  const TemporaryFolder folder;
+  const auto both = made_up_run({made_up_row("cpu", 1), made_up_row("cuda:0", 1)});
+  const auto one = made_up_run({made_up_row("cpu", 1)});
+  const auto whole = saved(folder / "whole.json", both);
+  const auto first = saved(folder / "first.json", one);
+  const auto second = saved(folder / "second.json", one);
+  const auto outcome = diff(both, both, {"--json", "--new", first, second});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(verdicts(outcome), ElementsAre("same", "missing"));
+  EXPECT_EQ(diff(both, both, {"--allow-missing", "--new", first, second}).status, 0);
+  EXPECT_EQ(diff(both, both, {"--new", first, whole}).status, 0);
+  EXPECT_EQ(diff(both, both, {"--new", first, first}).status, 0);
+  EXPECT_EQ(diff(both, both, {"--old", first, second, "--new", first, second}).status, 0);
 }
 
 TEST(Diff, FailsOnRowsThatBreakOrGo) {
@@ -184,7 +272,7 @@ TEST(Diff, NamesStayText) {
   for (const char* mark : {")|", "|<b>", "[a](b)", "\n# c", "\x1B"}) {
     EXPECT_THAT(markdown, Not(HasSubstr(mark)));
   }
-  EXPECT_THAT(diff(before, after, {}).out, Not(Contains('\x1B')));
+  EXPECT_THAT(diff(before, after, {"--details"}).out, Not(Contains('\x1B')));
 }
 
 TEST(Diff, RefusesWhatItCannotJudge) {

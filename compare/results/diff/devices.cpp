@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <set>
 
-namespace crosskern::bench {
+namespace crosskern::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
-using Facts = std::map<std::string, std::string>;
 
 constexpr int best_likeness = 5;
 
@@ -18,17 +15,6 @@ int likeness(const DeviceInfo& a, const DeviceInfo& b) {
   if (a.name != b.name) return 1;
   if (!a.pci_address.empty() && a.pci_address == b.pci_address) return 4;
   return a.id == b.id ? 3 : 2;
-}
-
-/// The first file to state a fact has the word.
-void note(const Json& value, const std::string& name, Facts& facts) {
-  if (value.is_object()) {
-    for (const auto& item : value.items()) {
-      note(item.value(), name.empty() ? item.key() : name + "." + item.key(), facts);
-    }
-  } else if (!value.is_null()) {
-    facts.emplace(name, value.is_string() ? value.get<std::string>() : value.dump());
-  }
 }
 
 void add_changes(const std::string& prefix, Facts before, Facts after,
@@ -44,8 +30,9 @@ void add_changes(const std::string& prefix, Facts before, Facts after,
 std::map<std::string, std::size_t> DeviceRegister::enter(const ResultFile& file, bool is_new) {
   std::map<std::string, std::size_t> numbers;
   std::set<std::size_t> taken;
+  const auto& devices = file.report.results.devices;
   for (int level = best_likeness; level > 0; --level) {
-    for (const auto& device : file.devices) {
+    for (const auto& device : devices) {
       for (std::size_t known = 0; known < devices_.size(); ++known) {
         if (numbers.contains(device.id) || taken.contains(known)) continue;
         // Within one side, other hardware is another device, and no repeat of this one.
@@ -58,22 +45,18 @@ std::map<std::string, std::size_t> DeviceRegister::enter(const ResultFile& file,
       }
     }
   }
-  auto system = file.document.at("system");
-  for (std::size_t at = 0; at < file.devices.size(); ++at) {
-    const auto [entry, is_unknown] = numbers.try_emplace(file.devices[at].id, devices_.size());
+  // Merging keeps what the side's earlier files said.
+  auto system = system_facts(file);
+  for (std::size_t at = 0; at < devices.size(); ++at) {
+    const auto [entry, is_unknown] = numbers.try_emplace(devices[at].id, devices_.size());
     if (is_unknown) {
-      devices_.push_back(file.devices[at]);
+      devices_.push_back(devices[at]);
       facts_.emplace_back();
     }
     auto& facts = facts_[entry->second];
-    note(system.at("devices").at(at), "", is_new ? facts.after : facts.before);
+    (is_new ? facts.after : facts.before).merge(system.devices.at(at));
   }
-  system.erase("devices");
-  for (const auto& absent : file.document.value("unavailable", Json::array())) {
-    if (!absent.contains("backend") || !absent["backend"].is_string()) continue;
-    system["unavailable." + absent["backend"].get<std::string>()] = absent.value("reason", Json{});
-  }
-  note(system, "", is_new ? system_.after : system_.before);
+  (is_new ? system_.after : system_.before).merge(system.rest);
   return numbers;
 }
 
@@ -93,4 +76,4 @@ std::vector<SystemChange> DeviceRegister::changes() const {
   return changes;
 }
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::report

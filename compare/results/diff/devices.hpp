@@ -8,7 +8,18 @@
 
 #include "compare/results/diff/diff.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::report {
+
+/// Values as text, under their keys joined by dots, as "fft_libraries.opencl.vkfft".
+using Facts = std::map<std::string, std::string>;
+
+/// What a file's `system` says, with the backends that were unavailable.
+struct SystemFacts {
+  std::vector<Facts> devices;  ///< Parallel to Results::devices
+  Facts rest;
+};
+
+SystemFacts system_facts(const ResultFile& file);
 
 class DeviceRegister {
  public:
@@ -18,8 +29,6 @@ class DeviceRegister {
   [[nodiscard]] std::vector<SystemChange> changes() const;
 
  private:
-  using Facts = std::map<std::string, std::string>;
-
   struct Sides {
     Facts before;
     Facts after;
@@ -30,4 +39,4 @@ class DeviceRegister {
   Sides system_;
 };
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::report

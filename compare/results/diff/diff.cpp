@@ -5,25 +5,29 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <tuple>
 
 #include "compare/results/diff/devices.hpp"
+#include "compare/results/text/text.hpp"
+#include "crosskern/error.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::report {
 namespace {
 
-using Runs = std::vector<const Record*>;
+/// A row's record in each run of a side that has it.
+using Records = std::vector<const Record*>;
 
 /// A row picks these for itself as it runs, so they are no part of what it is.
 constexpr std::array chosen_parameters{"call", "launches", "method", "threads"};
 
-/// With this many a side, the runs' medians alone give a range.
-constexpr std::size_t fewest_bare_runs = 3;
+struct MatchedRow {
+  Records before;
+  Records after;
+};
 
-struct Row {
-  Runs before;
-  Runs after;
+struct RunCounts {
+  std::size_t before;
+  std::size_t after;
 };
 
 using Key = std::tuple<std::string, std::string, std::size_t, std::string, Parameters>;
@@ -37,123 +41,170 @@ Key key_of(const Record& record, std::size_t device) {
   return {record.experiment, record.scenario, device, label, parameters};
 }
 
-Runs timed(Runs runs) {
-  std::erase_if(runs, [](const auto* record) { return !record->ok(); });
-  return runs;
-}
-
-std::optional<double> median_ms(const Runs& runs) {
-  std::vector<double> medians;
-  for (const auto* const record : timed(runs)) medians.push_back(record->wall_ms.value);
-  return medians.empty() ? std::nullopt : std::optional{median(medians)};
-}
-
-std::vector<double> sorted_samples(const Record& record) {
-  std::vector<double> all;
-  for (const auto& turn : record.samples_ms) all.insert(all.end(), turn.begin(), turn.end());
-  std::sort(all.begin(), all.end());
-  return all;
-}
-
-/// Stands in for an interval where there are too few turns, so that a gross change still shows.
-Interval rough_range(const Record& before, const Record& after) {
-  const auto was = sorted_samples(before);
-  const auto is = sorted_samples(after);
-  const auto lower = [](const auto& values) { return values[values.size() / 4]; };
-  const auto upper = [](const auto& values) { return values.rbegin()[values.size() / 4]; };
-  const double slack = 1 + 1 / std::sqrt(static_cast<double>(std::min(was.size(), is.size())));
-  return {lower(is) / upper(was) / slack, upper(is) / lower(was) * slack};
-}
-
-/// The hull of the intervals of every new run over every old one, which takes in how far processes
-/// differ from each other.
-std::optional<Interval> ratio_interval(const Runs& before, const Runs& after, bool& is_rough) {
-  std::vector<double> ends;
-  for (const auto* const earlier : before) {
-    for (const auto* const later : after) {
-      const double ratio = later->wall_ms.value / earlier->wall_ms.value;
-      Interval range{ratio, ratio};
-      // A measurement does not differ from its own copy, however noisy it was.
-      if (ratio != 1 || later->samples_ms != earlier->samples_ms) {
-        if (const auto pair = estimate_ratio(later->samples_ms, earlier->samples_ms);
-            pair.interval) {
-          range = *pair.interval;
-        } else if (std::min(before.size(), after.size()) < fewest_bare_runs) {
-          range = rough_range(*earlier, *later);
-          is_rough = true;
-        }
-      }
-      // A coarse clock can read zero.
-      if (!std::isfinite(range.low + range.high)) return {};
-      ends.insert(ends.end(), {range.low, ratio, range.high});
+std::vector<MatchedRow> match_rows(const std::vector<ResultFile>& before,
+                                   const std::vector<ResultFile>& after, DeviceRegister& devices) {
+  std::vector<MatchedRow> rows;
+  std::map<std::pair<Key, std::size_t>, std::size_t> places;
+  const auto enter = [&](const ResultFile& file, bool is_new) {
+    const auto numbers = devices.enter(file, is_new);
+    std::map<Key, std::size_t> seen;  // Rows that nothing tells apart are matched in order.
+    for (const auto& record : file.report.results.records) {
+      const auto key = key_of(record, numbers.at(record.device));
+      const auto place = places.try_emplace({key, seen[key]++}, rows.size()).first->second;
+      if (place == rows.size()) rows.emplace_back();
+      (is_new ? rows[place].after : rows[place].before).push_back(&record);
     }
-  }
-  const auto [low, high] = std::minmax_element(ends.begin(), ends.end());
-  return Interval{*low, *high};
+  };
+  for (const auto& file : before) enter(file, false);
+  for (const auto& file : after) enter(file, true);
+  return rows;
 }
 
-const Record* first_in(const Runs& runs, std::initializer_list<Outcome> outcomes) {
+Repeats samples_of(const Records& records) {
+  Repeats repeats;
+  for (const auto* const record : records) {
+    if (record->ok()) repeats.push_back(&record->samples);
+  }
+  return repeats;
+}
+
+std::optional<double> median_ms(const Records& records) {
+  std::vector<double> medians;
+  for (const auto* const run : samples_of(records)) medians.push_back(engine::median_ms(*run));
+  return medians.empty() ? std::nullopt : std::optional{engine::median(medians)};
+}
+
+const Record* first_in(const Records& records, std::initializer_list<Outcome> outcomes) {
   for (const auto outcome : outcomes) {
-    for (const auto* const record : runs) {
+    for (const auto* const record : records) {
       if (record->outcome == outcome) return record;
     }
   }
   return nullptr;
 }
 
-void judge_times(const Row& row, double ratio, const Gate& gate, RowChange& change) {
-  const Estimate estimate{ratio, ratio_interval(timed(row.before), row.after, change.is_rough)};
-  change.ratio = estimate;
-  change.verdict = name(verdict(estimate));
-  const double limit = 1 + gate.threshold;
-  change.fails = (estimate.interval && estimate.interval->low > limit) ||  //
-                 (gate.strict && ratio > limit);
-  change.in_doubt = !change.fails && ratio > limit;
+/// A row that the old runs lacked just as often has not gone.
+bool is_mostly_gone(const MatchedRow& row, RunCounts runs) {
+  return 2 * row.after.size() < runs.after &&
+         row.after.size() * runs.before < row.before.size() * runs.after;
+}
 
+std::string note_on_times(const RowChange& change) {
   std::vector<std::string> notes;
   for (const char* name : chosen_parameters) {
     const auto was = parameter_text(*change.before, name);
     const auto is = parameter_text(*change.after, name);
     if (was != is) notes.push_back(fmt::format("{} was {}, is {}", name, was, is));
   }
+  if (const auto count = change.time->disturbed_runs; count > 0) {
+    notes.push_back(fmt::format("runs left out as far slower than their repeats: {}", count));
+  }
   if (!change.after->warning.empty()) notes.push_back(change.after->warning);
-  change.note = fmt::to_string(fmt::join(notes, "; "));
+  return fmt::to_string(fmt::join(notes, "; "));
 }
 
-RowChange judge(const Row& row, const Gate& gate) {
+/// Judges all but the times, which wait for the other rows.
+RowChange judge_outcome(const MatchedRow& row, RunCounts runs, const Gate& gate) {
   using enum Outcome;
   RowChange change{first_in(row.before, {ok, error, wrong, unsupported}),
                    first_in(row.after, {wrong, error, unsupported, ok}), median_ms(row.before),
                    median_ms(row.after)};
-  const bool is_lost = change.before_ms && !gate.allows_missing;
+  const bool must_stay = change.before_ms && !gate.allows_missing;
   if (change.after == nullptr) {
     change.verdict = "missing";
-    change.fails = is_lost;
+    change.fails = must_stay;
   } else if (const auto outcome = change.after->outcome; outcome != ok) {
     const bool failed_before = change.before != nullptr && change.before->outcome == error;
     change.verdict = name(outcome);
     change.note = change.after->reason;
-    change.fails = outcome == wrong || (outcome == error ? !failed_before : is_lost);
-  } else if (change.before_ms && change.after_ms) {
-    judge_times(row, *change.after_ms / *change.before_ms, gate, change);
+    change.fails = outcome == wrong || (outcome == error ? !failed_before : must_stay);
+  } else if (must_stay && is_mostly_gone(row, runs)) {
+    change.verdict = "missing";
+    change.note = fmt::format("only {} of the {} new runs had it", row.after.size(), runs.after);
+    change.fails = true;
+  } else if (change.before_ms) {
+    change.time = measure_change(samples_of(row.before), samples_of(row.after));
+    change.time->family = change.after->experiment + " " + change.after->scenario;
+    change.before_ms = change.time->before_ms;
+    change.after_ms = change.time->after_ms;
+    change.note = note_on_times(change);
   } else {
     change.verdict = change.before == nullptr ? "added" : "fixed";
   }
   return change;
 }
 
-void add_warnings(const ResultFile& file, std::vector<std::string>& warnings) {
-  if (file.interrupted) warnings.push_back(file.path.string() + " is of an interrupted run.");
-  if (file.document.at("system").contains("traced")) {
-    warnings.push_back(file.path.string() + " is of a run that a trace slowed.");
+void judge_times(Diff& result) {
+  std::vector<TimeChange*> times;
+  for (auto& row : result.rows) {
+    if (row.time) times.push_back(&*row.time);
   }
-  if (const auto load = file.other_load.value_or(0); load > 0.2) {
-    warnings.push_back(fmt::format("Other programs took {:.0f}% of the processors during {}.",
-                                   100 * load, file.path.string()));
+  apply_gate(times, result.host, result.gate);
+  for (auto& row : result.rows) {
+    if (!row.time) continue;
+    row.verdict = name(engine::verdict(row.time->ratio));
+    row.fails = row.time->fails;
+  }
+}
+
+std::map<std::string, Repeats> host_samples(const std::vector<ResultFile>& files) {
+  std::map<std::string, Repeats> all;
+  for (const auto& file : files) {
+    for (const auto& [name, samples] : file.report.results.host) {
+      if (!samples.empty()) all[name].push_back(&samples);
+    }
+  }
+  return all;
+}
+
+HostChanges host_changes(const std::vector<ResultFile>& before,
+                         const std::vector<ResultFile>& after) {
+  HostChanges changes;
+  const auto later = host_samples(after);
+  for (const auto& [name, earlier] : host_samples(before)) {
+    if (later.contains(name)) changes[name] = measure_change(earlier, later.at(name));
+  }
+  return changes;
+}
+
+void warn_of_files(const std::vector<ResultFile>& files, std::vector<std::string>& warnings) {
+  for (const auto& file : files) {
+    const auto& results = file.report.results;
+    const auto path = file.path.string();
+    if (results.interrupted) warnings.push_back(path + " is of an interrupted run.");
+    if (file.traced) warnings.push_back(path + " is of a run that a trace slowed.");
+    if (!load_warning(results.other_load).empty()) {
+      warnings.push_back(fmt::format("Other programs took {:.0f}% of the processors during {}.",
+                                     100 * *results.other_load, path));
+    }
+  }
+}
+
+void warn_of_rows(Diff& result) {
+  const auto warn = [&](bool TimeChange::*holds, fmt::format_string<std::ptrdiff_t> sentence) {
+    auto count = std::count_if(result.rows.begin(), result.rows.end(),
+                               [&](const RowChange& row) { return row.time && *row.time.*holds; });
+    if (count > 0) result.warnings.push_back(fmt::format(sentence, std::ptrdiff_t{count}));
+  };
+  warn(&TimeChange::has_one_process,
+       "Rows from one process on each side: {}. Their intervals cannot show how far processes "
+       "differ, so noise may be called a change. Add repeats with --old and --new.");
+  warn(&TimeChange::is_rough,
+       "Rows with one turn on each side, and so only a rough range (~): {}.");
+  warn(&TimeChange::hides_a_doubling,
+       "Rows so noisy that twice the time could pass: {}. Repeats or more --seconds narrow them.");
+  if (result.host.empty()) {
+    result.warnings.emplace_back(
+        "A side has no times of the host's own work, so a drift of the host cannot be told from a "
+        "change in the rows.");
   }
 }
 
 }  // namespace
+
+bool Diff::passed() const {
+  return std::none_of(rows.begin(), rows.end(), [](const RowChange& row) { return row.fails; });
+}
 
 std::string parameter_text(const Record& record, const std::string& name) {
   const auto found = record.parameters.find(name);
@@ -170,36 +221,45 @@ std::string input_name(const Record& record) {
   return (input.has_filename() ? input : input.parent_path()).filename().string();
 }
 
+std::vector<ResultFile> read_runs(const std::vector<std::filesystem::path>& paths) {
+  std::vector<ResultFile> files;
+  for (const auto& path : paths) {
+    const auto is_same = [&](const ResultFile& file) {
+      std::error_code unreadable;  // read_results() says why.
+      return std::filesystem::equivalent(file.path, path, unreadable);
+    };
+    if (std::none_of(files.begin(), files.end(), is_same)) files.push_back(read_results(path));
+  }
+  return files;
+}
+
 Diff diff(const std::vector<ResultFile>& before, const std::vector<ResultFile>& after,
           const Gate& gate) {
-  Diff result;
+  Diff result{.gate = gate, .host = host_changes(before, after)};
   DeviceRegister devices;
-  std::vector<Row> rows;
-  std::map<std::pair<Key, std::size_t>, std::size_t> places;
-  const auto enter = [&](const ResultFile& file, bool is_new) {
-    const auto numbers = devices.enter(file, is_new);
-    std::map<Key, std::size_t> seen;  // Rows that nothing tells apart are matched in order.
-    for (const auto& record : file.records) {
-      const auto key = key_of(record, numbers.at(record.device));
-      const auto place = places.try_emplace({key, seen[key]++}, rows.size()).first->second;
-      if (place == rows.size()) rows.emplace_back();
-      (is_new ? rows[place].after : rows[place].before).push_back(&record);
-    }
-    add_warnings(file, result.warnings);
-  };
-  for (const auto& file : before) enter(file, false);
-  for (const auto& file : after) enter(file, true);
-
-  for (const auto& row : rows) result.rows.push_back(judge(row, gate));
-  result.system = devices.changes();
-  if (std::any_of(rows.begin(), rows.end(), [](const Row& row) {
-        return std::min(timed(row.before).size(), timed(row.after).size()) == 1;
-      })) {
-    result.warnings.emplace_back(
-        "With one run on a side, an interval leaves out how far processes differ. Add repeats with "
-        "--old and --new.");
+  for (const auto& row : match_rows(before, after, devices)) {
+    result.rows.push_back(judge_outcome(row, {before.size(), after.size()}, gate));
   }
+  judge_times(result);
+
+  const auto any = [&](auto holds) {
+    return std::any_of(result.rows.begin(), result.rows.end(), holds);
+  };
+  if (!any([](const RowChange& row) { return row.before != nullptr && row.after != nullptr; })) {
+    throw InputError{fmt::format(
+        "no row of {} matches one of {} in experiment, scenario, size, options and kind of device; "
+        "save the same command's results twice",
+        printable(before.front().path.string()), printable(after.front().path.string()))};
+  }
+  if (result.passed() && !any([](const RowChange& row) { return row.time.has_value(); })) {
+    throw InputError{"no row has a time on both sides, so there is nothing to judge"};
+  }
+
+  result.system = devices.changes();
+  warn_of_files(before, result.warnings);
+  warn_of_files(after, result.warnings);
+  warn_of_rows(result);
   return result;
 }
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::report
