@@ -1,21 +1,26 @@
-#include "cli/kernel.hpp"
-
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <deque>
 #include <memory>
-#include <nlohmann/json.hpp>
 
-#include "bench/kernel/worker.hpp"
+#include "bench/kernel/sweep.hpp"
+#include "bench/micro/ceiling.hpp"
+#include "cli/measure.hpp"
 #include "compare/results/system.hpp"
-#include "cli/output.hpp"
 #include "crosskern/error.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"
 
 namespace crosskern::cli {
 namespace {
+
+struct Arguments {
+  std::string spec;
+  std::vector<std::string> overrides;
+  bool init = false;
+};
 
 Status write_first_spec(bool json) {
   namespace fs = std::filesystem;
@@ -36,9 +41,8 @@ Status write_first_spec(bool json) {
     for (auto& copy : copies) copy.commit();
   }
   if (json) {
-    auto document = bench::document({}, {});
-    document["written"] = files;
-    print_json(document);
+    const auto written = fmt::format(R"(["{}"])", fmt::join(files, R"(", ")"));
+    fmt::print("{}", report::document_text({}, {{"written", written}}));
   } else {
     fmt::print("Wrote {}, {} and {}. Next: crosskern kernel {}\n", files[0], files[1], files[2],
                files[0]);
@@ -46,49 +50,44 @@ Status write_first_spec(bool json) {
   return Status::done;
 }
 
+Status run_kernel(const Arguments& arguments, const Invocation& invocation) {
+  if (arguments.init) return write_first_spec(invocation.json);
+  if (arguments.spec.empty()) throw InputError{"kernel needs a spec file; --init writes one"};
+  const auto spec = user::read_spec(arguments.spec, arguments.overrides);
+  const auto sources = user::read_sources(spec);
+  return run_measurement(invocation, user::input_files(spec, sources),
+                         [&](const CompareOptions& options) {
+                           auto results = user::measure_sweep(spec, sources.source, options);
+                           micro::add_ceilings(results, options);
+                           return report::Report{std::move(results)};
+                         });
+}
+
 }  // namespace
 
 void add_kernel(CLI::App& app, Invocation& invocation) {
-  struct Options {
-    KernelArguments arguments;
-    bool init = false;
-    int socket = -1;
-  };
-  const auto options = std::make_shared<Options>();
+  const auto arguments = std::make_shared<Arguments>();
   auto& command =
       add_command(app, invocation, "kernel", "Check and time your own kernel on every device",
-                  [options, &invocation] {
-                    if (options->init) return write_first_spec(invocation.json);
-                    if (options->socket >= 0) {
-                      user::serve(options->socket);
-                      return Status::done;
-                    }
-                    if (options->arguments.spec.empty())
-                      throw InputError{"kernel needs a spec file; --init writes one"};
-                    return run_kernel(options->arguments, invocation);
-                  });
+                  [arguments, &invocation] { return run_kernel(*arguments, invocation); });
 
-  auto& arguments = options->arguments;
-  auto& spec =
-      add_path_option(command, "spec", arguments.spec, "A TOML file that describes the kernel");
-  spec.each([options, &invocation](const std::string&) {
-    invocation.further_inputs = [options] { return kernel_inputs(options->arguments); };
+  auto& spec_option =
+      add_path_option(command, "spec", arguments->spec, "A TOML file that describes the kernel");
+  spec_option.each([arguments, &invocation](const std::string&) {
+    invocation.further_inputs = [arguments] {
+      const auto spec = user::read_spec(arguments->spec, arguments->overrides);
+      return user::input_files(spec, user::read_sources(spec));
+    };
   });
-  command.add_flag("--init", options->init, "Write a working spec and kernel into this folder")
-      ->excludes(&spec);
+  command.add_flag("--init", arguments->init, "Write a working spec and kernel into this folder")
+      ->excludes(&spec_option);
   command
-      .add_option("--set", arguments.overrides, "Other values for a size or a define. May repeat")
+      .add_option("--set", arguments->overrides, "Other values for a size or a define. May repeat")
       ->type_name("NAME=A,B")
       ->allow_extra_args(false);
-  command
-      .add_option_function<double>(
-          "--time-limit", [options](double seconds) { options->arguments.time_limit = seconds; },
-          "For each step, past which a row counts as hung")
-      ->type_name("S");
-  add_measuring_options(command, arguments.measuring,
-                        "May repeat; by default all, or resident in a sweep");
-  add_output_options(command, invocation);
-  command.add_option(worker_option, options->socket)->group("");
+  add_scenario_options(command, invocation, "all, or resident in a sweep");
+  add_measuring_options(command, invocation, "all that have a source",
+                        fmt::format("{}", user::usual_seconds));
 }
 
 }  // namespace crosskern::cli

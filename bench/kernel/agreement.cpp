@@ -2,73 +2,77 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "bench/kernel/data.hpp"
+#include "bench/kernel/checks.hpp"
 
 namespace crosskern::user {
+namespace {
 
-Agreement::Agreement(const Spec& spec, const std::vector<Setting>& settings,
-                     std::filesystem::path folder)
-    : settings_{settings}, folder_{std::move(folder)}, group_of_(settings.size()) {
-  std::map<std::string, std::size_t> known;
-  for (std::size_t setting = 0; setting < settings.size(); ++setting) {
-    for (std::size_t at = 0; at < spec.arguments.size(); ++at) {
-      if (!spec.arguments[at].is_output() || spec.arguments[at].expected) continue;
-      const auto [entry, is_new] =
-          known.emplace(result_key(spec, settings[setting], at), groups_.size());
-      auto& group = is_new ? groups_.emplace_back() : groups_[entry->second];
-      ++group.size;
-      group.last = setting;
-      group_of_[setting][at] = entry->second;
+/// Holds the tuning of the setting whose output the others are compared with.
+std::string first_note(const ArrayNames& names) { return names.agreed + "-setting"; }
+
+/// Exists only for an output that differs, and says how.
+std::string difference_note(const ArrayNames& names) { return names.reference + "-difference"; }
+
+}  // namespace
+
+void compare_with_other_settings(LoadedKernel& loaded) {
+  const auto& folder = loaded.problem.folder();
+  const auto& setting = loaded.problem.setting();
+  for (std::size_t at = 0; at < setting.arrays.size(); ++at) {
+    const auto& names = setting.arrays[at];
+    if (names.agreed.empty()) continue;
+    if (!folder.has(names.agreed)) {
+      folder.write_note(first_note(names), setting.tuning);
+      folder.duplicate(names.reference, names.agreed);
+      continue;
     }
+    const auto own = folder.open(names.reference);
+    const auto mismatch =
+        judge_output(loaded, at, std::as_bytes(std::span{own.bytes()}), names.agreed).mismatch;
+    if (!mismatch) continue;
+    folder.write_note(difference_note(names), fmt::format("{} against {}, {}", mismatch->found,
+                                                          mismatch->expected, mismatch->excess));
   }
 }
 
-std::map<std::size_t, std::filesystem::path> Agreement::files_of(std::size_t setting) const {
-  std::map<std::size_t, std::filesystem::path> files;
-  for (const auto& [argument, group] : group_of_[setting]) {
-    if (groups_[group].size > 1) files[argument] = file_of(group);
+std::set<std::string> agreement_files(std::span<const Setting> settings) {
+  std::set<std::string> files;
+  for (const auto& setting : settings) {
+    for (const auto& names : setting.arrays) {
+      if (!names.agreed.empty()) files.insert({names.agreed, first_note(names)});
+    }
   }
   return files;
 }
 
-void Agreement::note(std::size_t setting, std::size_t argument, const std::string& difference) {
-  auto& group = groups_[group_of_[setting].at(argument)];
-  if (difference.empty()) {
-    group.agreeing.push_back(setting);
-  } else {
-    group.differing[setting] = difference;
+void Disagreements::read(const SharedFolder& folder, std::span<const Setting> settings) {
+  for (const auto& setting : settings) {
+    for (const auto& names : setting.arrays) {
+      if (names.agreed.empty()) continue;
+      const auto difference = folder.read_note(difference_note(names));
+      if (!difference) continue;
+      auto& dispute = disputes_[names.agreed];
+      dispute.first_tuning = folder.read_note(first_note(names)).value();
+      dispute.others[setting.combination] = {setting.tuning, *difference};
+    }
   }
 }
 
-void Agreement::finish(std::size_t setting) const {
-  for (const auto& [argument, group] : group_of_[setting]) {
-    if (groups_[group].last == setting) std::filesystem::remove(file_of(group));
-  }
-}
-
-std::optional<std::string> Agreement::dispute(std::size_t setting) const {
-  for (const auto& [argument, index] : group_of_[setting]) {
-    const auto& group = groups_[index];
-    if (group.differing.empty()) continue;
-    const auto own = group.differing.find(setting);
-    const auto& [other, difference] =
-        own != group.differing.end() ? *own : *group.differing.begin();
-    const auto first = group.agreeing.front();
-    const bool sides_with_first = setting != first && own == group.differing.end();
+std::optional<std::string> Disagreements::reason_against(const Setting& setting) const {
+  for (const auto& names : setting.arrays) {
+    const auto found = disputes_.find(names.agreed);
+    if (found == disputes_.end()) continue;
+    const auto& [first, others] = found->second;
+    const bool differs = others.contains(setting.combination);
+    const auto& other = differs ? others.at(setting.combination) : others.begin()->second;
+    const bool sides_with_first = !differs && setting.tuning != first;
     return fmt::format(
         "{} disagrees with {}{} on the same data: {}. Nothing tells which is right, so give that "
         "output an 'expect'; or, if a define or the group is meant to change the result, list it "
         "in the spec's 'changes_result'",
-        settings_[other].tuning, sides_with_first ? "this setting and " : "",
-        settings_[first].tuning, difference);
+        other.tuning, sides_with_first ? "this setting and " : "", first, other.text);
   }
   return std::nullopt;
-}
-
-std::filesystem::path Agreement::file_of(std::size_t group) const {
-  return folder_ / fmt::format("first-of-group-{}", group);
 }
 
 }  // namespace crosskern::user

@@ -1,50 +1,44 @@
 #pragma once
-// Which of a sweep's settings must give the same outputs, and which were found not to.
+// Settings on the same data must agree in each output that has no `expect`. Workers compare each
+// setting with the first that passed its own checks, and the command reads what they found.
 
-#include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
-#include <vector>
 
-#include "bench/kernel/setting.hpp"
+#include "bench/kernel/problem.hpp"
 
 namespace crosskern::user {
 
-/// Settings are known by their index. Those that share an output's data form a group, and each is
-/// compared with the first of it that passes its own checks.
-class Agreement {
+/// A worker's part, once the setting's references are in the folder. A difference is only noted.
+void compare_with_other_settings(LoadedKernel& loaded);
+
+/// The files that the comparisons of these settings still need.
+std::set<std::string> agreement_files(std::span<const Setting> settings);
+
+/// The command's part.
+class Disagreements {
  public:
-  /// The settings must outlive it. `folder` takes the groups' files.
-  Agreement(const Spec& spec, const std::vector<Setting>& settings, std::filesystem::path folder);
+  /// Takes in what the workers have noted about these settings.
+  void read(const SharedFolder& folder, std::span<const Setting> settings);
 
-  /// For each argument that `setting` shares with another, the file of the group's first output.
-  [[nodiscard]] std::map<std::size_t, std::filesystem::path> files_of(std::size_t setting) const;
-
-  /// `difference` is empty if that output agrees with the file, or has become it.
-  void note(std::size_t setting, std::size_t argument, const std::string& difference);
-
-  /// Removes the files that no setting after this one needs.
-  void finish(std::size_t setting) const;
-
-  /// Why the setting is wrong, if any two of one of its groups disagree. A majority proves nothing:
+  /// Why the setting is wrong, if any two settings on its data disagree. A majority proves nothing:
   /// of the unrollings 1, 8 and 16 of 100 terms, the last two drop the same tail.
-  [[nodiscard]] std::optional<std::string> dispute(std::size_t setting) const;
+  [[nodiscard]] std::optional<std::string> reason_against(const Setting& setting) const;
 
  private:
-  struct Group {
-    std::size_t size = 0;
-    std::size_t last = 0;
-    std::vector<std::size_t> agreeing{};             ///< The first, and those that agree with it
-    std::map<std::size_t, std::string> differing{};  ///< The others, with what differs
+  struct Difference {
+    std::string tuning;
+    std::string text;
+  };
+  struct Dispute {
+    std::string first_tuning;
+    std::map<std::size_t, Difference> others;  ///< By Setting::combination
   };
 
-  [[nodiscard]] std::filesystem::path file_of(std::size_t group) const;
-
-  const std::vector<Setting>& settings_;
-  std::filesystem::path folder_;
-  std::vector<Group> groups_;
-  std::vector<std::map<std::size_t, std::size_t>> group_of_;  ///< By setting, then by argument
+  std::map<std::string, Dispute> disputes_;  ///< By ArrayNames::agreed
 };
 
 }  // namespace crosskern::user

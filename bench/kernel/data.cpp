@@ -1,7 +1,6 @@
 #include "bench/kernel/data.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 #include <cstring>
@@ -12,6 +11,7 @@
 #include "crosskern/error.hpp"
 #include "formats/input_file.hpp"
 #include "formats/npy.hpp"
+#include "runtime/disk_cache.hpp"
 
 namespace crosskern::user {
 namespace {
@@ -45,8 +45,7 @@ void store(const ArgumentSpec& argument, const Column& values, std::size_t first
 }
 
 /// A formula sees the input buffers among the first `count` arguments.
-Scope scope_of(const Spec& spec, const Setting& setting, const std::vector<Bytes>& inputs,
-               std::size_t count) {
+Scope scope_of(const Spec& spec, const Setting& setting, const Arrays& inputs, std::size_t count) {
   Scope scope{setting.numbers};
   for (std::size_t index = 0; index < count; ++index) {
     if (!spec.arguments[index].is_input()) continue;
@@ -103,7 +102,7 @@ Column draw(const ArgumentSpec& argument, std::mt19937_64& engine, std::size_t c
 }
 
 Bytes make(const ArgumentSpec& argument, const Content& content, std::size_t length, Scope scope,
-           const Listener& listener = {}) {
+           const Listener& listener) {
   Bytes bytes(length * size_of(argument.type));
   if (!content.file.empty()) {
     const auto values = formats::read_npy_flat(content.file);
@@ -131,78 +130,8 @@ std::string numbers_in(const std::optional<Expression>& formula, const Setting& 
   return key;
 }
 
-}  // namespace
-
-double scalar_of(const ArgumentSpec& argument, const std::map<std::string, double>& numbers) {
-  Bytes bytes(size_of(argument.type));
-  store(argument, {argument.input.formula->value({numbers})}, 0, bytes);
-  return with_type(argument.type,
-                   [&]<class T>(T) { return static_cast<double>(as_values<T>(bytes)[0]); });
-}
-
-void check_formulas(const Spec& spec, const Setting& setting) {
-  const std::vector<Bytes> none(spec.arguments.size());
-  const auto check = [&](const Content& content, std::size_t index, std::size_t visible) {
-    if (!content.formula) return;
-    auto scope = scope_of(spec, setting, none, visible);
-    scope.counters["i"] = {};
-    if (content.terms) {
-      scope.counters["j"] = {};
-      if (static_cast<double>(content.terms->count({setting.numbers})) *
-              static_cast<double>(setting.lengths[index]) >
-          most_terms) {
-        throw InputError{content.terms->origin() +
-                         ": the sums have over 2^36 terms in all; use 'expect_file'"};
-      }
-    }
-    static_cast<void>(content.formula->evaluate(scope, 0));
-  };
-  for (std::size_t index = 0; index < none.size(); ++index) {
-    check(spec.arguments[index].input, index, index);
-    if (const auto& expected = spec.arguments[index].expected) check(*expected, index, none.size());
-  }
-}
-
-std::vector<Bytes> make_inputs(const Spec& spec, const Setting& setting) {
-  std::vector<Bytes> inputs(spec.arguments.size());
-  for (std::size_t index = 0; index < inputs.size(); ++index) {
-    const auto& argument = spec.arguments[index];
-    if (argument.role == Role::out) continue;
-    inputs[index] = make(argument, argument.input, setting.lengths[index],
-                         scope_of(spec, setting, inputs, index));
-  }
-  return inputs;
-}
-
-Bytes make_expected(const Spec& spec, const Setting& setting, std::size_t argument,
-                    const std::vector<Bytes>& inputs, const Listener& listener) {
-  return make(spec.arguments[argument], *spec.arguments[argument].expected,
-              setting.lengths[argument], scope_of(spec, setting, inputs, inputs.size()), listener);
-}
-
-Column expected_rounding(const Spec& spec, const Setting& setting, std::size_t argument,
-                         const std::vector<Bytes>& inputs, std::size_t first, std::size_t count) {
-  const auto& expected = spec.arguments[argument].expected;
-  if (!expected || !expected->formula) return Column(count);
-  auto scope = scope_of(spec, setting, inputs, inputs.size());
-  return evaluate(*expected, scope, first, count, setting.lengths[argument], {},
-                  [](const Expression& formula, const Scope& names, std::size_t elements) {
-                    return formula.rounding(names, elements);
-                  });
-}
-
-std::string data_key(const Spec& spec, const Setting& setting) {
-  auto key = fmt::format("{}", setting.lengths);
-  for (const auto& argument : spec.arguments) {
-    const auto expected = argument.expected.value_or(Content{});
-    for (const auto& formula : {argument.input.formula, expected.formula, expected.terms}) {
-      key += numbers_in(formula, setting);
-    }
-  }
-  return key;
-}
-
-std::string result_key(const Spec& spec, const Setting& setting, std::size_t argument) {
+/// Two settings with the same key must give the same values in the output `argument`.
+std::string agreement_key(const Spec& spec, const Setting& setting, std::size_t argument) {
   auto key = fmt::format("{} {} {}", argument, setting.sizes, setting.lengths[argument]);
   // An output that several items share, such as a sum for each group, follows the defines of its
   // length in content too. One that is only padded to a multiple does not.
@@ -224,6 +153,94 @@ std::string result_key(const Spec& spec, const Setting& setting, std::size_t arg
     }
   }
   return key;
+}
+
+}  // namespace
+
+double scalar_of(const ArgumentSpec& argument, const std::map<std::string, double>& numbers) {
+  Bytes bytes(size_of(argument.type));
+  store(argument, {argument.input.formula->value({numbers})}, 0, bytes);
+  return with_type(argument.type,
+                   [&]<class T>(T) { return static_cast<double>(as_values<T>(bytes)[0]); });
+}
+
+void check_formulas(const Spec& spec, const Setting& setting) {
+  const Arrays none(spec.arguments.size());
+  const auto check = [&](const Content& content, std::size_t index, std::size_t visible) {
+    if (!content.formula) return;
+    auto scope = scope_of(spec, setting, none, visible);
+    scope.counters["i"] = {};
+    if (content.terms) {
+      scope.counters["j"] = {};
+      if (expected_terms(spec, setting, index) > most_terms) {
+        throw InputError{content.terms->origin() +
+                         ": the sums have over 2^36 terms in all; use 'expect_file'"};
+      }
+    }
+    static_cast<void>(content.formula->evaluate(scope, 0));
+  };
+  for (std::size_t index = 0; index < none.size(); ++index) {
+    check(spec.arguments[index].input, index, index);
+    if (const auto& expected = spec.arguments[index].expected) check(*expected, index, none.size());
+  }
+}
+
+Bytes make_input(const Spec& spec, const Setting& setting, std::size_t argument,
+                 const Arrays& inputs, const Listener& listener) {
+  return make(spec.arguments[argument], spec.arguments[argument].input, setting.lengths[argument],
+              scope_of(spec, setting, inputs, argument), listener);
+}
+
+Bytes make_expected(const Spec& spec, const Setting& setting, std::size_t argument,
+                    const Arrays& inputs, const Listener& listener) {
+  return make(spec.arguments[argument], *spec.arguments[argument].expected,
+              setting.lengths[argument], scope_of(spec, setting, inputs, inputs.size()), listener);
+}
+
+Column expected_rounding(const Spec& spec, const Setting& setting, std::size_t argument,
+                         const Arrays& inputs, std::size_t first, std::size_t count) {
+  const auto& expected = spec.arguments[argument].expected;
+  if (!expected || !expected->formula) return Column(count);
+  auto scope = scope_of(spec, setting, inputs, inputs.size());
+  return evaluate(*expected, scope, first, count, setting.lengths[argument], {},
+                  [](const Expression& formula, const Scope& names, std::size_t elements) {
+                    return formula.rounding(names, elements);
+                  });
+}
+
+double expected_terms(const Spec& spec, const Setting& setting, std::size_t argument) {
+  const auto& expected = spec.arguments[argument].expected;
+  if (!expected || !expected->formula) return 0;
+  return static_cast<double>(setting.lengths[argument]) *
+         static_cast<double>(expected->terms ? expected->terms->count({setting.numbers}) : 1);
+}
+
+std::vector<ArrayNames> name_arrays(const Spec& spec, const Setting& setting) {
+  std::vector<ArrayNames> all(spec.arguments.size());
+  // The hash covers all that the content depends on, the input buffers in its formula included.
+  const auto hash = [&](const Content& content, std::size_t argument) {
+    auto key =
+        fmt::format("{} {}{}{}", argument, setting.lengths[argument],
+                    numbers_in(content.formula, setting), numbers_in(content.terms, setting));
+    for (std::size_t at = 0; at < all.size() && content.formula; ++at) {
+      if (content.formula->names().contains(spec.arguments[at].name)) key += all[at].input;
+    }
+    return detail::cache_key(key);
+  };
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    const auto& argument = spec.arguments[at];
+    if (argument.role != Role::out) all[at].input = "input-" + hash(argument.input, at);
+  }
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    const auto& argument = spec.arguments[at];
+    if (argument.expected) {
+      all[at].reference = "expected-" + hash(*argument.expected, at);
+    } else if (argument.is_output()) {
+      all[at].reference = fmt::format("first-output-{}-{}", setting.combination, at);
+      all[at].agreed = "agreed-" + detail::cache_key(agreement_key(spec, setting, at));
+    }
+  }
+  return all;
 }
 
 }  // namespace crosskern::user

@@ -12,32 +12,38 @@ namespace crosskern::user {
 
 using Bytes = std::vector<std::byte>;
 
+/// A view for each argument, which is empty where the argument has no such array.
+using Arrays = std::vector<std::span<const std::byte>>;
+
+inline Arrays views_of(const std::vector<Bytes>& arrays) { return {arrays.begin(), arrays.end()}; }
+
 /// Hears, many times a second, what share of an array is done. It may throw, to stop the work.
 using Listener = std::function<void(double)>;
 
 // All of these throw InputError, for a value that its type cannot hold too.
 
-/// As the kernel gets it, rounded to its type.
+/// A scalar as the kernel gets it, rounded to its type.
 double scalar_of(const ArgumentSpec& argument, const std::map<std::string, double>& numbers);
 
 /// Finds wrong names, and sums that are too long, without making any array.
 void check_formulas(const Spec& spec, const Setting& setting);
 
-/// For each argument; empty for an `out` buffer.
-std::vector<Bytes> make_inputs(const Spec& spec, const Setting& setting);
+/// A scalar's or an input buffer's content. `inputs` needs only the arguments before this one.
+Bytes make_input(const Spec& spec, const Setting& setting, std::size_t argument,
+                 const Arrays& inputs, const Listener& listener = {});
 
 Bytes make_expected(const Spec& spec, const Setting& setting, std::size_t argument,
-                    const std::vector<Bytes>& inputs, const Listener& listener = {});
+                    const Arrays& inputs, const Listener& listener = {});
 
 /// Expression::rounding() for `count` elements of an output; zeros where no formula gives it.
 Column expected_rounding(const Spec& spec, const Setting& setting, std::size_t argument,
-                         const std::vector<Bytes>& inputs, std::size_t first, std::size_t count);
+                         const Arrays& inputs, std::size_t first, std::size_t count);
 
-/// Two settings with the same key have the same inputs and expected outputs.
-std::string data_key(const Spec& spec, const Setting& setting);
+/// How many evaluations of its formula an expected output takes; 0 where it has no formula.
+double expected_terms(const Spec& spec, const Setting& setting, std::size_t argument);
 
-/// Two settings with the same key must give the same values in the output `argument`.
-std::string result_key(const Spec& spec, const Setting& setting, std::size_t argument);
+/// The value for Setting::arrays, from the setting's other members.
+std::vector<ArrayNames> name_arrays(const Spec& spec, const Setting& setting);
 
 template <class T>
 std::span<T> as_writable_values(std::span<std::byte> bytes) {

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <limits>
+#include <map>
 #include <random>
 
 #include "runtime/state.hpp"
@@ -28,7 +31,8 @@ Bytes poisoned(std::size_t bytes, Element type, std::size_t argument, Poison poi
 
 class GuardedBuffer {
  public:
-  GuardedBuffer(Context& context, const ArgumentSpec& argument, Bytes guard, const Bytes& content)
+  GuardedBuffer(Context& context, const ArgumentSpec& argument, Bytes guard,
+                std::span<const std::byte> content)
       : argument_{argument},
         queue_{context.queue()},
         guard_{std::move(guard)},
@@ -43,7 +47,7 @@ class GuardedBuffer {
 
   [[nodiscard]] const detail::RawView& view() const { return view_; }
 
-  std::optional<std::string> trespass() {
+  std::optional<std::string> stray_write() {
     const auto size = static_cast<std::ptrdiff_t>(size_of(argument_.type));
     for (const std::size_t offset : {guard_bytes + view_.bytes, std::size_t{0}}) {
       Bytes zone(guard_bytes);
@@ -79,8 +83,9 @@ bool is_real_input(const ArgumentSpec& argument) {
 
 /// Each real value shrinks by a share of its own, so one that serves as an index stays in range. An
 /// odd run mirrors the one before, so that an output at the edge of a clamp leaves it in one.
-std::vector<Bytes> changed_inputs(const KernelProblem& problem, unsigned run) {
-  auto inputs = problem.inputs();
+std::vector<Bytes> changed_inputs(const Problem& problem, unsigned run) {
+  std::vector<Bytes> inputs;
+  for (const auto input : problem.inputs()) inputs.emplace_back(input.begin(), input.end());
   std::mt19937 engine{run / 2};
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     const auto& argument = problem.spec().arguments[at];
@@ -98,9 +103,25 @@ std::vector<Bytes> changed_inputs(const KernelProblem& problem, unsigned run) {
 
 }  // namespace
 
-GuardedResult run_between_guards(const KernelProblem& problem, Context& context,
-                                 const Kernel& kernel, const std::vector<Bytes>& inputs,
-                                 Poison poison) {
+void fill_with_poison(std::span<std::byte> bytes, Element type, std::size_t argument,
+                      Poison poison) {
+  if (poison != Poison::invalid) {
+    return with_type(type, [&]<class T>(T) {
+      using Limits = std::numeric_limits<T>;
+      std::ranges::fill(as_writable_values<T>(bytes),
+                        poison == Poison::highest ? Limits::max() : Limits::lowest());
+    });
+  }
+  const auto word = static_cast<std::uint32_t>(
+      (type == Element::float64 ? 0x7FF4A580U : 0x7FA5A580U) + argument % 128);
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof word) {
+    std::memcpy(&bytes[at], &word, std::min(sizeof word, bytes.size() - at));
+  }
+}
+
+GuardedResult run_between_guards(LoadedKernel& loaded, const Arrays& inputs, Poison poison) {
+  const auto& problem = loaded.problem;
+  auto& context = loaded.context;
   const auto& arguments = problem.spec().arguments;
   std::map<std::size_t, GuardedBuffer> buffers;
   std::vector<detail::RawView> views(arguments.size());
@@ -112,36 +133,36 @@ GuardedResult run_between_guards(const KernelProblem& problem, Context& context,
     views[at] =
         buffers
             .try_emplace(at, context, argument, poisoned(guard_bytes, argument.type, at, poison),
-                         argument.is_input() ? inputs[at] : blank)
+                         argument.is_input() ? inputs[at] : std::span{blank})
             .first->second.view();
   }
   try {
-    problem.launch(context.queue(), kernel, views, inputs);
+    loaded.launch(problem.launch_arguments(views, inputs));
   } catch (const InputError& error) {
     throw Unsupported{error.what()};  // The arguments are right, so it is the shape.
   }
   context.queue().finish();
 
-  GuardedResult result;
+  GuardedResult result{.buffers = std::vector<Bytes>(arguments.size())};
   for (auto& [at, buffer] : buffers) {
-    if (!result.trespass) result.trespass = buffer.trespass();
+    if (!result.stray_write) result.stray_write = buffer.stray_write();
     result.buffers[at] = buffer.content();
   }
   return result;
 }
 
-std::vector<Sensitivity> measure_sensitivity(const KernelProblem& problem, Context& context) {
+std::vector<Sensitivity> measure_sensitivity(LoadedKernel& loaded) {
+  const auto& problem = loaded.problem;
   const auto& arguments = problem.spec().arguments;
   std::vector<Sensitivity> all(arguments.size());
   if (std::ranges::none_of(arguments, is_real_input)) return all;
 
-  const auto kernel = Program{context, problem.source()}.kernel(problem.spec().kernel);
-  const auto outputs_for = [&](const std::vector<Bytes>& inputs) {
-    return run_between_guards(problem, context, kernel, inputs, Poison::invalid).buffers;
+  const auto outputs_for = [&](const Arrays& inputs) {
+    return run_between_guards(loaded, inputs, Poison::invalid).buffers;
   };
   const auto usual = outputs_for(problem.inputs());
   for (unsigned run = 0; run < changed_runs; ++run) {
-    const auto changed = outputs_for(changed_inputs(problem, run));
+    const auto changed = outputs_for(views_of(changed_inputs(problem, run)));
     for (std::size_t at = 0; at < arguments.size(); ++at) {
       if (!arguments[at].is_output() || !is_real(arguments[at].type)) continue;
       with_type(arguments[at].type, [&]<class T>(T) {

@@ -1,26 +1,35 @@
 #pragma once
 // One untimed run of a kernel, on buffers between guard zones.
 
-#include <map>
 #include <optional>
 
 #include "bench/kernel/problem.hpp"
+#include "bench/kernel/tolerance.hpp"
 
 namespace crosskern::user {
 
-struct GuardedResult {
-  std::map<std::size_t, Bytes> buffers;  ///< By argument, as the kernel left them
-  std::optional<std::string> trespass;   ///< The first write to a guard, in words
+/// What lies where a kernel must not read.
+enum class Poison {
+  invalid,  ///< For real numbers a signalling NaN, which any arithmetic changes
+  highest,  ///< The type's finite extremes, which pass a maximum or a minimum that drops a NaN
+  lowest,
 };
 
-/// The guards and the `out` buffers hold `poison`. `inputs` has an entry for each argument. Throws
-/// Unsupported for a shape that the device cannot launch, and whatever the library throws.
-GuardedResult run_between_guards(const KernelProblem& problem, Context& context,
-                                 const Kernel& kernel, const std::vector<Bytes>& inputs,
-                                 Poison poison);
+/// Each argument has an invalid value of its own.
+void fill_with_poison(std::span<std::byte> bytes, Element type, std::size_t argument,
+                      Poison poison = Poison::invalid);
 
-/// For each argument, from a few runs on slightly changed inputs. The list is empty unless it is a
-/// real output, and the kernel has a real input or scalar.
-std::vector<Sensitivity> measure_sensitivity(const KernelProblem& problem, Context& context);
+struct GuardedResult {
+  std::vector<Bytes> buffers;                ///< For each argument, as the kernel left it
+  std::optional<std::string> stray_write{};  ///< The first write to a guard, in words
+};
+
+/// The guards and the `out` buffers hold `poison`. Throws Unsupported for a shape that the device
+/// cannot launch, and whatever the library throws.
+GuardedResult run_between_guards(LoadedKernel& loaded, const Arrays& inputs, Poison poison);
+
+/// Each argument's sensitivity, from a few runs on slightly changed inputs. An argument's list is
+/// empty unless it is a real output, and the kernel has a real input or scalar.
+std::vector<Sensitivity> measure_sensitivity(LoadedKernel& loaded);
 
 }  // namespace crosskern::user

@@ -1,91 +1,88 @@
 #pragma once
-// A user's kernel in one setting, as `compare` takes a workload.
+// A user's kernel in one setting: its data on the host, and its launch.
 
-#include <filesystem>
-#include <optional>
+#include <map>
+#include <memory>
 #include <string>
 
-#include "bench/compare/problem.hpp"
 #include "bench/kernel/data.hpp"
-#include "bench/kernel/tolerance.hpp"
+#include "bench/kernel/shared_folder.hpp"
+#include "crosskern/compare.hpp"
 
 namespace crosskern::user {
 
-/// What lies where a kernel must not read.
-enum class Poison {
-  invalid,  ///< For real numbers a signalling NaN, which any arithmetic changes
-  highest,  ///< The type's finite extremes, which pass a maximum or a minimum that drops a NaN
-  lowest,
+/// What the settings of one benchmark share in one process, by the names in Setting::arrays.
+struct HostData {
+  std::map<std::string, Bytes> arrays;
+  std::map<std::pair<std::string, std::size_t>, Column> roundings;  ///< And by their first element
 };
 
-/// Each argument has an invalid value of its own.
-void fill_with_poison(std::span<std::byte> bytes, Element type, std::size_t argument,
-                      Poison poison = Poison::invalid);
-
-class KernelProblem final : public bench::Problem {
+/// It holds no array before write_data() or load().
+class Problem {
  public:
-  /// Gives each argument's sensitivity, by running the kernel.
-  using Probe = std::function<std::vector<Sensitivity>(const KernelProblem&)>;
+  Problem(std::shared_ptr<const SharedSpec> shared, Setting setting, std::shared_ptr<HostData> data)
+      : shared_{std::move(shared)}, setting_{std::move(setting)}, data_{std::move(data)} {}
 
-  /// The spec must outlive it. `folder` holds the reference for each output, as raw bytes.
-  KernelProblem(const Spec& spec, Setting setting, Source source, std::filesystem::path folder,
-                Probe probe = {});
+  [[nodiscard]] const Spec& spec() const { return shared_->spec; }
+  [[nodiscard]] const SharedFolder& folder() const { return shared_->folder; }
+  [[nodiscard]] const Setting& setting() const { return setting_; }
+  [[nodiscard]] Source source() const;
 
-  [[nodiscard]] std::string description() const override;
-  [[nodiscard]] bench::Parameters parameters() const override { return setting_.parameters; }
-  [[nodiscard]] bench::Footprint footprint(bench::Scenario scenario) const override;
-  [[nodiscard]] std::size_t bytes() const override;
-  void prepare() override;
-  std::unique_ptr<bench::Job> start(Context& context, const bench::Contender& contender,
-                                    bool resident) override;
-  void poison() override;
+  [[nodiscard]] std::size_t bytes_of(std::size_t argument) const {
+    return user::bytes_of(spec(), setting_, argument);
+  }
+  /// Counts each input and each output once.
+  [[nodiscard]] std::size_t bytes() const;
 
-  /// An output that has no reference yet passes. It needs the probe, which it calls at most once.
-  [[nodiscard]] bench::Check check() override;
+  /// What this setting needs if it is measured alone.
+  [[nodiscard]] Footprint footprint() const;
 
-  /// What the last check found wrong.
-  [[nodiscard]] const std::string& fault() const { return fault_; }
+  /// The command's part: works out the expected outputs and writes them to the folder, with the
+  /// inputs if there is room. An InputError is thrown again by require_data() in every process.
+  void write_data(const Listener& listener);
 
-  /// Makes the references of the outputs that the spec states.
-  void write_expected(bool are_current, const Listener& listener);
+  /// Whether write_data() has succeeded, in any process.
+  [[nodiscard]] bool has_data() const;
+  void require_data() const;
 
-  /// The outputs become the reference where there is none, for other devices to agree with.
-  void adopt_outputs() const;
+  /// A worker's part: reads or makes the inputs, and allocates the outputs.
+  void load();
 
-  /// Removes the references that the spec does not state.
-  void forget_outputs() const;
+  [[nodiscard]] const Arrays& inputs() const { return inputs_; }
 
-  /// How an output differs from another setting's in `file`; empty if it agrees. Where there is no
-  /// such file, the output becomes it.
-  std::string difference_from(const std::filesystem::path& file, std::size_t argument);
+  /// Settings share these arrays, so a call's outputs last only until the next call of any job.
+  [[nodiscard]] const std::vector<std::span<std::byte>>& outputs() const { return outputs_; }
 
-  [[nodiscard]] const Spec& spec() const { return spec_; }
-  [[nodiscard]] const Source& source() const { return source_; }
-  [[nodiscard]] std::size_t bytes_of(std::size_t argument) const;
-  [[nodiscard]] const Bytes& input(std::size_t argument) const { return inputs_[argument]; }
-  [[nodiscard]] const std::vector<Bytes>& inputs() const { return inputs_; }
-  [[nodiscard]] Bytes& output(std::size_t argument) { return outputs_[argument]; }
+  /// Expression::rounding() of an output's `expect`, for one element.
+  [[nodiscard]] double rounding_of(std::size_t argument, std::size_t element) const;
 
-  /// `buffers` has a view for each argument, which is empty for a scalar. `inputs` gives the
-  /// scalars.
-  void launch(Queue& queue, const Kernel& kernel, const std::vector<detail::RawView>& buffers,
-              const std::vector<Bytes>& inputs) const;
+  /// `buffers` has a view for each argument, and `inputs` gives the scalars. The result points into
+  /// both.
+  [[nodiscard]] std::vector<detail::Argument> launch_arguments(
+      const std::vector<detail::RawView>& buffers, const Arrays& inputs) const;
 
  private:
-  [[nodiscard]] std::filesystem::path reference(std::size_t argument) const;
-  Judgement judge_against(const std::filesystem::path& file, std::size_t argument);
-  double rounding_of(std::size_t argument, std::size_t element);
+  void load_inputs(const Listener& listener);
 
-  const Spec& spec_;
+  /// The note is empty if the data are ready, and otherwise says what is wrong with them.
+  [[nodiscard]] std::string data_note() const;
+
+  std::shared_ptr<const SharedSpec> shared_;
   Setting setting_;
-  Source source_;
-  std::filesystem::path folder_;
-  std::vector<Bytes> inputs_;
-  std::vector<Bytes> outputs_;
-  Probe probe_;
-  std::vector<Sensitivity> sensitivities_;  ///< Empty until an output needs one
-  std::map<std::pair<std::size_t, std::size_t>, Column> roundings_;  ///< By argument and element
-  std::string fault_;
+  std::shared_ptr<HostData> data_;
+  Arrays inputs_;
+  std::vector<std::span<std::byte>> outputs_;
+};
+
+/// A problem's kernel, compiled for one device. The problem must outlive it.
+struct LoadedKernel {
+  LoadedKernel(const Problem& to_solve, const Context& open_device);
+
+  void launch(std::span<const detail::Argument> arguments);
+
+  const Problem& problem;
+  Context context;
+  Kernel kernel;
 };
 
 }  // namespace crosskern::user

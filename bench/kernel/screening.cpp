@@ -6,18 +6,13 @@
 #include <cmath>
 #include <cstring>
 
-#include "compare/engine/failure.hpp"
+#include "bench/kernel/agreement.hpp"
+#include "bench/kernel/checks.hpp"
 #include "bench/kernel/guarded_run.hpp"
 #include "runtime/state.hpp"
 
 namespace crosskern::user {
 namespace {
-
-using bench::Outcome;
-
-[[noreturn]] void fail(Outcome outcome, std::string reason) {
-  throw bench::ChildFailure{{outcome, std::move(reason)}};
-}
 
 /// Whether a buffer of `type` cannot be what a parameter such as "float4*" points to. A name that
 /// is no plain number's could be anything.
@@ -63,13 +58,16 @@ void check_signature(const Spec& spec, const Kernel& kernel) {
 }
 
 /// Short integers are left to the runs with other poisons, since a right value may be this one.
-void check_written(const ArgumentSpec& argument, const Bytes& before, const Bytes& after) {
+void check_written(const ArgumentSpec& argument, std::size_t index, const Bytes& content) {
   const std::size_t size = size_of(argument.type);
-  for (std::size_t at = 0; at < after.size() && size >= 4; at += size) {
-    if (std::memcmp(&before[at], &after[at], size) != 0) continue;
-    fail(Outcome::wrong,
-         fmt::format("the kernel never writes {}[{}]; if that is meant, give it the role 'inout'",
-                     argument.name, at / size));
+  if (size < 4) return;
+  Bytes poison(size);
+  fill_with_poison(poison, argument.type, index);
+  for (std::size_t at = 0; at < content.size(); at += size) {
+    if (std::memcmp(poison.data(), &content[at], size) != 0) continue;
+    throw WrongResult{
+        fmt::format("the kernel never writes {}[{}]; if that is meant, give it the role 'inout'",
+                    argument.name, at / size)};
   }
 }
 
@@ -79,53 +77,84 @@ void check_numbers(const ArgumentSpec& argument, const Bytes& bytes) {
   with_type(argument.type, [&]<class T>(T) {
     const auto values = as_values<T>(bytes);
     if (std::ranges::all_of(values, [](T value) { return std::isinf(value); })) {
-      fail(Outcome::wrong, fmt::format("every element of {} is infinite", argument.name));
+      throw WrongResult{fmt::format("every element of {} is infinite", argument.name)};
     }
     const auto found = std::ranges::find_if(values, [](T value) { return std::isnan(value); });
     if (found == values.end()) return;
-    fail(Outcome::wrong,
-         fmt::format("{}[{}] is NaN, as it is after a read outside a buffer or of an 'out' one",
-                     argument.name, found - values.begin()));
+    throw WrongResult{
+        fmt::format("{}[{}] is NaN, as it is after a read outside a buffer or of an 'out' one",
+                    argument.name, found - values.begin())};
   });
+}
+
+/// Returns each buffer's content, once the guards and the `in` buffers are found unchanged.
+std::vector<Bytes> run_within_bounds(LoadedKernel& loaded, Poison poison) {
+  const auto& arguments = loaded.problem.spec().arguments;
+  const auto& inputs = loaded.problem.inputs();
+  auto result = run_between_guards(loaded, inputs, poison);
+  if (result.stray_write) throw WrongResult{*result.stray_write};
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    if (arguments[at].role != Role::in || std::ranges::equal(result.buffers[at], inputs[at]))
+      continue;
+    throw WrongResult{
+        fmt::format("the kernel writes to {}, whose role is 'in'", arguments[at].name)};
+  }
+  return std::move(result.buffers);
+}
+
+/// The note that exists once a device has passed the whole screening.
+std::string passed_note(const Problem& problem) {
+  return fmt::format("passed-{}", problem.setting().combination);
+}
+
+void run_first(const Problem& problem, Context& context) {
+  problem.require_data();
+  LoadedKernel loaded{problem, context};
+  check_signature(problem.spec(), loaded.kernel);
+
+  const auto buffers = run_within_bounds(loaded, Poison::invalid);
+  // This replaces what a device has left that then failed a later run.
+  const bool gives_references = !problem.folder().has(passed_note(problem));
+  for (std::size_t at = 0; at < buffers.size(); ++at) {
+    const auto& argument = problem.spec().arguments[at];
+    if (!argument.is_output()) continue;
+    if (argument.role == Role::out) check_written(argument, at, buffers[at]);
+    check_numbers(argument, buffers[at]);
+    if (gives_references && !argument.expected) {
+      problem.folder().write(problem.setting().arrays[at].reference, buffers[at]);
+    }
+  }
+  const auto check = check_outputs(loaded, views_of(buffers));
+  if (!check.right) throw WrongResult{check.reason, check.error};
+}
+
+void run_with_extreme(const Problem& problem, Context& context, Poison poison) {
+  LoadedKernel loaded{problem, context};
+  const auto check = check_outputs(loaded, views_of(run_within_bounds(loaded, poison)));
+  if (check.right) return;
+  throw WrongResult{
+      fmt::format("the kernel reads outside a buffer, uses or keeps what an 'out' buffer held, "
+                  "or has a race: with the type's {} value in those places, {}",
+                  poison == Poison::highest ? "highest" : "lowest", check.reason),
+      check.error};
+}
+
+/// Keeps the outputs of the first device that gets here as the setting's references.
+void accept_outputs(const Problem& problem, Context& context) {
+  if (problem.folder().has(passed_note(problem))) return;
+  LoadedKernel loaded{problem, context};
+  compare_with_other_settings(loaded);
+  problem.folder().write_note(passed_note(problem), context.device().id);
 }
 
 }  // namespace
 
-bench::Check screen(KernelProblem& problem, Context& context, Poison poison) {
-  const auto& arguments = problem.spec().arguments;
-  const auto kernel = Program{context, problem.source()}.kernel(problem.spec().kernel);
-  check_signature(problem.spec(), kernel);
-
-  problem.prepare();
-  problem.poison();
-  auto [contents, trespass] =
-      run_between_guards(problem, context, kernel, problem.inputs(), poison);
-  if (trespass) fail(Outcome::wrong, *trespass);
-  for (auto& [at, content] : contents) {
-    const auto& argument = arguments[at];
-    if (!argument.is_output()) {
-      if (content == problem.input(at)) continue;
-      fail(Outcome::wrong,
-           fmt::format("the kernel writes to {}, whose role is 'in'", argument.name));
-    }
-    if (poison == Poison::invalid) {
-      if (argument.role == Role::out) check_written(argument, problem.output(at), content);
-      check_numbers(argument, content);
-    }
-    problem.output(at) = std::move(content);
-  }
-  const auto check = problem.check();
-  if (check.right) {
-    problem.adopt_outputs();
-  } else if (poison != Poison::invalid) {
-    throw bench::ChildFailure{
-        {Outcome::wrong,
-         fmt::format("the kernel reads outside a buffer, uses or keeps what an 'out' buffer held, "
-                     "or has a race: with the type's {} value in those places, {}",
-                     poison == Poison::highest ? "highest" : "lowest", problem.fault()),
-         check.error}};
-  }
-  return check;
+std::vector<std::function<void(Context&)>> screening_of(
+    const std::shared_ptr<const Problem>& problem) {
+  return {[=](Context& context) { run_first(*problem, context); },
+          [=](Context& context) { run_with_extreme(*problem, context, Poison::highest); },
+          [=](Context& context) { run_with_extreme(*problem, context, Poison::lowest); },
+          [=](Context& context) { accept_outputs(*problem, context); }};
 }
 
 }  // namespace crosskern::user

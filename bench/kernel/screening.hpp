@@ -1,18 +1,19 @@
 #pragma once
 // The untimed runs that a kernel must pass before it is timed.
 
-#include <array>
+#include <functional>
+#include <memory>
+#include <vector>
 
 #include "bench/kernel/problem.hpp"
 
 namespace crosskern::user {
 
-/// In the order in which a kernel meets them.
-inline constexpr std::array screening_poisons{Poison::invalid, Poison::highest, Poison::lowest};
-
-/// Checks the signature, runs the kernel on buffers between guard zones, and checks the zones, the
-/// inputs and the outputs. Throws bench::ChildFailure with what it finds, and whatever the library
-/// throws. Outputs with no reference become it.
-bench::Check screen(KernelProblem& problem, Context& context, Poison poison);
+/// The steps for Variant::screening. They check the signature, run the kernel between guard zones
+/// with each poison, and check the zones, the inputs and the outputs. An output with no `expect`
+/// becomes its own reference on the first device that passes, and is compared with other settings'.
+/// The problem must be loaded by then, if it has data.
+std::vector<std::function<void(Context&)>> screening_of(
+    const std::shared_ptr<const Problem>& problem);
 
 }  // namespace crosskern::user

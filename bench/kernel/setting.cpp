@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <charconv>
+#include <cmath>
 #include <set>
 
 #include "bench/kernel/data.hpp"
@@ -16,34 +17,33 @@ namespace {
 constexpr double most_settings = 10000;
 
 /// Reads a setting's index as digits, the first variable's changing slowest.
-class Odometer {
+class CombinationDigits {
  public:
-  Odometer(std::size_t index, std::size_t count) : index_{index}, span_{count} {}
+  CombinationDigits(std::size_t index, std::size_t count) : index_{index}, place_value_{count} {}
 
   template <class T>
   const T& pick(const std::vector<T>& values) {
-    span_ /= values.size();
-    return values[index_ / span_ % values.size()];
+    place_value_ /= values.size();
+    return values[index_ / place_value_ % values.size()];
   }
 
  private:
   std::size_t index_;
-  std::size_t span_;
+  std::size_t place_value_;
 };
 
-void set_variables(const Spec& spec, Odometer& odometer, Setting& setting) {
+void set_variables(const Spec& spec, CombinationDigits& digits, Setting& setting) {
   std::vector<std::string> words;
-  std::vector<std::size_t> sizes;
+  auto& sizes = setting.size_values;
   for (const auto& [name, values] : spec.sizes) {
-    const auto& value = odometer.pick(values);
+    const auto& value = digits.pick(values);
     sizes.push_back(std::stoull(value));
     setting.numbers[name] = static_cast<double>(sizes.back());
     words.push_back(fmt::format("{}={}", name, value));
   }
   setting.sizes = fmt::format("{}", fmt::join(words, " "));
-  if (!sizes.empty()) setting.parameters["size"] = sizes;
   for (const auto& [name, values] : spec.defines) {
-    const auto& value = setting.defines[name] = odometer.pick(values);
+    const auto& value = setting.defines[name] = digits.pick(values);
     double number = 0;
     const auto* const end = value.data() + value.size();
     const auto parsed = std::from_chars(value.data(), end, number);
@@ -101,10 +101,10 @@ std::size_t count_combinations(const Spec& spec) {
 }  // namespace
 
 Setting setting_at(const Spec& spec, std::size_t combination) {
-  Odometer odometer{combination, count_combinations(spec)};
+  CombinationDigits digits{combination, count_combinations(spec)};
   Setting setting{.combination = combination};
-  set_variables(spec, odometer, setting);
-  set_launch(spec, odometer.pick(spec.group_sizes), setting);
+  set_variables(spec, digits, setting);
+  set_launch(spec, digits.pick(spec.group_sizes), setting);
   for (const auto& argument : spec.arguments) {
     if (argument.role != Role::scalar) continue;
     const double value = scalar_of(argument, setting.numbers);
@@ -118,9 +118,7 @@ Setting setting_at(const Spec& spec, std::size_t combination) {
   for (const auto& argument : spec.arguments)
     setting.lengths.push_back(length_of(argument, setting));
   check_formulas(spec, setting);
-  setting.parameters["input"] = spec.path.filename().string();
-  setting.parameters["kernel"] = spec.kernel;
-  setting.parameters["setting"] = setting.tuning;
+  setting.arrays = name_arrays(spec, setting);
   return setting;
 }
 

@@ -7,6 +7,7 @@
 
 #include "bench/kernel/spec_table.hpp"
 #include "formats/input_file.hpp"
+#include "formats/sizes.hpp"
 
 namespace crosskern::user {
 namespace {
@@ -42,6 +43,14 @@ class Names {
   std::set<std::string> taken_{"i", "j", "group_x", "group_y", "group_z"};
 };
 
+/// A size is a number with an optional unit, or else an expression of numbers.
+std::string size_from(std::string text, const std::string& origin, const std::string& name) {
+  if (text.find_first_of("+-*/%(<>=") == std::string::npos) {
+    text = std::to_string(formats::parse_size(text, origin + ": " + name));
+  }
+  return std::to_string(Expression{text, origin}.count({}));
+}
+
 std::vector<Variable> read_variables(const std::optional<Entry>& table, Names& names) {
   std::vector<Variable> all;
   for (const auto& member : table ? table->members() : std::vector<Entry>{}) {
@@ -51,8 +60,9 @@ std::vector<Variable> read_variables(const std::optional<Entry>& table, Names& n
     names.claim(member.key(), member);
     auto& variable = all.emplace_back(Variable{member.key(), {}});
     for (const auto& value : member.list()) {
-      variable.values.push_back(
-          table->key() == "sizes" ? std::to_string(value.expression().count({})) : value.word());
+      variable.values.push_back(table->key() == "sizes"
+                                    ? size_from(value.word(), value.origin(), member.key())
+                                    : value.word());
     }
   }
   return all;
@@ -186,9 +196,22 @@ void read_sources(const Entry& root, Spec& spec) {
     root.fail("the spec needs a source: 'cuda', 'opencl' or 'portable'");
   }
   if (const auto folders = root.find("include")) {
-    for (const auto& folder : folders->list()) {
-      if (is_directory(spec.include_folders.emplace_back(folder.path()))) continue;
-      folder.fail(fmt::format("'include' takes folders, and '{}' is a file", folder.text()));
+    for (const auto& folder : folders->list()) spec.include_folders.push_back(folder.path());
+  }
+}
+
+/// Refuses a path under one of `keys` that does not exist.
+void check_paths(const Entry& table, const std::vector<std::string>& keys) {
+  for (const auto& key : keys) {
+    const auto found = table.find(key);
+    for (const auto& entry : found ? found->list() : std::vector<Entry>{}) {
+      if (std::error_code error; entry.text().empty() || !exists(entry.path(), error)) {
+        entry.fail(
+            fmt::format("'{}' names '{}', which does not exist", key, entry.path().string()));
+      }
+      if (key == "include" && !is_directory(entry.path())) {
+        entry.fail(fmt::format("'include' takes folders, and '{}' is a file", entry.text()));
+      }
     }
   }
 }
@@ -206,10 +229,11 @@ void override_variable(Spec& spec, const std::string& assignment) {
       known.push_back(variable.name);
       if (variable.name != name) continue;
       variable.values.clear();
-      std::istringstream values{assignment.substr(equals + 1)};
-      for (std::string value; std::getline(values, value, ',');) {
-        if (variables == &spec.sizes) value = std::to_string(Expression{value, "--set"}.count({}));
-        variable.values.push_back(value);
+      auto list = std::string_view{assignment}.substr(equals + 1);
+      if (list.ends_with(',')) list.remove_suffix(1);
+      for (const auto& value : formats::split_list(list, "--set " + name)) {
+        variable.values.push_back(variables == &spec.sizes ? size_from(value, "--set", name)
+                                                           : value);
       }
       return;
     }
@@ -236,7 +260,12 @@ Spec read_spec(const std::filesystem::path& path, const std::vector<std::string>
   if (formats::input_size(path) > most_bytes)
     formats::refuse(path, "is over the 256 KiB that a spec may have");
   const formats::InputFile file{path};
-  return parse_spec(std::string{file.bytes()}, path, overrides);
+  auto spec = parse_spec(std::string{file.bytes()}, path, overrides);
+  const auto document = parse(spec.text, path);
+  const Entry root{document, "the spec"};
+  check_paths(root, {"cuda", "opencl", "portable", "include"});
+  for (const auto& table : root.at("argument").list()) check_paths(table, {"file", "expect_file"});
+  return spec;
 }
 
 Spec parse_spec(const std::string& text, const std::filesystem::path& path,
@@ -250,7 +279,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& path,
   }
   root.allow({"version", "kernel", "cuda", "opencl", "portable", "include", "tolerance",
               "time_limit", "sizes", "defines", "changes_result", "launch", "argument"});
-  Spec spec{.path = path, .text = text, .kernel = root.at("kernel").text()};
+  Spec spec{.path = path, .text = text, .overrides = overrides, .kernel = root.at("kernel").text()};
   read_sources(root, spec);
   if (const auto limit = root.find("time_limit")) spec.time_limit_s = limit->number(0.1, 86400);
 

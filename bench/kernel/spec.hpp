@@ -48,7 +48,8 @@ using Extents = std::vector<Expression>;
 
 struct Spec {
   std::filesystem::path path;
-  std::string text;  ///< The file's, as it was read
+  std::string text;                    ///< The file's, as it was read
+  std::vector<std::string> overrides;  ///< Those that it was read with
   std::string kernel;
   std::filesystem::path cuda{}, opencl{}, portable{};
   std::vector<std::filesystem::path> include_folders{};
@@ -66,7 +67,7 @@ struct Spec {
 /// Each override is as "n=1024" or "TILE=8,16". Throws InputError, with the line.
 Spec read_spec(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
 
-/// The same, from the text that `path` had.
+/// The same, from the text that `path` had. The files that it names need no longer exist.
 Spec parse_spec(const std::string& text, const std::filesystem::path& path,
                 const std::vector<std::string>& overrides);
 

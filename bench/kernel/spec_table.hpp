@@ -58,11 +58,7 @@ class Entry {
 
   /// Relative to the spec's folder.
   [[nodiscard]] std::filesystem::path path() const {
-    auto path = std::filesystem::path{*node_->source().path}.parent_path() / text();
-    if (std::error_code error; text().empty() || !std::filesystem::exists(path, error)) {
-      fail(fmt::format("'{}' names '{}', which does not exist", key_, path.string()));
-    }
-    return path;
+    return std::filesystem::path{*node_->source().path}.parent_path() / text();
   }
 
   /// Its index among `names`.

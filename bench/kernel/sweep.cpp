@@ -2,237 +2,183 @@
 
 #include <fmt/format.h>
 
-#include <set>
-#include <tuple>
+#include <algorithm>
 
-#include "bench/kernel/energy_message.hpp"
-#include "bench/kernel/screening.hpp"
-#include "crosskern/error.hpp"
-#include "formats/output_file.hpp"
+#include "bench/kernel/benchmark.hpp"
+#include "compare/engine/clock.hpp"
+#include "compare/engine/devices.hpp"
+#include "compare/engine/memory.hpp"
+#include "compare/results/report.hpp"
 
 namespace crosskern::user {
+namespace {
 
-using bench::Scenario;
+using Settings = std::span<const Setting>;
 
-/// One device in one setting and scenario, whose calls a worker makes.
-class Sweep::RemoteTrial final : public bench::Trial {
- public:
-  RemoteTrial(Sweep& sweep, const KernelProblem& problem, std::size_t setting, std::string device,
-              Scenario scenario)
-      : sweep_{sweep},
-        problem_{problem},
-        setting_{setting},
-        device_{std::move(device)},
-        scenario_{scenario} {}
+/// All of a size's settings in a part compile before one is timed, and Ctrl-C loses that work.
+constexpr std::size_t most_settings_in_a_part = 256;
 
-  void warm_up() override {
-    if (!sweep_.screened_.contains(device_)) screen();
-    if (!needs_new_process(scenario_)) note(ask(request("open")));
-    // The first run builds our binary. The second loads it, which drivers cache separately.
-    for (int pass = 0; pass < 2 && scenario_ == Scenario::cached; ++pass) sample(Timing::host);
-  }
+/// The same holds for its expected outputs, of which a core works out this many terms in some ten
+/// seconds.
+constexpr double most_terms_in_a_part = 0x1p29;
 
-  void check_again() override {
-    if (!needs_new_process(scenario_)) note(ask({{"step", "check"}}));
-  }
+/// Ends the work on expected outputs.
+struct Interrupted {};
 
-  bench::Sample sample(Timing timing) override {
-    if (!needs_new_process(scenario_))
-      return bench::decode(ask({{"step", "sample"}, {"timing", timing}}));
-    auto message = request("first");
-    message["timing"] = timing;
-    std::unique_ptr<Worker> fresh;
-    const auto reply = ask(fresh, "first", message);
-    note(reply);
-    return bench::decode(reply.at("sample"));
-  }
-
-  std::optional<bench::Energy> metered(bench::EnergyGauge& /*gauge*/,
-                                       const DeviceInfo& /*device*/) override {
-    if (needs_new_process(scenario_)) return std::nullopt;
-    const auto& watts = sweep_.options_.host_watts;
-    return decode_energy(
-        ask({{"step", "energy"}, {"host_watts", watts ? Message(*watts) : Message()}}));
-  }
-
-  [[nodiscard]] std::string compiler_flags() const override { return flags_; }
-
- private:
-  /// Each run is a request of its own, and so has the whole time limit.
-  void screen() {
-    const bool is_first = sweep_.devices_passed() == 0;
-    // A device that failed a later run has left the outputs of its first.
-    if (is_first) problem_.forget_outputs();
-    sweep_.screened_[device_] = false;
-    for (const auto poison : screening_poisons) {
-      auto message = request("screen");
-      message["poison"] = poison;
-      note(ask(message));
-    }
-    if (is_first) compare_with_other_settings();
-    sweep_.screened_[device_] = true;
-  }
-
-  void compare_with_other_settings() {
-    for (const auto& [argument, file] : sweep_.agreement_.files_of(setting_)) {
-      const auto reply = ask({{"step", "agree"}, {"argument", argument}, {"file", file.string()}});
-      sweep_.agreement_.note(setting_, argument, reply.at("difference"));
-    }
-  }
-
-  Message request(const char* step) const {
-    return {{"step", step},
-            {"setting", sweep_.settings_[setting_].combination},
-            {"folder", sweep_.options_.comparison.launcher.folder.string()},
-            {"device", device_},
-            {"scenario", scenario_},
-            {"math", sweep_.options_.math}};
-  }
-
-  Message ask(const Message& message) { return ask(sweep_.workers_[device_], device_, message); }
-
-  Message ask(std::unique_ptr<Worker>& worker, const std::string& name, const Message& message) {
-    const auto& settings = sweep_.options_.comparison;
-    if (!worker) worker = std::make_unique<Worker>(settings.launcher, name);
-    // Metering takes seconds of its own.
-    const double seconds = sweep_.spec_.time_limit_s + (message.at("step") == "energy" ? 60 : 0);
-    try {
-      return worker->ask(message, Milliseconds{1000 * seconds}, [&] {
-        settings.progress(
-            fmt::format("{}, waiting for {}", sweep_.settings_[setting_].label(), device_));
-      });
-    } catch (const bench::ChildFailure& child) {
-      // A kernel that failed may have damaged its process, or its GPU context.
-      worker.reset();
-      sweep_.only_input_failed_ &=
-          child.failure.is_input || child.failure.outcome != bench::Outcome::error;
-      throw;
-    }
-  }
-
-  void note(const Message& reply) {
-    accept({reply.at("max_error")});
-    flags_ = reply.at("flags");
-  }
-
-  Sweep& sweep_;
-  const KernelProblem& problem_;
-  std::size_t setting_;
-  std::string device_;
-  Scenario scenario_;
-  std::string flags_;
-};
-
-Sweep::Sweep(const Spec& spec, const std::vector<Setting>& settings, Source source,
-             SweepOptions options)
-    : spec_{spec},
-      settings_{settings},
-      source_{std::move(source)},
-      options_{std::move(options)},
-      agreement_{spec, settings, options_.comparison.launcher.folder} {
-  std::erase_if(options_.comparison.devices, [&](const DeviceInfo& device) {
-    return device.dialect == Dialect::host ||
-           (device.dialect == Dialect::cuda ? source_.cuda : source_.opencl).empty();
-  });
-  if (devices().empty()) {
-    const char* const both = source_.cuda.empty() ? "OpenCL" : "CUDA or OpenCL";
-    throw Unsupported{
-        fmt::format("{} needs a device with {}; 'crosskern devices' shows what is missing",
-                    spec.path.string(), source_.opencl.empty() ? "CUDA" : both)};
-  }
-  formats::OutputFile brief{options_.comparison.launcher.folder / brief_name};
-  brief.write(Message::to_cbor({{"path", spec.path.string()},
-                                {"spec", spec.text},
-                                {"overrides", options_.overrides},
-                                {"cuda", source_.cuda},
-                                {"opencl", source_.opencl}}));
-  brief.commit();
+/// A part takes up to twice this in the folder, which may itself be in memory, and once in a
+/// worker.
+std::size_t usual_part_bytes(const std::filesystem::path& folder) {
+  const auto on_disk = static_cast<double>(std::filesystem::space(folder).available);
+  return static_cast<std::size_t>(
+      std::min({on_disk / 8, engine::available_host_bytes() / 8, 0x1p32}));
 }
 
-void Sweep::write_expected(KernelProblem& problem, const Setting& setting) {
-  const auto key = data_key(spec_, setting);
-  auto told = bench::steady_now();
-  // The key stays empty if this fails half-way.
-  problem.write_expected(std::exchange(data_key_, {}) == key, [&](double share) {
-    if (bench::steady_now() - told < Milliseconds{100}) return;
-    told = bench::steady_now();
-    options_.comparison.progress(fmt::format("working out what is expected, {:.0f}%", 100 * share));
-  });
-  data_key_ = key;
-}
-
-void Sweep::run(std::size_t setting,
-                const std::function<void(Scenario, std::vector<bench::Record>)>& report) {
-  screened_.clear();
-  auto owned = std::make_unique<KernelProblem>(spec_, settings_.at(setting), source_,
-                                               options_.comparison.launcher.folder);
-  auto& problem = *owned;
-  auto settings = options_.comparison;
-  settings.contenders = [&](Scenario) {
-    std::vector<bench::Contender> left;
-    for (const auto& device : devices()) {
-      if (!screened_.contains(device.id) || screened_.at(device.id)) left.push_back({device});
-    }
-    return left;
-  };
-  // Only a setting that some device has room for gets here.
-  settings.trials = [&](const bench::Contender& contender, Scenario scenario) {
-    if (screened_.empty()) write_expected(problem, settings_[setting]);
-    return std::make_unique<RemoteTrial>(*this, problem, setting, contender.device.id, scenario);
-  };
-
-  bench::Comparison comparison{
-      {.workload = bench::Workload::kernel, .math = options_.math}, std::move(owned), settings};
-  const bool is_stated = std::ranges::all_of(
-      spec_.arguments, [](const auto& each) { return !each.is_output() || each.expected; });
-  for (const auto scenario : options_.scenarios) {
-    if (settings.contenders(scenario).empty()) break;
-    auto records = comparison.run(scenario);
-    for (auto& record : records) {
-      if (record.ok() && !is_stated && devices_passed() < 2)
-        record.warning = "an output has no expected values, and no other device agrees with it";
-      setting_of_.emplace(record.parameters, setting);
-      if (record.outcome == bench::Outcome::wrong) {
-        faults_.emplace(std::pair{setting, record.device},
-                        fmt::format("in {}, {}", record.scenario, record.reason));
+/// How many of the first settings stay within the limits of a part; at least one.
+std::size_t count_fitting(const Spec& spec, Settings settings, std::size_t part_bytes) {
+  std::set<std::string> known;
+  double bytes = 0;
+  double terms = 0;
+  std::size_t count = 0;
+  for (; count < std::min(settings.size(), most_settings_in_a_part); ++count) {
+    const auto& setting = settings[count];
+    for (std::size_t at = 0; at < spec.arguments.size(); ++at) {
+      const auto& argument = spec.arguments[at];
+      const auto size = static_cast<double>(bytes_of(spec, setting, at));
+      if (argument.is_input() && known.insert(setting.arrays[at].input).second) bytes += size;
+      if (argument.is_output() && known.insert(setting.arrays[at].reference).second) {
+        bytes += size;
+        terms += expected_terms(spec, setting, at);
       }
     }
-    revise(records);
-    flags_.insert(comparison.compiler_flags().begin(), comparison.compiler_flags().end());
-    report(scenario, std::move(records));
+    // The first setting cannot be made smaller, and others that share its data should join it.
+    if (count == 0) bytes = terms = 0;
+    if (bytes > static_cast<double>(part_bytes) || terms > most_terms_in_a_part) break;
   }
-  problem.forget_outputs();
-  agreement_.finish(setting);
+  return count;
 }
 
-void Sweep::revise(std::vector<bench::Record>& records) const {
-  std::set<std::tuple<std::size_t, std::string, std::string>> withdrawn;
-  for (auto& record : records) {
-    if (!record.ok()) continue;
-    const auto setting = setting_of_.at(record.parameters);
-    const auto fault = faults_.find({setting, record.device});
-    const auto reason = fault != faults_.end() ? fault->second : agreement_.dispute(setting);
-    if (!reason) continue;
-    withdrawn.emplace(setting, record.scenario, record.contender);
-    record = {.experiment = record.experiment,
-              .scenario = record.scenario,
-              .device = record.device,
-              .contender = record.contender,
-              .parameters = record.parameters,
-              .outcome = bench::Outcome::wrong,
-              .reason = *reason,
-              .bytes = record.bytes};
+/// The files that `part` can use again, and those that any of the `remaining` settings needs.
+std::set<std::string> files_to_keep(Settings part, Settings remaining) {
+  auto files = agreement_files(remaining);
+  files.insert(SharedSpec::file_name);
+  for (const auto& setting : part) {
+    for (const auto& names : setting.arrays) files.insert({names.input, names.reference});
   }
-  for (auto& record : records) {
-    std::erase_if(record.ratios, [&](const bench::Ratio& ratio) {
-      return withdrawn.contains(
-          {setting_of_.at(record.parameters), record.scenario, ratio.against});
-    });
-  }
+  return files;
 }
 
-std::size_t Sweep::devices_passed() const {
-  return std::ranges::count_if(screened_, [](const auto& each) { return each.second; });
+Discovery devices_with_a_source(const Spec& spec, const Source& source,
+                                const std::vector<std::string>& selectors) {
+  auto found = engine::choose_devices(selectors);
+  std::erase_if(found.devices, [&](const DeviceInfo& device) {
+    return device.dialect == Dialect::host ||
+           (device.dialect == Dialect::cuda ? source.cuda : source.opencl).empty();
+  });
+  if (!found.devices.empty()) return found;
+  const char* const unless_only_cuda = source.cuda.empty() ? "OpenCL" : "CUDA or OpenCL";
+  throw Unsupported{
+      fmt::format("{} needs a device with {}; 'crosskern devices' shows what is missing",
+                  spec.path.string(), source.opencl.empty() ? "CUDA" : unless_only_cuda)};
+}
+
+/// Writes the data of each setting that some device can hold. This takes place in the command, so
+/// no time limit applies. Returns false if the run is to stop.
+bool write_data(const std::shared_ptr<const SharedSpec>& shared, Settings part,
+                const std::vector<DeviceInfo>& devices, const CompareOptions& options) try {
+  Milliseconds last_told{};
+  const auto listener = [&](double share) {
+    if (!options.progress || engine::steady_now() - last_told < Milliseconds{100}) return;
+    last_told = engine::steady_now();
+    if (!options.progress(
+            fmt::format("working out the data and what is expected, {:.0f}%", 100 * share))) {
+      throw Interrupted{};
+    }
+  };
+  const auto data = std::make_shared<HostData>();
+  const double host_bytes = engine::available_host_bytes();
+  for (const auto& setting : part) {
+    Problem problem{shared, setting, data};
+    const auto can_hold = [&](const DeviceInfo& device) {
+      return !engine::lack_of_room(problem.footprint(), device, host_bytes);
+    };
+    if (std::ranges::any_of(devices, can_hold)) problem.write_data(listener);
+  }
+  return true;
+} catch (const Interrupted&) {
+  return false;
+}
+
+/// One benchmark for each size.
+std::vector<Benchmark> benchmarks_of(const std::shared_ptr<const SharedSpec>& shared, Settings part,
+                                     Review& review) {
+  std::vector<Benchmark> benchmarks;
+  while (!part.empty()) {
+    const auto of_size = part.first(std::ranges::count(part, part.front().sizes, &Setting::sizes));
+    benchmarks.emplace_back(benchmark_of(shared, of_size)).review =
+        [shared, of_size, &review](std::vector<Record>& records) {
+          review.revise(shared->folder, of_size, records);
+        };
+    part = part.subspan(of_size.size());
+  }
+  return benchmarks;
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> input_files(const Spec& spec, const Sources& sources) {
+  auto files = sources.files;
+  files.push_back(spec.path);
+  for (const auto& argument : spec.arguments) {
+    for (const auto& file : {argument.input.file, argument.expected.value_or(Content{}).file}) {
+      if (!file.empty()) files.push_back(file);
+    }
+  }
+  return files;
+}
+
+std::vector<Settings> split_into_parts(const Spec& spec, Settings settings,
+                                       std::size_t part_bytes) {
+  std::vector<Settings> parts;
+  while (!settings.empty()) {
+    std::size_t count = count_fitting(spec, settings, part_bytes);
+    if (count < settings.size() && settings[count].sizes != settings.front().sizes) {
+      while (settings[count - 1].sizes == settings[count].sizes) --count;
+    }
+    parts.push_back(settings.first(count));
+    settings = settings.subspan(count);
+  }
+  return parts;
+}
+
+Results measure_sweep(const Spec& spec, const Source& source, CompareOptions options,
+                      std::optional<std::size_t> part_bytes) {
+  const auto settings = settings_of(spec);
+  const auto found = devices_with_a_source(spec, source, options.devices);
+  options.devices = engine::ids_of(found.devices);
+  if (!options.time_limit_s) options.time_limit_s = spec.time_limit_s;
+  if (options.scenarios.empty() && settings.size() > 1) options.scenarios = {Scenario::resident};
+  const double seconds_each =
+      options.seconds.value_or(usual_seconds) / static_cast<double>(settings.size());
+  if (!part_bytes) part_bytes = usual_part_bytes(options.folder);
+
+  const auto shared = std::make_shared<const SharedSpec>(
+      SharedSpec{spec, source, {options.folder / "kernel", *part_bytes}});
+  shared->save();
+  Review review{settings};
+  Results results{.devices = found.devices, .unavailable = found.unavailable};
+  Settings remaining = settings;
+  for (const auto part : split_into_parts(spec, settings, *part_bytes)) {
+    shared->folder.remove_all_but(files_to_keep(part, remaining));
+    remaining = remaining.subspan(part.size());
+    results.interrupted = !write_data(shared, part, found.devices, options);
+    if (results.interrupted) break;
+    options.seconds = seconds_each * static_cast<double>(part.size());
+    auto measured = compare(benchmarks_of(shared, part, review), options);
+    review.mark_disputed(results.records);
+    report::append(results, std::move(measured));
+    if (results.interrupted) break;
+  }
+  return results;
 }
 
 }  // namespace crosskern::user

@@ -1,70 +1,36 @@
 #pragma once
-// A user's kernel in each of its settings, on every device that takes it.
+// Checks and times every setting of a spec.
 
-#include <functional>
-#include <map>
-#include <memory>
-#include <string>
+#include <filesystem>
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "bench/compare/comparison.hpp"
-#include "bench/kernel/agreement.hpp"
-#include "bench/kernel/problem.hpp"
-#include "bench/kernel/worker.hpp"
+#include "bench/kernel/setting.hpp"
+#include "bench/kernel/sources.hpp"
+#include "crosskern/compare.hpp"
 
 namespace crosskern::user {
 
-struct SweepOptions {
-  std::vector<std::string> overrides;  ///< Those that the spec was read with
-  std::vector<bench::Scenario> scenarios;
-  Math math = Math::matched;
-  std::optional<double> host_watts{};
+/// What `seconds` is by default, for the whole sweep.
+inline constexpr double usual_seconds = 15;
 
-  /// Its launcher starts a worker, and its gauge only says that energy is wanted.
-  bench::ComparisonSettings comparison{};
-};
+/// The spec, its sources and its arrays.
+std::vector<std::filesystem::path> input_files(const Spec& spec, const Sources& sources);
 
-class Sweep {
- public:
-  /// The spec and its settings must outlive it. Throws Unsupported if no device takes its source.
-  Sweep(const Spec& spec, const std::vector<Setting>& settings, Source source,
-        SweepOptions options);
+/// Splits a sweep into parts that are measured one after another, so that neither their arrays nor
+/// the wait for their first row can grow without bound. Beyond its first setting, a part has arrays
+/// of at most `part_bytes`. A size is split only if it does not fit into one part.
+std::vector<std::span<const Setting>> split_into_parts(const Spec& spec,
+                                                       std::span<const Setting> settings,
+                                                       std::size_t part_bytes);
 
-  /// Calls `report` with each scenario's rows. A device whose first, guarded run fails has that one
-  /// row.
-  void run(std::size_t setting,
-           const std::function<void(bench::Scenario, std::vector<bench::Record>)>& report);
-
-  /// Makes `wrong` those `ok` rows that later ones have shown to be: the rows of settings that
-  /// disagree, and those of a setting that was wrong on the same device in another scenario.
-  void revise(std::vector<bench::Record>& records) const;
-
-  [[nodiscard]] const std::vector<DeviceInfo>& devices() const {
-    return options_.comparison.devices;
-  }
-  [[nodiscard]] const bench::CompilerFlags& compiler_flags() const { return flags_; }
-
-  /// Whether each failed row so far is a fault of the spec or the source, such as a compile error.
-  [[nodiscard]] bool only_input_failed() const { return only_input_failed_; }
-
- private:
-  class RemoteTrial;
-
-  void write_expected(KernelProblem& problem, const Setting& setting);
-  [[nodiscard]] std::size_t devices_passed() const;
-
-  const Spec& spec_;
-  const std::vector<Setting>& settings_;
-  Source source_;
-  SweepOptions options_;
-  Agreement agreement_;
-  std::map<bench::Parameters, std::size_t> setting_of_;  ///< By the parameters of its rows
-  std::map<std::pair<std::size_t, std::string>, std::string> faults_;  ///< By setting and device
-  std::map<std::string, std::unique_ptr<Worker>> workers_;  ///< By device; renewed after a failure
-  std::map<std::string, bool> screened_;  ///< In this setting, and whether it passed
-  std::string data_key_;                  ///< Of the references on disk
-  bench::CompilerFlags flags_;
-  bool only_input_failed_ = true;
-};
+/// Only the devices that have a source take part. `options` needs a `folder`. The defaults are the
+/// spec's time limit, `usual_seconds`, and `resident` alone for several settings. `part_bytes` is
+/// by default a small share of the free memory and of the room in that folder.
+///
+/// Throws what compare() and settings_of() throw, and Unsupported if no device has a source.
+Results measure_sweep(const Spec& spec, const Source& source, CompareOptions options,
+                      std::optional<std::size_t> part_bytes = {});
 
 }  // namespace crosskern::user

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "bench/compare/check.hpp"
-
 namespace crosskern::user {
 namespace {
 
@@ -27,7 +25,7 @@ class Output {
       worst = std::max(worst, off);
       is_close = is_close && off <= argument_.tolerance * size(at);
     }
-    const double error = bench::relative(worst, largest_);
+    const double error = worst == 0 ? 0 : worst / largest_;
     if (is_close) return {error};
 
     typical_ = argument_.typical ? *argument_.typical : median_size();
@@ -48,7 +46,7 @@ class Output {
   }
 
  private:
-  /// An infinity has none: only an equal one matches it.
+  /// An infinity has no size: only an equal one matches it.
   [[nodiscard]] double size(std::size_t at) const {
     const double magnitude = std::abs(static_cast<double>(expected_[at]));
     return std::isfinite(magnitude) ? magnitude : 0;
@@ -56,10 +54,11 @@ class Output {
 
   [[nodiscard]] double deviation(std::size_t at) const {
     if (found_[at] == expected_[at]) return 0;
+    const double off =
+        std::abs(static_cast<double>(found_[at]) - static_cast<double>(expected_[at]));
+    if (std::isnan(off)) return HUGE_VAL;  // A maximum would lose the NaN.
     // Large integers that differ may be one double.
-    return std::max(
-        bench::deviation(static_cast<double>(found_[at]), static_cast<double>(expected_[at])),
-        std::is_integral_v<T> ? 1.0 : 0.0);
+    return std::max(off, std::is_integral_v<T> ? 1.0 : 0.0);
   }
 
   /// Zeros that both sides have are left out, so that a sparse output has the size of its values.

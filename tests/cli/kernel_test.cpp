@@ -165,12 +165,12 @@ TEST_P(KernelCommand, SaysWhenNothingConfirmsAnOutput) {
 
 TEST_P(KernelCommand, KeepsItsSpecAndSourceWhenTheyAreEditedDuringTheRun) {
   const auto spec = sweep("if (i < n) y[i] = 2 * x[i];", 1);
-  const auto outcome = run_crosskern_after(
-      "cd " + folder.path().string() +
-          "; { while kill -0 $$ && ! grep -qs '^== ' /proc/$$/fd/1; do sleep 0.01; done; "
-          "echo edited | tee k.ck > k.toml; } & true",
-      {"kernel", spec, "--device", device().id, "--seconds", "0", "--scenario", "cold",
-       "--scenario", "cached"});
+  const auto outcome = run_crosskern_after("cd " + folder.path().string() + R"(; export TMPDIR=$PWD
+      { while kill -0 $$ && [ ! -e crosskern-*/kernel/spec ]; do sleep 0.01; done
+        echo edited > k.toml; rm k.ck; } &
+      true)",
+                                           {"kernel", spec, "--device", device().id, "--seconds",
+                                            "0", "--scenario", "cold", "--scenario", "cached"});
   EXPECT_EQ(read_file(spec), "edited\n");
   EXPECT_EQ(outcome.status, 0) << outcome.out;
 }
@@ -180,6 +180,17 @@ TEST_P(KernelCommand, GivesEachSizeItsPhasesWhereThereIsNothingToRank) {
       run(example("saxpy/saxpy.toml"), {"--set", "n=100,200", "--scenario", "warm"});
   EXPECT_THAT(outcome.out, testing::ContainsRegex("n=100 .*copy.*n=200 .*copy"));
   EXPECT_THAT(outcome.out, testing::Not(HasSubstr("Best on")));
+}
+
+TEST_P(KernelCommand, GivesASettingWithBadOrTooLargeDataOneRow) {
+  const auto spec = sweep("if (i < n) y[i] = 2 * x[i];", 3);
+  auto text = read_file(spec);
+  const std::string input = "length = 100, random = [1, 2]";
+  write_file(spec, text.replace(text.find(input), input.size(),
+                                "length = '100 + (CASE == 0) * 1e14', values = '1 / (CASE - 1)'"));
+  const auto outcome = run(spec);
+  expect_rows(outcome, {{"unsupported", "GiB"}, {"error", "'x' would get inf"}, {"ok", ""}});
+  EXPECT_EQ(outcome.status, 2);
 }
 
 CROSSKERN_TEST_ON(KernelCommand, compiling_devices());
@@ -203,15 +214,12 @@ TEST_P(KernelOnAProcessor, SurvivesACrashAndAHang) {
   EXPECT_EQ(outcome.status, 3);
 }
 
-// The second setting removes the first's unconfirmed output, and starts a sum of many minutes.
+// The first setting's files are removed before the second starts its sum of many minutes.
 TEST_P(KernelOnAProcessor, StopsWithinALongSumAndPrintsTheRowsSoFar) {
-  const auto spec =
-      sweep("if (i < n) x[i] = y[i] = 0;", 2, R"(expect = "0", terms = "1 + 6e8 * CASE")");
-  auto text = read_file(spec);
-  write_file(spec, text.replace(text.find("\"in\""), 4, "\"inout\""));
+  const auto spec = sweep("if (i < n) y[i] = 0;", 2, R"(expect = "0", terms = "1 + 6e8 * CASE")");
   const auto outcome =
       run_crosskern_after("export TMPDIR=" + folder.path().string() + R"(
-      has() { [ -e $TMPDIR/crosskern-*/reference-0 ]; }
+      has() { [ -e $TMPDIR/crosskern-*/kernel/data-0 ]; }
       { while kill -0 $$ && ! has; do sleep 0.01; done; while has; do sleep 0.01; done; kill $$; } &
       true)",
                           {"kernel", spec, "--device", device().id, "--seconds", "0.5"});
@@ -255,6 +263,7 @@ TEST(KernelUsage, IsRefusedByName) {
   expect_failure(run_crosskern({"kernel", spec, "--device", "cpu"}), 2, {"CUDA or OpenCL"});
   expect_failure(run_crosskern({"kernel", spec, "--save", example("saxpy/saxpy.cl")}), 2,
                  {"saxpy.cl"});
+  expect_failure(run_crosskern({"kernel", spec, "--set", "n=1,024"}), 2, {"leading zero"});
   expect_failure(run_crosskern({"kernel", spec, "--time-limit", "0"}), 2, {"--time-limit"});
 }
 

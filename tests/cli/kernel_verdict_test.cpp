@@ -211,8 +211,22 @@ TEST_P(KernelVerdict, ChecksTheTimedCalls) {
                              .cases = "0, 1",
                              .y = "role = 'out', length = 128, expect = 'x[i]'"});
   const auto outcome = run(spec, {"--scenario", "cold", "--scenario", "resident"});
-  EXPECT_THAT(column(outcome, "status"), ElementsAre("wrong", "wrong", "ok", "ok"));
+  EXPECT_THAT(column(outcome, "status"), ElementsAre("wrong", "ok", "wrong", "ok"));
   EXPECT_THAT(column(outcome, "reason").at(0), HasSubstr("in resident, in a later call"));
+}
+
+// No clock decides this: rows that take turns share their processes, and so whatever drifts.
+TEST_P(KernelVerdict, SamplesIdenticalSettingsInTheSameProcesses) {
+  const auto spec = spec_of({.body = "y[i] = x[i];", .cases = "0, 1, 2"});
+  const auto outcome =
+      run_crosskern({"kernel", spec, "--device", device().id, "--seconds", "2", "--json"});
+  const auto rows = outcome.json().at("results");
+  ASSERT_EQ(rows.size(), 3U) << outcome.err;
+  for (const auto& row : rows) {
+    EXPECT_EQ(row.at("turn_processes").at(0), rows[0].at("turn_processes").at(0));
+    EXPECT_EQ(row.at("contender"), device().id);
+    EXPECT_THAT(row.value("ratios", json::array()), IsEmpty());
+  }
 }
 
 CROSSKERN_TEST_ON(KernelVerdict, compiling_devices());

@@ -19,6 +19,15 @@ class SpecFile : public testing::Test {
     return read_spec(folder / "k.toml", overrides);
   }
 
+  static std::vector<Bytes> make_inputs(const Spec& spec, const Setting& setting) {
+    std::vector<Bytes> inputs(spec.arguments.size());
+    for (std::size_t at = 0; at < inputs.size(); ++at) {
+      if (spec.arguments[at].role == Role::out) continue;
+      inputs[at] = make_input(spec, setting, at, views_of(inputs));
+    }
+    return inputs;
+  }
+
   template <class T>
   static std::vector<T> values(const Bytes& bytes) {
     return {as_values<T>(bytes).begin(), as_values<T>(bytes).end()};

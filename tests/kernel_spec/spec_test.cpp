@@ -7,7 +7,7 @@
 #include "bench/kernel/data.hpp"
 #include "crosskern/error.hpp"
 #include "formats/npy.hpp"
-#include "tests/bench/spec_file.hpp"
+#include "tests/kernel_spec/spec_file.hpp"
 #include "tests/support/errors.hpp"
 
 namespace crosskern::user {
@@ -60,14 +60,16 @@ TEST_F(SpecFile, GivesInputsAndExpectedOutputs) {
   const auto setting = settings_of(spec).at(0);
   const auto inputs = make_inputs(spec, setting);
   EXPECT_THAT(values<std::int32_t>(inputs[0]), ElementsAre(0, 1, 4, 9));
-  EXPECT_THAT(values<double>(make_expected(spec, setting, 1, inputs)), ElementsAre(2.5, 4.5));
+  EXPECT_THAT(values<double>(make_expected(spec, setting, 1, views_of(inputs))),
+              ElementsAre(2.5, 4.5));
 }
 
 TEST_F(SpecFile, SumsAcrossBlocks) {
   text.replace(text.find("terms = 3"), 9, "terms = 5000");
   const auto spec = read("n = 4", "n = 5000");
   const auto setting = settings_of(spec).at(0);
-  const auto sums = values<double>(make_expected(spec, setting, 1, make_inputs(spec, setting)));
+  const auto sums =
+      values<double>(make_expected(spec, setting, 1, views_of(make_inputs(spec, setting))));
   const auto squares_below = [](double n) { return (n - 1) * n * (2 * n - 1) / 6; };
   for (std::size_t i = 0; i < sums.size(); ++i) {
     ASSERT_EQ(sums[i], (squares_below(5000) - squares_below(3.0 * static_cast<double>(i))) / 2);
@@ -107,8 +109,41 @@ TEST_F(SpecFile, SweepsEveryCombinationWithTheSizesSlowest) {
   const auto settings = settings_of(spec);
   EXPECT_EQ(setting_at(spec, settings[4].combination).label(), settings[4].label());
   EXPECT_EQ(settings[4].shape.groups.x, 3U);
-  EXPECT_EQ(data_key(spec, settings[1]), data_key(spec, settings[2]));
-  EXPECT_NE(data_key(spec, settings[0]), data_key(spec, settings[1]));
+}
+
+TEST_F(SpecFile, NamesAnArrayByAllThatItsContentDependsOn) {
+  const auto shares = [&](const std::string& from, const std::string& to) {
+    const auto settings = settings_of(read(from, to, {"STEP=2,3"}));
+    const auto& [one, other] = std::tie(settings.at(0).arrays, settings.at(1).arrays);
+    return std::pair{one[0].input == other[0].input, one[1].reference == other[1].reference};
+  };
+  EXPECT_EQ(shares("", ""), std::pair(true, false));
+  text.replace(text.find(" / STEP"), 7, "");
+  EXPECT_EQ(shares("", ""), std::pair(true, true));
+  EXPECT_EQ(shares("terms = 3", "terms = 'STEP'"), std::pair(true, false));
+  EXPECT_EQ(shares("ceil(n / 3)", "STEP"), std::pair(true, false));
+  EXPECT_EQ(shares("i * i", "i * STEP"), std::pair(false, false));
+  EXPECT_EQ(shares("length = \"n\"", "length = 'STEP'"), std::pair(false, false));
+}
+
+TEST_F(SpecFile, TakesSizesWithUnitsAndNoThousandsSeparator) {
+  const auto sizes = [&](const std::string& list) {
+    return read("", "", {list}).sizes.at(0).values;
+  };
+  EXPECT_THAT(sizes("n=1MB,64k,1e6,2*4"), ElementsAre("1000000", "65536", "1000000", "8"));
+  EXPECT_THAT(sizes("n=64,128,256"), ElementsAre("64", "128", "256"));
+  EXPECT_THAT(read("n = 4", "n = ['4k', 1e3]").sizes.at(0).values, ElementsAre("4096", "1000"));
+  EXPECT_THAT(read("", "", {"STEP=1,0,0.5,0x10,"}).defines.at(0).values,
+              ElementsAre("1", "0", "0.5", "0x10"));
+  for (const auto& [list, words] :
+       std::map<std::string, std::string>{{"n=1,024", "leading zero"},
+                                          {"n=2*4,000", "leading zero"},
+                                          {"STEP=1,024", "leading zero"},
+                                          {"n=0", "from 1"},
+                                          {"n=300T", "2^48"},
+                                          {"n=4x", "64k"}}) {
+    EXPECT_TRUE(throws<InputError>([&, &list = list] { sizes(list); }, {"--set", words})) << list;
+  }
 }
 
 TEST_F(SpecFile, AsWindowsSavesItIsTheSame) {
@@ -143,6 +178,7 @@ TEST_F(SpecFile, WithAFaultGetsItsLineAndTheNearestName) {
       {"n = 4", "n = ", ":4:", ""},
       {"n = 4", "i = 4", ":4:", "taken"},
       {"k.cl", "none.cl", ":2:", "none.cl"},
+      {"values = \"i * i\"", "file = 'none.npy'", ":15:", "does not exist"},
       {"group = 2", "group = [[2, 2]]", ":9:", "dimensions"},
       {"/ STEP", "/ step", ":21:", "'STEP'"},
       {"x[3 * i + j]", "x", ":21:", "x[i]"},
@@ -193,7 +229,7 @@ TEST_F(SpecFile, TellsHowFarALongSumHasGot) {
   const auto spec = read("terms = 3", "terms = 4096");
   const auto setting = settings_of(spec).at(0);
   std::vector<double> heard;
-  make_expected(spec, setting, 1, make_inputs(spec, setting),
+  make_expected(spec, setting, 1, views_of(make_inputs(spec, setting)),
                 [&](double share) { heard.push_back(share); });
   EXPECT_THAT(heard, ElementsAre(0, 0, 0.5, 0.5));
 }

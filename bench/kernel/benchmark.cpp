@@ -1,0 +1,169 @@
+#include "bench/kernel/benchmark.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "bench/kernel/job.hpp"
+#include "bench/kernel/screening.hpp"
+#include "compare/engine/registry.hpp"
+
+namespace crosskern::user {
+namespace {
+
+using Problems = std::vector<std::shared_ptr<Problem>>;
+
+std::string recipe_arguments(const SharedFolder& folder, std::span<const Setting> settings) {
+  std::ostringstream arguments;
+  arguments << folder.path() << folder.cache_bytes();
+  for (const auto& setting : settings) arguments << ' ' << setting.combination;
+  return arguments.str();
+}
+
+Benchmark from_recipe(const std::string& text) {
+  std::istringstream arguments{text};
+  std::filesystem::path path;
+  std::size_t cache_bytes = 0;
+  arguments >> path >> cache_bytes;
+  const auto shared = std::make_shared<const SharedSpec>(SharedSpec::load({path, cache_bytes}));
+  std::vector<Setting> settings;
+  for (std::size_t combination = 0; arguments >> combination;) {
+    settings.push_back(setting_at(shared->spec, combination));
+  }
+  return benchmark_of(shared, settings);
+}
+
+const engine::Registration registration{"kernel", from_recipe};
+
+std::string description_of(const Spec& spec, const Setting& setting) {
+  const bool has_several_tunings =
+      spec.group_sizes.size() > 1 ||
+      std::ranges::any_of(spec.defines, [](const auto& each) { return each.values.size() > 1; });
+  const auto shared_words = has_several_tunings ? setting.sizes : setting.label();
+  return shared_words.empty() ? spec.kernel : spec.kernel + ": " + shared_words;
+}
+
+/// The bytes of the arrays that these problems hold in a worker, at most.
+double host_bytes_of(const Problems& problems) {
+  std::map<std::string, std::size_t> arrays;
+  for (const auto& problem : problems) {
+    for (std::size_t at = 0; at < problem->spec().arguments.size(); ++at) {
+      const auto& argument = problem->spec().arguments[at];
+      const auto bytes = problem->bytes_of(at);
+      if (argument.is_input()) arrays[problem->setting().arrays[at].input] = bytes;
+      if (argument.is_output()) arrays[fmt::format("{} {}", at, bytes)] = bytes;
+    }
+  }
+  double sum = 0;
+  for (const auto& array : arrays) sum += static_cast<double>(array.second);
+  return sum;
+}
+
+Variant variant_of(const std::shared_ptr<Problem>& problem, Scenario scenario, double host_bytes) {
+  const auto& tuning = problem->setting().tuning;
+  Variant variant{
+      .setup = [problem](Context& context, Scenario in) { return make_job(problem, context, in); },
+      .parameters = {{"setting", tuning}},
+      .group = tuning,
+      .footprint = problem->footprint(),
+      .bytes = problem->bytes(),
+      .screening = screening_of(problem)};
+  if (scenario != Scenario::resident) variant.parameters["memory"] = "pageable";
+  // The other settings' arrays come on top of its own.
+  variant.footprint.host += std::max(0.0, host_bytes - static_cast<double>(problem->bytes()));
+  return variant;
+}
+
+void mark_wrong(Record& record, const std::string& reason) {
+  record = {.experiment = record.experiment,
+            .scenario = record.scenario,
+            .device = record.device,
+            .contender = record.contender,
+            .parameters = record.parameters,
+            .description = record.description,
+            .outcome = Outcome::wrong,
+            .reason = reason,
+            .bytes = record.bytes};
+}
+
+}  // namespace
+
+Benchmark benchmark_of(const std::shared_ptr<const SharedSpec>& shared,
+                       std::span<const Setting> settings) {
+  const auto data = std::make_shared<HostData>();
+  Problems all;
+  Problems with_data;
+  for (const auto& setting : settings) {
+    all.push_back(std::make_shared<Problem>(shared, setting, data));
+    if (all.back()->has_data()) with_data.push_back(all.back());
+  }
+  const auto& spec = shared->spec;
+  Benchmark benchmark{
+      .name = "kernel",
+      .parameters = {{"input", spec.path.filename().string()}, {"kernel", spec.kernel}},
+      .description = description_of(spec, settings.front()),
+      .recipe = registration.recipe(recipe_arguments(shared->folder, settings))};
+  if (!spec.sizes.empty()) benchmark.parameters["size"] = settings.front().size_values;
+  benchmark.prepare = [with_data](const DeviceInfo&) {
+    for (const auto& problem : with_data) problem->load();
+  };
+  benchmark.variants = [all, host_bytes = host_bytes_of(with_data)](const DeviceInfo&,
+                                                                    Scenario scenario) {
+    std::vector<Variant> variants;
+    for (const auto& problem : all) variants.push_back(variant_of(problem, scenario, host_bytes));
+    return variants;
+  };
+  return benchmark;
+}
+
+Review::Review(std::span<const Setting> settings) {
+  for (const auto& setting : settings) {
+    by_size_and_tuning_[{setting.size_values, setting.tuning}] = &setting;
+  }
+}
+
+void Review::revise(const SharedFolder& folder, std::span<const Setting> measured,
+                    std::vector<Record>& records) {
+  std::map<std::pair<const Setting*, std::string>, std::string> faults;  // By setting and device
+  for (const auto& record : records) {
+    if (record.outcome != Outcome::wrong) continue;
+    faults.try_emplace({&setting_of(record), record.device},
+                       fmt::format("in {}, {}", record.scenario, record.reason));
+  }
+  std::map<const Setting*, std::set<std::string>> right_devices;
+  for (auto& record : records) {
+    const auto fault = faults.find({&setting_of(record), record.device});
+    if (record.ok() && fault != faults.end()) mark_wrong(record, fault->second);
+    if (record.ok()) right_devices[&setting_of(record)].insert(record.device);
+  }
+  for (auto& record : records) {
+    const auto& setting = setting_of(record);
+    const bool lacks_expect =
+        std::ranges::any_of(setting.arrays, [](const auto& each) { return !each.agreed.empty(); });
+    if (record.ok() && lacks_expect && right_devices[&setting].size() < 2) {
+      record.warning = "an output has no expected values, and no other device agrees with it";
+    }
+  }
+  disagreements_.read(folder, measured);
+  mark_disputed(records);
+}
+
+void Review::mark_disputed(std::vector<Record>& records) const {
+  for (auto& record : records) {
+    if (!record.ok()) continue;
+    if (const auto reason = disagreements_.reason_against(setting_of(record))) {
+      mark_wrong(record, *reason);
+    }
+  }
+}
+
+const Setting& Review::setting_of(const Record& record) const {
+  using Sizes = std::vector<std::size_t>;
+  const auto& parameters = record.parameters;
+  return *by_size_and_tuning_.at(
+      {parameters.contains("size") ? std::get<Sizes>(parameters.at("size")) : Sizes{},
+       std::get<std::string>(parameters.at("setting"))});
+}
+
+}  // namespace crosskern::user

@@ -1,0 +1,70 @@
+#pragma once
+// The files through which the command and its workers share a spec, its arrays and what they found.
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/kernel/spec.hpp"
+#include "crosskern/program.hpp"
+#include "formats/input_file.hpp"
+
+namespace crosskern::user {
+
+/// A file appears whole or not at all. Every failure is an InputError.
+class SharedFolder {
+ public:
+  /// Makes the folder if it is missing. `cache_bytes` is the size up to which cache() fills it.
+  SharedFolder(std::filesystem::path path, std::size_t cache_bytes);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::size_t cache_bytes() const { return cache_bytes_; }
+
+  [[nodiscard]] bool has(const std::string& name) const { return exists(path_ / name); }
+  [[nodiscard]] formats::InputFile open(const std::string& name) const {
+    return formats::InputFile{path_ / name};
+  }
+
+  /// The file's values, or nothing where there is no such file.
+  template <class T>
+  [[nodiscard]] std::optional<std::vector<T>> read(const std::string& name) const {
+    if (!has(name)) return std::nullopt;
+    const auto file = open(name);
+    const auto* const first = reinterpret_cast<const T*>(file.bytes().data());
+    return std::vector<T>(first, first + file.bytes().size() / sizeof(T));
+  }
+  [[nodiscard]] std::optional<std::string> read_note(const std::string& name) const;
+
+  void write(const std::string& name, std::span<const std::byte> bytes) const;
+  void write_note(const std::string& name, const std::string& text) const;
+
+  /// Writes what a reader could also work out for itself, if there is room for it.
+  void cache(const std::string& name, std::span<const std::byte> bytes) const;
+
+  /// Gives a file a second name, which takes no room where the file system has hard links.
+  void duplicate(const std::string& from, const std::string& to) const;
+
+  void remove_all_but(const std::set<std::string>& names) const;
+
+ private:
+  std::filesystem::path path_;
+  std::size_t cache_bytes_;
+};
+
+/// A spec and its sources as the command read them, so that a later edit reaches no worker.
+struct SharedSpec {
+  Spec spec;
+  Source source;  ///< With no defines
+  SharedFolder folder;
+
+  /// The file that save() writes and load() reads.
+  static constexpr const char* file_name = "spec";
+
+  void save() const;
+  static SharedSpec load(const SharedFolder& folder);
+};
+
+}  // namespace crosskern::user
