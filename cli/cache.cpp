@@ -3,27 +3,27 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <nlohmann/json.hpp>
 #include <optional>
 
-#include "compare/results/system.hpp"
 #include "cli/command.hpp"
+#include "compare/results/system.hpp"
+#include "compare/results/table.hpp"
 
 namespace crosskern::cli {
 namespace {
 
-Status report(bool json, std::optional<std::size_t> removed) {
+Status describe(bool json, std::optional<std::size_t> removed) {
   const auto info = cache_info();
   const auto directory = info.directory.string();
   if (json) {
-    auto document = bench::document({});
-    document["directory"] = nullptr;
-    if (!directory.empty()) document["directory"] = directory;
-    document["entries"] = info.entries;
-    document["bytes"] = info.bytes;
-    document["limit_bytes"] = info.limit_bytes;
-    if (removed) document["removed"] = *removed;
-    print_json(document);
+    using report::to_json;
+    std::vector<std::pair<std::string, std::string>> keys{
+        {"directory", directory.empty() ? "null" : to_json(directory)},
+        {"entries", to_json(info.entries)},
+        {"bytes", to_json(info.bytes)},
+        {"limit_bytes", to_json(info.limit_bytes)}};
+    if (removed) keys.emplace_back("removed", to_json(*removed));
+    fmt::print("{}", report::document_text({}, keys));
     return Status::done;
   }
   constexpr double mebibyte = 1 << 20;
@@ -42,9 +42,9 @@ void add_cache(CLI::App& app, Invocation& invocation) {
   cache.require_subcommand(0, 1);
   cache.add_flag("--json", invocation.json, "Print one JSON document instead of text");
   add_command(cache, invocation, "info", "Show its folder and its size",
-              [&invocation] { return report(invocation.json, std::nullopt); });
+              [&invocation] { return describe(invocation.json, std::nullopt); });
   add_command(cache, invocation, "clear", "Remove its entries, and no other file",
-              [&invocation] { return report(invocation.json, clear_cache()); });
+              [&invocation] { return describe(invocation.json, clear_cache()); });
 }
 
 }  // namespace crosskern::cli

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
-#include "compare/results/system.hpp"
 #include "cli/command.hpp"
+#include "compare/results/system.hpp"
+#include "compare/results/table.hpp"
 #include "runtime/libraries.hpp"
 
 namespace crosskern::cli {
@@ -11,42 +10,48 @@ namespace {
 
 std::string label(std::string_view text = {}) { return fmt::format("{:<10} ", text); }
 
-void print_device(const DeviceInfo& device, std::string_view type) {
+void print_line(std::string_view label, std::string_view text) {
+  fmt::print("{}", report::folded(label, text));
+}
+
+const char* type_of(const DeviceInfo& device) {
+  return report::device_type_names.at(static_cast<std::size_t>(device.type));
+}
+
+void print_device(const DeviceInfo& device) {
   constexpr double gibibyte = 1 << 30;
-  print_folded(label(device.id), device.name);
-  print_folded(
+  print_line(label(device.id), device.name);
+  print_line(
       label(),
-      fmt::format("{}, {} compute units, {:.1f} GiB, {}", type, device.compute_units,
+      fmt::format("{}, {} compute units, {:.1f} GiB, {}", type_of(device), device.compute_units,
                   static_cast<double>(device.memory_bytes) / gibibyte,
                   device.has_double ? "single and double precision" : "single precision only"));
-  print_folded(label() + "driver: ", device.driver);
+  print_line(label() + "driver: ", device.driver);
   for (const auto& library : detail::fft_libraries(device.backend)) {
-    print_folded(label() + fmt::format("{:<8}", library.name + ":"),
-                 library.version.empty() ? "unavailable: " + library.reason : library.version);
+    print_line(label() + fmt::format("{:<8}", library.name + ":"),
+               library.version.empty() ? "unavailable: " + library.reason : library.version);
   }
+}
+
+std::string document_of(const Discovery& found) {
+  report::Table devices{{"id", "name", "type"}};
+  for (const auto& each : found.devices)
+    devices.rows.push_back({each.id, each.name, type_of(each)});
+  report::Table absent{{"backend", "reason"}};
+  for (const auto& each : found.unavailable) absent.rows.push_back({each.backend, each.reason});
+  return report::document_text(found.devices,
+                               {{"devices", to_json(devices)}, {"unavailable", to_json(absent)}});
 }
 
 Status run(bool json) {
   const auto found = discover();
-  auto document = bench::document(found.devices);
-  const auto described = document["system"]["devices"];
   if (json) {
-    auto& devices = document["devices"] = nlohmann::ordered_json::array();
-    for (const auto& device : described) {
-      devices.push_back({{"id", device["id"]}, {"name", device["name"]}, {"type", device["type"]}});
-    }
-    auto& unavailable = document["unavailable"] = nlohmann::ordered_json::array();
-    for (const auto& missing : found.unavailable) {
-      unavailable.push_back({{"backend", missing.backend}, {"reason", missing.reason}});
-    }
-    print_json(document);
+    fmt::print("{}", document_of(found));
     return Status::done;
   }
-  for (std::size_t i = 0; i < found.devices.size(); ++i) {
-    print_device(found.devices[i], described[i]["type"].get<std::string>());
-  }
+  for (const auto& device : found.devices) print_device(device);
   for (const auto& missing : found.unavailable) {
-    print_folded(label(missing.backend), "unavailable: " + missing.reason);
+    print_line(label(missing.backend), "unavailable: " + missing.reason);
   }
   return Status::done;
 }

@@ -3,10 +3,10 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "cli/command.hpp"
 #include "compare/results/page/page.hpp"
 #include "compare/results/system.hpp"
 #include "compare/results/table.hpp"
-#include "cli/command.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"
 #include "formats/output_sort.hpp"
@@ -15,7 +15,6 @@ namespace crosskern::cli {
 namespace {
 
 constexpr std::size_t most_files = 26;  // The page names each by a letter.
-constexpr std::size_t most_rows = 20'000;
 
 struct Arguments {
   std::vector<std::string> inputs;
@@ -35,23 +34,22 @@ Status run(const Arguments& arguments, bool json) {
   }
   formats::check_output(arguments.output, {inputs.begin(), inputs.end()});
   formats::check_output_sort(arguments.output, formats::OutputSort::report);
-  std::vector<bench::ResultFile> files;
+  std::vector<report::ResultFile> files;
   std::size_t rows = 0;
   for (const auto& input : inputs) {
-    rows += files.emplace_back(bench::read_results(input)).records.size();
-    if (rows > most_rows) formats::refuse(input, "brings the report over {} rows", most_rows);
+    rows += files.emplace_back(report::read_results(input)).report.results.records.size();
+    if (rows > report::most_result_rows)
+      formats::refuse(input, "brings the report over {} rows", report::most_result_rows);
   }
   formats::OutputFile page{arguments.output};
-  page.write(bench::report_page(files));
+  page.write(report::report_page(files));
   page.commit();
 
   if (json) {
-    auto document = bench::document({});
-    document["output"] = arguments.output;
-    document["rows"] = rows;
-    print_json(document);
+    fmt::print("{}", report::document_text({}, {{"output", report::to_json(arguments.output)},
+                                                {"rows", report::to_json(rows)}}));
   } else {
-    fmt::print("Wrote {}\n", bench::printable(arguments.output));
+    fmt::print("Wrote {}\n", report::printable(arguments.output));
   }
   return Status::done;
 }

@@ -1,28 +1,17 @@
 #include "compare/results/energy.hpp"
 
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
-#include "compare/results/record.hpp"
+#include <algorithm>
+#include <cmath>
 
-namespace crosskern::bench {
+#include "compare/results/rows.hpp"
+
+namespace crosskern::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json{}; }
-Json or_null(const std::optional<Milliseconds>& time) {
-  return time ? Json(time->count()) : Json{};
-}
-Json or_null(const std::string& text) { return text.empty() ? Json{} : Json(text); }
-
-/// A device's wall time and energy.
-struct Side {
-  const Record* record;
-  const Energy* energy;
-};
-
-Gain gain_of(const Side& gpu, const Side& cpu) {
-  Gain gain{cpu.record->contender, cpu.record->wall_ms.value / gpu.record->wall_ms.value};
+Gain gain_of(const Record& gpu, const Record& cpu) {
+  Gain gain{cpu.contender, cpu.wall_ms.value / gpu.wall_ms.value};
   const auto& own = *gpu.energy;
   const auto& cpu_joules = cpu.energy->host_joules;
   if (!own.joules) {
@@ -37,48 +26,72 @@ Gain gain_of(const Side& gpu, const Side& cpu) {
   return gain;
 }
 
+/// A remark is said once, with the rows that it concerns.
+struct Remark {
+  std::string lead;
+  std::string rest;
+  Rows rows{};
+};
+
+/// Names devices where a remark holds for all of their rows, since that is shorter.
+std::string sentence_of(const Remark& remark, const Rows& metered) {
+  const auto on_its_devices = only(metered, [&](const Record& row) {
+    return any(remark.rows, [&](const Record& own) { return own.device == row.device; });
+  });
+  const auto member = on_its_devices == remark.rows ? &Record::device : &Record::contender;
+  std::string names;
+  for (const auto& group : grouped(remark.rows, member)) {
+    names += (names.empty() ? "" : ", ") + group.front()->*member;
+  }
+  return fmt::format("{} {}: {}.", remark.lead, names, remark.rest);
+}
+
 }  // namespace
 
-void add_gains(std::vector<Record>& records) {
-  Side cpu{};
+void add_gains(std::span<Record> records) {
+  Rows on_cpu;
   for (const auto& record : records) {
-    const auto& energy = record.energy;
-    if (!record.ok() || !energy || !energy->on_cpu) continue;
-    if (cpu.record == nullptr || record.wall_ms.value < cpu.record->wall_ms.value) {
-      cpu = {&record, &*energy};
-    }
+    if (record.ok() && record.energy && record.energy->on_cpu) on_cpu.push_back(&record);
   }
   for (auto& record : records) {
     auto& energy = record.energy;
     if (!record.ok() || !energy || energy->on_cpu) continue;
-    energy->gain = cpu.record == nullptr ? Gain{.reason = "no row ran on a CPU; add --device cpu"}
-                                         : gain_of({&record, &*energy}, cpu);
+    energy->gain = on_cpu.empty() ? Gain{.reason = "no row ran on a CPU; add --device cpu"}
+                                  : gain_of(record, quickest(on_cpu));
   }
 }
 
-void add_energy(Json& result, const Energy& energy) {
-  result["joules"] = or_null(energy.joules);
-  auto& json = result["energy"] = {{"reason", or_null(energy.reason)},
-                                   {"meter", or_null(energy.meter)},
-                                   {"counter_joules", or_null(energy.counter_joules)},
-                                   {"integrated_joules", or_null(energy.integrated_joules)},
-                                   {"mean_watts", or_null(energy.mean_watts)},
-                                   {"peak_watts", or_null(energy.peak_watts)},
-                                   {"idle_watts", or_null(energy.idle_watts)},
-                                   {"period_ms", or_null(energy.period)},
-                                   {"throttling", energy.throttling},
-                                   {"calls", energy.calls},
-                                   {"call_ms", or_null(energy.call)},
-                                   {"host_joules", or_null(energy.host_joules)},
-                                   {"host_estimate", energy.host_estimate}};
-  if (const auto& gain = energy.gain) {
-    json["gain"] = {{"against", or_null(gain->against)},
-                    {"speedup", or_null(gain->speedup)},
-                    {"efficiency", or_null(gain->efficiency)},
-                    {"efficiency_with_host", or_null(gain->efficiency_with_host)},
-                    {"estimate", gain->estimate},
-                    {"reason", or_null(gain->reason)}};
+std::vector<std::string> energy_remarks(const std::vector<const Record*>& records) {
+  const auto metered = only(records, [](const Record& row) { return row.energy.has_value(); });
+  std::vector<Remark> remarks;
+  for (const auto* row : metered) {
+    const auto add = [&](const std::string& lead, const std::string& rest) {
+      auto known = std::ranges::find_if(
+          remarks, [&](const Remark& each) { return each.lead == lead && each.rest == rest; });
+      if (known == remarks.end()) known = remarks.insert(known, {lead, rest});
+      known->rows.push_back(row);
+    };
+    const auto& energy = *row->energy;
+    if (!energy.joules) {
+      add("Energy not measured on", energy.reason);
+      continue;
+    }
+    add("Meter of", energy.meter);
+    if (energy.gain && !energy.gain->efficiency) {
+      add("Efficiency not measured on", energy.gain->reason);
+    }
+    std::string causes;
+    for (const auto& cause : energy.throttling) causes += (causes.empty() ? "" : ", ") + cause;
+    if (!causes.empty()) add("Clocks throttled on", causes);
+    if (energy.integrated_joules &&
+        std::abs(*energy.integrated_joules / *energy.joules - 1) > 0.1) {
+      add("Distrust the energy of", "the counter and integrated power differ by more than 10%");
+    }
   }
+  std::vector<std::string> sentences;
+  sentences.reserve(remarks.size());
+  for (const auto& remark : remarks) sentences.push_back(sentence_of(remark, metered));
+  return sentences;
 }
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::report

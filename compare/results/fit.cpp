@@ -1,11 +1,8 @@
 #include "compare/results/fit.hpp"
 
-#include <algorithm>
 #include <cmath>
 
-#include "bench/micro/round.hpp"
-
-namespace crosskern::micro {
+namespace crosskern::report {
 
 std::optional<Line> fit_line(const std::vector<Point>& points) {
   if (points.size() < 3) return std::nullopt;
@@ -40,30 +37,25 @@ std::optional<Line> fit_line(const std::vector<Point>& points) {
               .error = std::sqrt(squares / static_cast<double>(points.size()))};
 }
 
-std::vector<Fit> fit_transfers(const std::vector<bench::Record>& records) {
-  struct Sweep {
-    const bench::Record* first;
-    std::vector<Point> points{};
-  };
-  std::vector<Sweep> sweeps;
-  for (const auto& record : records) {
-    if (record.experiment != "transfer" || !record.ok()) continue;
-    auto sweep = std::find_if(sweeps.begin(), sweeps.end(), [&](const Sweep& each) {
-      return each.first->scenario == record.scenario && each.first->contender == record.contender;
-    });
-    if (sweep == sweeps.end()) sweep = sweeps.insert(sweep, {&record});
-    sweep->points.push_back({static_cast<double>(record.bytes), record.wall_ms.value});
-  }
+std::vector<Fit> fit_transfers(const Rows& rows) {
+  const auto copies = only(
+      timed(rows), [](const Record& row) { return row.experiment == "transfer" && row.bytes > 0; });
   std::vector<Fit> fits;
-  for (const auto& sweep : sweeps) {
-    auto line = fit_line(sweep.points);
+  for (const auto& sizes : grouped(copies, [](const Record& row) {
+         return Key{row.scenario, row.contender};
+       })) {
+    std::vector<Point> points;
+    for (const auto* row : sizes) {
+      points.push_back({static_cast<double>(row->bytes), row->wall_ms.value});
+    }
+    auto line = fit_line(points);
     if (!line) continue;
-    const auto& first = *sweep.first;
+    const auto& first = *sizes.front();
     // Some scenarios count each byte of the size twice.
-    line->half_peak_bytes *= static_cast<double>(size_of(first)) / static_cast<double>(first.bytes);
+    line->half_peak_bytes *= size_of(first) / static_cast<double>(first.bytes);
     fits.push_back({first.scenario, first.device, variant_of(first), *line});
   }
   return fits;
 }
 
-}  // namespace crosskern::micro
+}  // namespace crosskern::report

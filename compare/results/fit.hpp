@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "compare/results/record.hpp"
+#include "compare/results/rows.hpp"
 
-namespace crosskern::micro {
+namespace crosskern::report {
 
 struct Point {
   double bytes = 0;
@@ -32,7 +32,7 @@ struct Fit {
   Line line;
 };
 
-/// One for each way of copying among `records` that has a line.
-std::vector<Fit> fit_transfers(const std::vector<bench::Record>& records);
+/// One for each way of copying among `rows` that has a line.
+std::vector<Fit> fit_transfers(const Rows& rows);
 
-}  // namespace crosskern::micro
+}  // namespace crosskern::report

@@ -1,25 +1,23 @@
 #pragma once
-// What a sweep found: the best setting on each device, and all of them in a table.
+// What a sweep found: the best setting on each device.
 
 #include <string>
 #include <vector>
 
-#include "compare/results/record.hpp"
+#include "compare/results/rows.hpp"
 
-namespace crosskern::user {
+namespace crosskern::report {
 
 struct Best {
-  const bench::Record* record;
+  const Record* record;
+  Rows rivals;                       ///< The timed rows of its device, itself among them
   std::vector<std::string> close{};  ///< The other settings that are not clearly slower
 };
 
-/// One for each scenario, size and device that has an `ok` row, in the order of the records.
-std::vector<Best> best_of(const std::vector<bench::Record>& records);
+/// Whether the rows, which are of one size, have several settings.
+bool is_sweep(const Rows& rows);
 
-/// Its defines and its group's shape.
-const std::string& setting_of(const bench::Record& record);
+/// One for each scenario, size and device that has a timed row with a `setting`, in their order.
+std::vector<Best> best_of(const Rows& rows);
 
-/// A heading and a line for each record of one scenario and size.
-std::vector<std::string> sweep_table(const std::vector<bench::Record>& records);
-
-}  // namespace crosskern::user
+}  // namespace crosskern::report

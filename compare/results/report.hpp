@@ -9,12 +9,18 @@
 
 namespace crosskern::report {
 
+/// The present time in UTC, as a document spells it.
+std::string time_now();
+
 struct Report {
   Results results;
   std::vector<std::string> command{};  ///< The arguments, without the program
 
   /// A command's own keys of the document, each with its value as JSON text.
   std::map<std::string, std::string> extras{};
+
+  std::string time = time_now();
+  std::string system{};  ///< What note_system() found, as JSON text
 };
 
 /// The sentences that open every printed form of `results`.

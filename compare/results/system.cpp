@@ -8,7 +8,7 @@
 #include "runtime/libraries.hpp"
 #include "runtime/trace/session.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -77,10 +77,21 @@ Json document_for(const Context& context) {
   return document({context.device()}, {{context.device().id, context.compiler_flags()}});
 }
 
-Json to_json(const PhaseTimes& times) {
+Json phases_json(const PhaseTimes& times) {
   Json result;
   for (const auto phase : all_phases) result[name(phase)] = times[phase].count();
   return result;
 }
 
-}  // namespace crosskern::bench
+std::string json_text(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string document_text(const std::vector<DeviceInfo>& devices,
+                          const std::vector<std::pair<std::string, std::string>>& keys) {
+  auto result = document(devices);
+  for (const auto& [key, value] : keys) result[key] = Json::parse(value);
+  return json_text(result);
+}
+
+}  // namespace crosskern::report

@@ -7,11 +7,12 @@
 #include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "crosskern/context.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::report {
 
 /// It rises only when a key goes or changes its meaning. tests/data/results has a file of each.
 inline constexpr std::size_t schema_version = 1;
@@ -32,6 +33,14 @@ nlohmann::ordered_json document(const std::vector<DeviceInfo>& devices,
 nlohmann::ordered_json document_for(const Context& context);
 
 /// Milliseconds under the six phases' names.
-nlohmann::ordered_json to_json(const PhaseTimes& times);
+nlohmann::ordered_json phases_json(const PhaseTimes& times);
 
-}  // namespace crosskern::bench
+/// A document as it is printed and saved. Bytes that are not UTF-8 become U+FFFD.
+std::string json_text(const nlohmann::ordered_json& document);
+
+/// The text of a document with further keys, each with its value as JSON text. A caller that takes
+/// those from table.hpp needs no JSON library.
+std::string document_text(const std::vector<DeviceInfo>& devices,
+                          const std::vector<std::pair<std::string, std::string>>& keys);
+
+}  // namespace crosskern::report

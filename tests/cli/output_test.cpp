@@ -1,4 +1,4 @@
-// --save, --csv and --markdown.
+// --save, --csv and --markdown, and `show`.
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -50,10 +50,42 @@ TEST(Output, PrintsTheSavedRowsAsCsv) {
 TEST(Output, PrintsMarkdownAlone) {
   for (const auto& command : quick_commands({"--markdown"})) {
     const auto outcome = run_crosskern(command);
-    EXPECT_THAT(outcome.out, StartsWith("| device | name | driver |\n"));
+    EXPECT_THAT(outcome.out, StartsWith("- Measured: "));
+    EXPECT_THAT(outcome.out, HasSubstr("\n\n| device | name | driver |\n"));
     EXPECT_THAT(outcome.out, HasSubstr("\n### " + command[1] + "\n\n| scenario | contender |"));
     EXPECT_THAT(outcome.out, testing::EndsWith(" |\n"));
   }
+}
+
+TEST(Show, PrintsAFileAsItsRunDid) {
+  const TemporaryFolder folder;
+  const std::string file = folder / "a.json";
+  for (const Words& format : {Words{}, {"--details"}, {"--json"}, {"--csv"}, {"--markdown"}}) {
+    auto commands = quick_commands({});
+    commands.push_back({"compare", "--device", "cpu", "--seconds", "0", "--size", "8"});
+    if (format.empty()) {
+      commands.push_back({"reproduce", "hartree", "--device", "cpu", "--seconds", "0", "--size",
+                          "8", "--no-energy"});
+    }
+    for (auto& command : commands) {
+      command.insert(command.end(), {"--save", file});
+      Words show{"show", file};
+      for (auto* const words : {&command, &show})
+        words->insert(words->end(), format.begin(), format.end());
+      const auto run = run_crosskern(command);
+      ASSERT_EQ(run.status, 0) << run.err;
+      const auto shown = run_crosskern(show);
+      EXPECT_EQ(shown.status, 0) << shown.err;
+      EXPECT_EQ(shown.out, run.out);
+    }
+  }
+}
+
+TEST(Show, RefusesWhatIsNoResultFile) {
+  const TemporaryFolder folder;
+  write_file(folder / "a.json", "{}");
+  expect_failure(run_crosskern({"show", folder / "a.json"}), 2, {"a.json", "no result file"});
+  expect_failure(run_crosskern({"show", folder / "absent.json"}), 2, {"absent.json"});
 }
 
 TEST(Output, HoldsEachSizeThatCompareWasGiven) {

@@ -95,11 +95,12 @@ TEST_F(Page, ShowsTheFiguresOfItsFile) {
   EXPECT_THAT(words(seen["sections"]), ElementsAre("findings", "phases", "apis", "bandwidth",
                                                    "sizes", "samples", "energy", "rows", "system"));
   for (const char* finding :
-       {"CUDA is faster in all 2", "OpenCL takes 1.5 times", "cuda:0 is 8 times as fast as cpu",
-        "breaks even at about 8k points", "resident, 40×40×40: cuda:0 is 32 times as fast",
-        "breaks even at about 2k points", "copy, at 61%", "21.5 GB/s", "1.25 J"}) {
+       {"CUDA (cuda:0) against OpenCL (opencl:1) on Card", "OpenCL takes 4 ms longer (+48 to +52%)",
+        "CUDA is 8 times as fast", "pays from 40x40x40 on", "copy is 61%", "1250 mJ",
+        "residentthe data stay on the device"}) {
     EXPECT_THAT(text(seen, "findings"), HasSubstr(finding));
   }
+  EXPECT_THAT(text(seen, "rows"), HasSubstr("Card through OpenCL"));
   const auto phases = figure(seen, "Phases: hartree, 40×40×40");
   EXPECT_THAT(words(phases["tips"]).at(0), HasSubstr("copy: 4.87654 ms"));
   EXPECT_THAT(words(phases["table"]), Contains(HasSubstr("|cuda:0|4.87654|2|1|")));
@@ -132,6 +133,18 @@ TEST_F(Page, GivesNoVerdictOnTheApisAcrossMachinesOrLibraries) {
   EXPECT_THAT(text(seen, "system"), HasSubstr("B · second/a.json"));
 }
 
+TEST_F(Page, ShowsStoredFindingsAndVerdictsOnAnyApi) {
+  auto run = made_up_run({made_up_row("cuda:0", 2), made_up_row("vulkan:0", 3)});
+  run["system"]["devices"][1]["id"] = "vulkan:0";
+  run["results"][1]["ratios"] = api_ratio("cuda:0", 1.5);
+  run["results"][1]["ratios"][0]["verdict"] = "unclear";
+  run["findings"] = {"Topic: As it was stored."};
+  const auto seen = look_at({saved(folder / "a.json", run)});
+  EXPECT_THAT(text(seen, "findings"), testing::StartsWith("FindingsTopicAs it was stored.warm"));
+  EXPECT_THAT(words(figure(seen, "CUDA against vulkan: Like for like, hartree")["text"]),
+              Contains("1.5, unclear"));
+}
+
 TEST_F(Page, PairsAKernelsRowsByTheirSetting) {
   std::vector<json> rows;
   for (const auto& [setting, ms] : {std::pair{"group=64", 6.0}, {"group=128", 2.0}}) {
@@ -142,7 +155,7 @@ TEST_F(Page, PairsAKernelsRowsByTheirSetting) {
     rows.back()["ratios"] = api_ratio("cuda:0", 1);
   }
   const auto seen = look_at({saved(folder / "a.json", made_up_run(rows))});
-  EXPECT_THAT(text(seen, "findings"), HasSubstr("group=128 has the lowest median"));
+  EXPECT_THAT(text(seen, "findings"), HasSubstr("CUDA is quickest with group=128"));
   EXPECT_THAT(text(seen, "apis"), HasSubstr("cuda:0 group=1282opencl:1 group=1282"));
 }
 
@@ -158,7 +171,7 @@ TEST_F(Page, KeepsNamesAsText) {
   run["results"][0].update({{"status", "wrong"}, {"reason", name}});
   run.update({{"command", {name, 1}}, {"reproduction", {{{name, name}}, nullptr}}, {"fits", 1}});
   const auto seen = look_at({saved(folder / "<img src=x>.json", run)}, narrow);
-  EXPECT_THAT(text(seen, "findings"), HasSubstr("1 row gave a wrong result"));
+  EXPECT_THAT(text(seen, "findings"), HasSubstr("WrongFor hartree in warm"));
   for (const char* section : {"findings", "papers", "rows", "system"}) {
     EXPECT_THAT(text(seen, section), HasSubstr(name));
   }
@@ -179,19 +192,19 @@ TEST_F(Page, DrawsRealFilesOfEveryVersionAndCommand) {
   EXPECT_THAT(text(seen, "findings"), HasSubstr("No row has a time"));
 }
 
-TEST_F(Page, ClaimsNoMoreThanAGpusFilesShow) {
+TEST_F(Page, HasTheSentencesOfAGpusFiles) {
   Words files;
   for (const auto& file : std::filesystem::directory_iterator{CROSSKERN_TESTS "/../docs/h100"}) {
     if (file.path().extension() == ".gz") files.push_back(file.path());
   }
+  ASSERT_FALSE(files.empty());
   const auto findings = text(look_at(files), "findings");
-  for (const char* finding :
-       {"bandwidth: OpenCL takes 1.00 times", "up to 98.4. That counts no transfers",
-        "mxdefm: OpenCL takes 1.19 to 10.8 times", "leaves out 4 with too few samples",
-        "a call, with cuda:0 nvcc and opencl:1 within 2%"}) {
-    EXPECT_THAT(findings, HasSubstr(finding));
+  for (const auto& file : files) {
+    const Words stored = run_crosskern({"show", file, "--json"}).json().at("findings");
+    EXPECT_THAT(stored, Not(testing::IsEmpty()));
+    for (const auto& each : stored)
+      EXPECT_THAT(findings, HasSubstr(each.substr(each.find(": ") + 2)));
   }
-  EXPECT_THAT(findings, Not(HasSubstr("up to 158. That counts")));
 }
 
 TEST(Report, RefusesBadFilesAndKeepsTheOlderPage) {

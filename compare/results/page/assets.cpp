@@ -8,10 +8,10 @@
 EMBED(crosskern_report_page, INCLUDE("page.html"));
 EMBED(crosskern_report_style, INCLUDE("style.css"));
 EMBED(crosskern_report_script,
-      INCLUDE("text.js") INCLUDE("rows.js") INCLUDE("findings.js") INCLUDE("canvas.js")
-          INCLUDE("charts.js") INCLUDE("figure.js") INCLUDE("sections.js") INCLUDE("page.js"));
+      INCLUDE("text.js") INCLUDE("rows.js") INCLUDE("canvas.js") INCLUDE("charts.js")
+          INCLUDE("figure.js") INCLUDE("sections.js") INCLUDE("page.js"));
 
-namespace crosskern::bench {
+namespace crosskern::report {
 
 std::string page_around(std::string_view data) {
   std::string page = crosskern_report_page;
@@ -24,4 +24,4 @@ std::string page_around(std::string_view data) {
   return page;
 }
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::report

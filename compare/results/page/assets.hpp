@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace crosskern::bench {
+namespace crosskern::report {
 
 /// The page around `data`, which is JSON with no '<'.
 std::string page_around(std::string_view data);
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::report

@@ -40,6 +40,7 @@ function rowChart(canvas, blocks, { label, value, draw, axis }) {
 
 const rowTip = (row) => [
   row.label,
+  row.deviceTitle,
   placeOf(row),
   `median ${time(row.wall_ms, 6)}, of ${counted(row.samples, 'sample')}`,
   `95% interval: ${span(row.interval_ms, (ms) => time(ms, 5))}`,
@@ -47,7 +48,8 @@ const rowTip = (row) => [
   row.warning,
 ];
 
-const apiColour = (theme, row) => theme.series[Math.max(0, ['opencl', 'cpu', 'cuda'].indexOf(row.api))];
+const apiColour = (theme, row) => theme.series[onHost(row) ? 1 : [2, 0, 3, 4, 5, 6][row.apiIndex % 6]];
+const apiDashes = (row) => (onHost(row) ? '2 3' : ['none', '7 3', '9 3 2 3'][row.apiIndex % 3]);
 
 /** With `asShares`, every bar is as long as the next. Otherwise each block has its own scale. */
 function phaseChart(canvas, blocks, asShares) {
@@ -153,8 +155,7 @@ function lineChart(canvas, rows, { measure, spell, title, evens = [] }) {
   let taken = 0;
   const series = all.map((curve, index) => {
     const colour = leaders.includes(curve) ? apiColour(theme, curve[0]) : spare[taken++ % spare.length];
-    const dash = curve[0].api === 'cuda' ? 'none' : '7 3';
-    return { curve, index, colour, style: { 'stroke-width': 2, 'stroke-dasharray': onHost(curve[0]) ? '2 3' : dash } };
+    return { curve, index, colour, style: { 'stroke-width': 2, 'stroke-dasharray': apiDashes(curve[0]) } };
   });
   canvas.legend(series.map(({ curve, index, colour, style }) => ({
     name: curve[0].label,

@@ -3,6 +3,10 @@
 const EXPORT_WIDTH = 720;
 const currentTheme = () => THEMES[document.documentElement.dataset.theme];
 
+/** What the ids in a chart's labels stand for. */
+const deviceKey = (rows) => clean(shorten(`${distinct(rows, (row) =>
+  `${row.label === row.name ? '' : `${row.file.tag} · `}${row.device} is ${shorten(row.deviceTitle, 80)}`).join('; ')}.`, 600));
+
 function choice(label, names, onChange) {
   const select = html('select', { 'aria-label': label }, names.map((name) => html('option', {}, shorten(name, 64))));
   select.hidden = names.length < 2;
@@ -25,7 +29,7 @@ function download(title, note, draw) {
 }
 
 /**
- * One of `views` is shown at a time. Each has a `name`, `draw(canvas, mode)`, `table()`, and perhaps a
+ * One of `views` is shown at a time. Each has a `name`, its `rows`, `draw(canvas, mode)`, `table()`, and perhaps a
  * `note(mode)` and the `mode` that suits it, which is an index into `modes`.
  */
 function figure(kind, title, views, { first = 0, modes = [] } = {}) {
@@ -42,7 +46,7 @@ function figure(kind, title, views, { first = 0, modes = [] } = {}) {
     const canvas = new Canvas(Math.max(holder.clientWidth, 240), currentTheme());
     paint(canvas);
     holder.replaceChildren(canvas.finish(fullTitle()));
-    note.textContent = view().note?.(modeChoice.selectedIndex) ?? '';
+    note.textContent = [view().note?.(modeChoice.selectedIndex), deviceKey(view().rows)].filter(Boolean).join(' ');
   }
 
   function open() {

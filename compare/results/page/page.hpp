@@ -6,9 +6,9 @@
 
 #include "compare/results/result_file.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::report {
 
 /// A whole page, which loads nothing else.
 std::string report_page(const std::vector<ResultFile>& files);
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::report

@@ -4,21 +4,28 @@ const mainDevice = ({ system: { devices } }) =>
   devices.find((device) => device.type !== 'cpu') ?? devices.find((device) => device.id === 'cpu') ?? devices[0];
 const commandOf = (file) => (Array.isArray(file.command) ? `crosskern ${file.command.map(plain).join(' ')}` : '');
 
-function findingCards(files, rows) {
-  const shown = 4;
-  const list = (lines) => html('ul', {}, lines.map((line) => html('li', {}, shorten(line, 600))));
-  const entry = ({ topic, alert, headline, details }) => html('div', { class: alert ? 'finding alert' : 'finding' },
-    html('h3', {}, topic),
-    html('p', {}, shorten(headline, 600)),
-    html('div', {}, list(details.slice(0, shown)),
-      details.length > shown && disclosure(`${details.length - shown} more`, () => list(details.slice(shown)))));
-  const card = (findings) => findings.length > 0 && html('div', { class: 'card findings' }, findings.map(entry));
-  const noVerdict = apiPairs(rows).length === 0 ? [NO_VERDICT] : [];
-  if (files.length === 1) return [card([...findingsOf(files[0]), ...noVerdict])];
-  return [card([acrossFinding(rows), ...noVerdict].filter(Boolean))].concat(files.flatMap((file) => [
+/** The stored findings, under their topics. */
+function findingCard(findings) {
+  const runs = [];
+  for (const each of findings) {
+    if (runs.at(-1)?.[0].topic !== each.topic) runs.push([]);
+    runs.at(-1).push(each);
+  }
+  return runs.length > 0 && html('div', { class: 'card findings' }, runs.map((own) =>
+    html('div', { class: own[0].warns ? 'finding alert' : 'finding' },
+      html('h3', {}, own[0].topic),
+      html('div', {}, own.map(({ text }) => html('p', {}, shorten(text, 600)))))));
+}
+
+function findingCards({ files, across, scenarios }, rows) {
+  const used = scenarios.filter(({ name }) => rows.some((row) => row.scenario === name));
+  const key = used.length > 0 && html('dl', { class: 'scenarios' },
+    used.flatMap(({ name, meaning }) => [html('dt', {}, name), html('dd', {}, meaning)]));
+  if (files.length === 1) return [findingCard(files[0].findings), key].filter(Boolean);
+  return [key, findingCard(across), ...files.flatMap((file) => [
     html('h3', { class: 'run' }, shorten(joined(`${file.tag} · ${file.name}`, mainDevice(file)?.name), 160)),
-    card(findingsOf(file)),
-  ]));
+    findingCard(file.findings),
+  ])].filter(Boolean);
 }
 
 /** Nested values as pairs of a name and a text. */
@@ -42,7 +49,7 @@ function systemCard(file, several) {
 }
 
 function rowCards(rows) {
-  const columns = [['experiment', titled], ...PLACE_COLUMNS, ['status', (row) => row.status]];
+  const columns = [['experiment', titled], ...PLACE_COLUMNS, ['device', (row) => row.deviceTitle], ['status', (row) => row.status]];
   const reason = ['reason', (row) => row.reason ?? row.warning];
   const untimed = rows.filter((row) => !row.ok);
   const kernels = rows.flatMap((row) => Object.entries(row.kernels_ms ?? {}).map(([kernel, ms]) => ({ ...row, kernel, ms })));
@@ -69,18 +76,20 @@ const listingCards = (files, key, title) => files.filter((file) => Array.isArray
   return html('div', { class: 'card' }, html('h3', {}, files.length > 1 ? `${file.tag} · ${title}` : title), table(lines, columns));
 });
 
-function sectionsOf(files, rows) {
+function sectionsOf(data, rows) {
+  const { files } = data;
   const timed = rows.filter((row) => row.ok);
   const several = files.length > 1;
+  const pairs = apiPairs(timed);
   return [
-    ['findings', 'Findings', several && 'Rows of different files share charts, but a verdict on the APIs comes only from within one file.', findingCards(files, timed)],
+    ['findings', 'Findings', several && 'Rows of different files share charts, but a verdict on the APIs comes only from within one file.', findingCards(data, rows)],
     ['papers', 'Papers', 'The published figures are from other hardware: compare patterns, not times.', listingCards(files, 'reproduction', 'Measured and published')],
     ['advice', 'Advice', 'Predicted from the measurements below.', listingCards(files, 'advice', 'By device and scenario')],
     ['phases', 'Phases', 'Where the wall time of the median call goes, scenario by scenario.', phaseFigures(timed)],
-    ['apis', 'CUDA against OpenCL', 'Only rows that share one physical device, library and algorithm.', apiFigures(timed)],
+    ['apis', listed(distinct(pairs, contestOf)), 'Only rows that share one physical device, library, algorithm and kind of build.', apiFigures(pairs)],
     ['bandwidth', 'Bandwidth', 'The bytes that a call moves, over its wall time. GB is 10⁹ bytes.',
       [...rateFigures(timed), ...listingCards(files, 'fits', 'Fits of time = latency + bytes / bandwidth')]],
-    ['sizes', 'Time against size', 'Solid lines are CUDA, dashed ones OpenCL, and dotted ones the CPU backend.', sizeFigures(timed)],
+    ['sizes', 'Time against size', 'The curves of one API share a kind of dash.', sizeFigures(timed)],
     ['times', 'Other times', 'Rows with no phases, at one size.', otherFigures(timed)],
     ['samples', 'Samples', 'How far single calls stray from their median.', sampleFigures(timed)],
     ['energy', 'Energy', 'Joules for one call, idle power included.', energyFigures(timed)],
@@ -98,19 +107,19 @@ function heading(files, rows, themeButton) {
   const where = some(machines, 2);
   const what = some(distinct(rows, (row) => row.experiment), 4) || 'No results';
   const title = clean(where && where.length <= 64 ? `${what} on ${where}` : what);
-  const devicesOf = (file) => groups(files.length > 1 ? [mainDevice(file)].filter(Boolean) : file.system.devices, ({ name }) => name)
-    .map((own) => `${own[0].name} (${own.map(({ id }) => id).join(', ')})`);
+  const devicesOf = (file) => file.devices.map(({ id, title: words }) => `${id} is ${words}`);
   document.title = `${title} · crosskern`;
   return html('header', {}, html('span', { class: 'brand' }, 'crosskern report'), themeButton, html('h1', {}, title),
     files.map((file) => html('p', {},
       html('b', {}, shorten(files.length > 1 ? `${file.tag} · ${file.name}` : file.name, 80)),
-      ` ${shorten([plain(file.time).slice(0, 10), ...devicesOf(file)].filter(Boolean).join(' · '), 400)}`)));
+      ` ${shorten([plain(file.time).slice(0, 10), ...(files.length > 1 ? [mainDevice(file)?.name] : devicesOf(file))].filter(Boolean).join(' · '), 400)}`)));
 }
 
 function start() {
-  const files = JSON.parse(document.getElementById('data').textContent);
+  const data = JSON.parse(document.getElementById('data').textContent);
+  const files = data.files.map(({ document: saved, ...added }) => ({ ...saved, ...added }));
   const rows = readRows(files);
-  const sections = sectionsOf(files, rows);
+  const sections = sectionsOf({ ...data, files }, rows);
   const themeButton = html('button', { type: 'button', id: 'theme' });
   const main = html('main', {}, sections.map(({ id, title, lead, content }) =>
     html('section', { id }, html('h2', {}, title), lead && html('p', {}, lead), content)));

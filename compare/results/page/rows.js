@@ -61,7 +61,7 @@ function addLabels(rows, several) {
     const telling = names.filter((name) => distinct(twins, (row) => plain(row.parameters[name])).length > 1);
     for (const row of twins) {
       const words = telling.map((name) => `${name}=${plain(row.parameters[name])}`);
-      row.name = [row.contender, row.setting, ...words].filter(Boolean).join(' ');
+      row.name = [row.contender, !row.contender.includes(row.setting) && row.setting, ...words].filter(Boolean).join(' ');
       row.label = several ? `${row.file.tag} · ${row.name}` : row.name;
     }
   }
@@ -70,12 +70,15 @@ function addLabels(rows, several) {
 function readRows(files) {
   const rows = files.flatMap((file, at) => {
     file.tag = String.fromCharCode(65 + at);
-    for (const row of file.results) {
+    for (const [index, row] of file.results.entries()) {
+      const { api, title } = file.devices.find((device) => device.id === row.device);
       Object.assign(row, {
         file,
+        api,
+        deviceTitle: title,
+        samples: file.counts[index].samples,
         ok: row.status === 'ok',
         hardware: file.system.devices.find((device) => device.id === row.device),
-        api: row.device.split(':')[0],
         size: sizeOf(row),
         problem: problemOf(row),
         setting: plain(row.parameters.setting),
@@ -84,6 +87,8 @@ function readRows(files) {
     return file.results;
   });
   addLabels(rows, files.length > 1);
+  const apis = distinct(rows.filter((row) => !onHost(row)), (row) => row.api).sort();
+  for (const row of rows) row.apiIndex = apis.indexOf(row.api);
   return rows;
 }
 
@@ -91,7 +96,6 @@ const onGpu = (row) => row.hardware.type !== 'cpu';
 const onHost = (row) => row.device === 'cpu';
 const prefer = (rows, holds) => (rows.some(holds) ? rows.filter(holds) : rows);
 const preferGpus = (rows) => prefer(rows, onGpu);
-const preferDevices = (rows) => preferGpus(prefer(rows, (row) => !onHost(row)));
 const titled = (row) => (row.problem ? `${row.experiment} (${row.problem})` : row.experiment);
 const joined = (...words) => words.filter(Boolean).join(', ');
 const placeOf = (row) => joined(titled(row), row.scenario, row.size.name);
@@ -104,20 +108,21 @@ const partsOf = (row) => PARTS
 const hasParts = (row) => Boolean(row.phases_ms) && partsOf(row).length > 0;
 
 /**
- * OpenCL's time over CUDA's, wherever a run found the same work on one physical device. No ratio is
- * formed here, so none ever crosses files or hardware.
+ * One API's time over another's, wherever a run found the same work on one physical device. No ratio
+ * or verdict is formed here, so none ever crosses files or hardware.
  */
 function apiPairs(rows) {
   const turned = { faster: 'slower', slower: 'faster', same: 'same', unclear: 'unclear' };
   return groups(rows, (row) => [...runKey(row), row.setting]).flatMap((rivals) => rivals.flatMap((row) => row.ratios.flatMap((each) => {
     const other = each.contrast === 'api' && rivals.find((rival) => rival.contender === each.against);
     if (!other) return [];
-    if (row.api === 'opencl' && other.api === 'cuda') return [{ ...each, opencl: row, cuda: other }];
-    if (row.api !== 'cuda' || other.api !== 'opencl') return [];
+    if (row.apiIndex > other.apiIndex) return [{ ...each, row, base: other }];
     const interval = each.interval && [1 / each.interval[1], 1 / each.interval[0]];
-    return [{ opencl: other, cuda: row, ratio: 1 / each.ratio, interval, verdict: turned[each.verdict] }];
+    return [{ row: other, base: row, ratio: 1 / each.ratio, interval, verdict: turned[each.verdict] }];
   })));
 }
+
+const contestOf = ({ row, base }) => `${base.api} against ${row.api}`;
 
 /** Each contender's rows by rising size. */
 const curves = (rows) => groups(rows.filter((row) => row.size.value > 0), (row) => row.label)

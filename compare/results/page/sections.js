@@ -21,6 +21,7 @@ function pages(name, items, viewOf) {
   const count = Math.ceil(items.length / MOST_LINES);
   return Array.from({ length: count }, (_, at) => ({
     name: joined(name, count > 1 && `part ${at + 1} of ${count}`),
+    rows: items.flatMap((item) => (item.base ? [item.base, item.row] : [item])),
     ...viewOf(items.slice(at * MOST_LINES, (at + 1) * MOST_LINES)),
   }));
 }
@@ -57,35 +58,39 @@ function phaseFigures(rows) {
   }, { modes: ['To scale', 'As shares'] });
 }
 
-function apiFigures(rows) {
-  const words = { slower: 'CUDA faster', faster: 'OpenCL faster', same: 'same', unclear: 'unclear' };
-  const label = (pair) => joined(pair.cuda.label, pair.cuda.size.name);
-  const views = groups(apiPairs(rows), (pair) => titled(pair.cuda)).flatMap((own) => {
-    const parts = own.length > 30 ? groups(own, (pair) => pair.cuda.scenario) : [own];
-    return parts.flatMap((part) => pages(joined(titled(part[0].cuda), parts.length > 1 && part[0].cuda.scenario), part, (pairs) => ({
-      draw: (canvas) => dotChart(canvas, blocksOf(pairs, (pair) => pair.cuda.scenario), {
-        label,
-        value: (pair) => `${figures(pair.ratio)}, ${words[pair.verdict]}`,
-        point({ ratio, interval, verdict }) {
-          const marker = ['faster', 'same', 'slower'].indexOf(verdict);
-          return { at: ratio, interval, marker: marker < 0 ? 3 : marker, colour: canvas.theme.series[marker % 2 === 0 ? marker : 7] };
-        },
-        tip: (pair) => [`${pair.opencl.label} over ${pair.cuda.label}`, placeOf(pair.cuda),
-          `${time(pair.opencl.wall_ms, 6)} over ${time(pair.cuda.wall_ms, 6)} is ${figures(pair.ratio, 5)}`,
-          `95% interval: ${span(pair.interval, (end) => figures(end, 4))}`],
-        axis: { values: [0.9, 1.1], origin: 1, spell: (tick) => `${figures(tick)}×`, title: 'OpenCL’s time over CUDA’s' },
-      }),
-      note: () => 'Right of 1×, CUDA is faster. A verdict needs the whole 95% interval to lie beyond 2%, or within it.',
-      table: () => table(pairs, [
-        ['scenario', (pair) => pair.cuda.scenario], ['size', (pair) => pair.cuda.size.name],
-        ['CUDA', (pair) => pair.cuda.label], ['ms', (pair) => pair.cuda.wall_ms],
-        ['OpenCL', (pair) => pair.opencl.label], ['ms', (pair) => pair.opencl.wall_ms],
-        ['ratio', (pair) => pair.ratio], ['95% from', (pair) => pair.interval?.[0]], ['to', (pair) => pair.interval?.[1]],
-        ['verdict', (pair) => words[pair.verdict]]]),
-    })));
-  });
-  return views.length > 0 ? [figure('CUDA against OpenCL', 'Like for like', views)] : [];
+function apiView(pairs) {
+  const [first, second] = [pairs[0].base.api, pairs[0].row.api];
+  const words = { slower: `${first} faster`, faster: `${second} faster`, same: 'same', unclear: 'unclear' };
+  return {
+    draw: (canvas) => dotChart(canvas, blocksOf(pairs, (pair) => pair.base.scenario), {
+      label: ({ base }) => joined(base.label, base.size.name),
+      value: (pair) => `${figures(pair.ratio)}, ${words[pair.verdict]}`,
+      point({ ratio, interval, verdict }) {
+        const marker = ['faster', 'same', 'slower'].indexOf(verdict);
+        return { at: ratio, interval, marker: marker < 0 ? 3 : marker, colour: canvas.theme.series[marker % 2 === 0 ? marker : 7] };
+      },
+      tip: ({ row, base, ratio, interval }) => [`${row.label} over ${base.label}`, base.hardware.name, placeOf(base),
+        `${time(row.wall_ms, 6)} over ${time(base.wall_ms, 6)} is ${figures(ratio, 5)}`,
+        `95% interval: ${span(interval, (end) => figures(end, 4))}`],
+      axis: { values: [0.9, 1.1], origin: 1, spell: (tick) => `${figures(tick)}×`, title: `${second}’s time over ${first}’s` },
+    }),
+    note: () => clean(`Right of 1×, ${first} is faster. A verdict needs the whole 95% interval to lie beyond 2%, or within it.`),
+    table: () => table(pairs, [
+      ['scenario', (pair) => pair.base.scenario], ['size', (pair) => pair.base.size.name],
+      [first, (pair) => pair.base.label], ['ms', (pair) => pair.base.wall_ms],
+      [second, (pair) => pair.row.label], ['ms', (pair) => pair.row.wall_ms],
+      ['ratio', (pair) => pair.ratio], ['95% from', (pair) => pair.interval?.[0]], ['to', (pair) => pair.interval?.[1]],
+      ['verdict', (pair) => words[pair.verdict]]]),
+  };
 }
+
+const apiFigures = (pairs) => groups(pairs, contestOf).map((contest) => {
+  const views = groups(contest, (pair) => titled(pair.base)).flatMap((own) => {
+    const parts = own.length > 30 ? groups(own, (pair) => pair.base.scenario) : [own];
+    return parts.flatMap((part) => pages(joined(titled(part[0].base), parts.length > 1 && part[0].base.scenario), part, apiView));
+  });
+  return figure(contestOf(contest[0]), 'Like for like', views);
+});
 
 /** A kernel's curves, the quickest at the largest size first, a few at a time. */
 function bestSettings(rows) {
@@ -117,7 +122,7 @@ function readable(rows) {
 const curveFigures = (kind, rows, viewOf) => groups(rows.filter((row) => row.size.value > 0), titled).flatMap((own) => {
   const scenarios = byScenario(own).filter(hasSizes);
   const views = scenarios.flatMap(readable).map((part) => ({
-    name: joined(part.rows[0].scenario, part.name), table: () => timeTable(part.rows), ...viewOf(part.rows),
+    name: joined(part.rows[0].scenario, part.name), rows: part.rows, table: () => timeTable(part.rows), ...viewOf(part.rows),
   }));
   const first = Math.max(0, views.findIndex((view) => view.name.startsWith('warm')));
   return views.length > 0 ? [figure(kind, titled(own[0]), views, { first })] : [];

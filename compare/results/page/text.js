@@ -29,7 +29,6 @@ const joules = (value, digits) => scaled(value * 1e6, [' µJ', ' mJ', ' J', ' kJ
 const bytes = (value) => scaled(value, [' B', ' KiB', ' MiB', ' GiB', ' TiB'], 1024, 4);
 const amount = (value, digits) => scaled(value, ['', 'k', 'M', 'G'], 1000, digits);
 const rate = (value, digits) => `${figures(value, digits)} GB/s`;
-const percent = (share) => `${Math.round(100 * share)}%`;
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 const listed = (words) => new Intl.ListFormat('en-GB').format(words);
 const span = (ends, spell) => (ends ? `${spell(ends[0])} to ${spell(ends[1])}` : 'too few samples');

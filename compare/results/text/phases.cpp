@@ -1,190 +1,227 @@
-#include "compare/results/text/phases.hpp"
-
+// The tables of one scenario's rows.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "compare/results/table.hpp"
+#include "compare/engine/statistics.hpp"
+#include "compare/results/findings/words.hpp"
+#include "compare/results/ranking.hpp"
+#include "compare/results/text/tables.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::report {
 namespace {
 
-std::string milliseconds(Milliseconds time) { return five_figures(std::max(0.0, time.count())); }
+/// What is left of a wall time can be a rounding error, which a saved file does not keep.
+std::string milliseconds(Milliseconds time) {
+  return five_figures(time.count() < 1e-7 ? 0 : time.count());
+}
+
+std::string ratio_figures(double ratio) { return ratio < 0.001 ? "<.001" : five_figures(ratio); }
+
+std::string text_if_any(const Table& table, std::size_t text_columns = 1) {
+  return table.rows.empty() ? "" : to_text(table, text_columns);
+}
 
 /// The interval's reach, or the number of samples where they are too few for one.
-std::string spread_of(const Record& record) {
-  if (const auto spread = record.wall_ms.spread()) {
+std::string spread_of(const Record& row) {
+  if (const auto spread = engine::spread(row.wall_ms)) {
     const double percent = 100 * *spread;
     if (percent > 999) return ">999%";
     return fmt::format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0);
   }
   std::size_t samples = 0;
-  for (const auto& turn : record.samples_ms) samples += turn.size();
+  for (const auto& turn : row.samples) samples += turn.ms.size();
   return fmt::format("n={}", samples);
 }
 
-std::string ratio_figures(double ratio) { return ratio < 0.001 ? "<.001" : five_figures(ratio); }
-
-Cells phase_row(const Record& record) {
-  if (!record.ok()) return {record.contender};
-  const auto& median = record.median;
-  const auto& phases = record.serial ? record.serial->phases : median.phases;
-  Cells cells{record.contender, milliseconds(phases.context)};
-  for (const auto phase : all_phases) cells.push_back(milliseconds(phases.host[phase]));
-  cells.insert(cells.end(), {record.serial ? "overlap" : milliseconds(median.other()),
-                             milliseconds(median.wall), spread_of(record)});
-  if (record.ratios.empty()) {
+Row phase_row(const Record& row) {
+  // "unsupported" would widen a column of figures.
+  if (row.outcome == Outcome::unsupported) return {row.contender, "not run"};
+  if (!row.ok()) return {row.contender, name(row.outcome)};
+  const auto call = row.serial.value_or(row.median.value_or(Call{}));
+  Row cells{row.contender, milliseconds(call.phases.context)};
+  for (const auto phase : all_phases) cells.emplace_back(milliseconds(call.phases.host[phase]));
+  cells.insert(cells.end(), {row.serial ? "overlap" : milliseconds(call.other()),
+                             five_figures(row.wall_ms.value), spread_of(row)});
+  if (row.ratios.empty()) {
     cells.emplace_back("1");
   } else {
-    const auto& ratio = record.ratios.front().estimate;
-    cells.insert(cells.end(), {ratio_figures(ratio.value), name(verdict(ratio))});
+    const auto& ratio = row.ratios.front();
+    cells.insert(cells.end(), {ratio_figures(ratio.estimate.value), name(ratio.verdict)});
   }
   return cells;
 }
 
-struct Dominance {
-  std::string part;
-  std::vector<std::string> contenders{};
-  std::vector<double> percents{};
-};
-
-std::string describe(const Dominance& group, std::size_t rows) {
-  const auto count = group.contenders.size();
-  auto where = fmt::format("{}", fmt::join(group.contenders, " and "));
-  if (count > 2) where = fmt::format("{} of the {} rows", count, rows);
-  if (count > 1 && count == rows) where = "every row";
-  const auto [least, most] = std::minmax_element(group.percents.begin(), group.percents.end());
-  const auto low = fmt::format("{:.0f}", *least);
-  const auto high = fmt::format("{:.0f}", *most);
-  return fmt::format("{} dominates {} ({}%)", group.part, where,
-                     low == high ? low : low + " to " + high);
-}
-
-std::string dominant_phases(const std::vector<const Record*>& records, std::size_t rows) {
-  std::vector<Dominance> groups;
-  for (const auto* record : records) {
-    const auto& median = record->median;
-    auto largest = std::max(std::pair{median.phases.context, std::string{"context"}},
-                            std::pair{median.other(), std::string{"other"}});
-    for (const auto phase : all_phases) {
-      largest = std::max(largest, {median.phases.host[phase], name(phase)});
+std::string dominant_phases(const Rows& phased, std::size_t all) {
+  std::string text;
+  for (const auto& rows :
+       grouped(phased, [](const Record& row) { return Key{largest_part(row).name}; })) {
+    std::vector<std::string> names;
+    std::vector<long> percents;
+    for (const auto* row : rows) {
+      names.push_back(row->contender);
+      percents.push_back(std::lround(largest_part(*row).percent));
     }
-    auto group = std::find_if(groups.begin(), groups.end(),
-                              [&](const auto& each) { return each.part == largest.second; });
-    if (group == groups.end()) group = groups.insert(group, {largest.second});
-    group->contenders.push_back(record->contender);
-    group->percents.push_back(100 * largest.first / median.wall);
+    auto where =
+        rows.size() > 2 ? fmt::format("{} of the {} rows", rows.size(), all) : listed(names);
+    if (rows.size() > 1 && rows.size() == all) where = "every row";
+    const auto [low, high] = std::ranges::minmax(percents);
+    text += fmt::format("{} {} dominates {} ({}{}%)", text.empty() ? "," : ";",
+                        largest_part(*rows.front()).name, where,
+                        low == high ? "" : fmt::format("{} to ", low), high);
   }
-  std::vector<std::string> clauses;
-  clauses.reserve(groups.size());
-  for (const auto& group : groups) clauses.push_back(describe(group, rows));
-  return fmt::format("Of the wall time, {}.", fmt::join(clauses, "; "));
+  return "Of the wall time" + text + '.';
 }
 
-std::string overlaps(const std::vector<const Record*>& records) {
+std::string overlaps(const Rows& rows) {
   std::vector<std::string> clauses;
-  for (const auto* record : records) {
-    if (!record->serial) continue;
-    clauses.push_back(
-        fmt::format("{} ms for {}", milliseconds(record->serial->wall), record->contender));
+  for (const auto* row : rows) {
+    clauses.push_back(milliseconds(row->serial->wall) + " ms for " + row->contender);
   }
   return fmt::format(
       "Where phases overlap, they are the busy times of a separate call that waits between them, "
       "and do not add up to the wall time. That call takes {}.",
-      fmt::join(clauses, ", "));
+      listed(clauses, clauses.size()));
 }
 
-std::string describe(const Record& record, const Ratio& ratio) {
-  const auto& estimate = ratio.estimate;
-  const auto interval = estimate.interval
-                            ? fmt::format("{} to {}", ratio_figures(estimate.interval->low),
-                                          ratio_figures(estimate.interval->high))
-                            : "few samples";
-  return fmt::format("{}: {} takes {} of the time of {} ({}): {}.",
-                     ratio.contrast == Contrast::api ? "APIs" : "Schemes", record.contender,
-                     ratio_figures(estimate.value), ratio.against, interval,
-                     name(verdict(estimate)));
+std::string verdict_remark(const char* topic, const Record& row, const Ratio& ratio) {
+  const auto& ends = ratio.estimate.interval;
+  const auto bound =
+      ends ? ratio_figures(ends->low) + " to " + ratio_figures(ends->high) : "few samples";
+  return fmt::format("{}: {} takes {} of the time of {} ({}): {}.", topic, row.contender,
+                     ratio_figures(ratio.estimate.value), ratio.against, bound,
+                     name(ratio.verdict));
+}
+
+std::string share_of_copy(const Record& row, int decimals) {
+  if (!row.gb_s || !row.ceiling_gb_s) return "-";
+  return fmt::format("{:.{}f}%", 100 * *row.gb_s / *row.ceiling_gb_s, decimals);
 }
 
 }  // namespace
 
-std::vector<std::string> phase_table(const std::vector<Record>& records) {
-  Cells heading{"ms", "context"};
-  for (const auto phase : all_phases) heading.emplace_back(name(phase));
-  heading.insert(heading.end(), {"other", "wall", "+-", "ratio", "verdict"});
-  std::vector<Cells> rows{heading};
-  for (const auto& record : records) rows.push_back(phase_row(record));
-
-  auto lines = align(rows);
-  const auto first_column = lines.front().find("context");
-  for (std::size_t row = 0; row < records.size(); ++row) {
-    if (records[row].ok()) continue;
-    lines[row + 1].resize(first_column, ' ');
-    lines[row + 1] += name(records[row].outcome);
-  }
-  return lines;
+Table phase_table(const Rows& rows) {
+  Table table{{"ms", "context"}};
+  for (const auto phase : all_phases) table.heading.emplace_back(name(phase));
+  table.heading.insert(table.heading.end(), {"other", "wall", "+-", "ratio", "verdict"});
+  for (const auto* row : rows) table.rows.push_back(phase_row(*row));
+  return table;
 }
 
-std::vector<std::string> kernel_table(const std::vector<Record>& records) {
-  std::vector<Cells> rows{{"device time", "kernel", "us"}};
-  for (const auto& record : records) {
-    if (!record.profile) continue;
-    auto label = record.contender;
-    for (const auto& [kernel, time] : record.profile->kernels) {
-      rows.push_back(
-          {std::exchange(label, ""), kernel, fmt::format("{:.1f}", 1000 * time.count())});
-    }
-  }
-  return rows.size() == 1 ? std::vector<std::string>{} : align(rows, 2);
-}
-
-std::vector<std::string> findings(const std::vector<Record>& records) {
+std::vector<std::string> phase_remarks(const Rows& rows) {
   std::vector<std::string> sentences;
-  std::vector<const Record*> timed;
-  for (const auto& record : records) {
-    if (record.ok()) {
-      timed.push_back(&record);
-    } else {
-      sentences.push_back(fmt::format("{}: {}", record.contender, record.reason));
-    }
+  for (const auto* row : only(rows, std::not_fn(&Record::ok))) {
+    sentences.push_back(
+        fmt::format("{}: {}: {}", row->contender, name(row->outcome), without_log(row->reason)));
   }
-
-  auto phased = timed;
-  std::erase_if(phased, [](const auto* record) { return record->serial.has_value(); });
-  if (phased.size() < timed.size()) sentences.push_back(overlaps(timed));
-  if (!phased.empty()) sentences.push_back(dominant_phases(phased, timed.size()));
-  for (const auto* record : timed) {
-    for (const auto& ratio : record->ratios) {
-      if (ratio.contrast == Contrast::api || ratio.contrast == Contrast::scheme) {
-        sentences.push_back(describe(*record, ratio));
-      }
+  const auto with_times = timed(rows);
+  const auto overlapped =
+      only(with_times, [](const Record& row) { return row.serial.has_value(); });
+  const auto phased = only(with_times, [](const Record& row) { return row.median && !row.serial; });
+  if (!overlapped.empty()) sentences.push_back(overlaps(overlapped));
+  if (!phased.empty()) sentences.push_back(dominant_phases(phased, with_times.size()));
+  const std::map<Contrast, const char*> topics{
+      {Contrast::api, "APIs"}, {Contrast::driver, "Drivers"}, {Contrast::scheme, "Schemes"}};
+  for (const auto* row : with_times) {
+    for (const auto& ratio : row->ratios) {
+      if (!topics.contains(ratio.contrast)) continue;
+      sentences.push_back(verdict_remark(topics.at(ratio.contrast), *row, ratio));
     }
   }
   return sentences;
 }
 
-std::vector<std::string> error_table(const std::vector<Record>& records) {
-  std::vector<const Record*> worst;
-  for (const auto& record : records) {
-    if (!record.max_error) continue;
-    const auto known = std::find_if(worst.begin(), worst.end(), [&](const auto* each) {
-      return each->contender == record.contender;
-    });
-    if (known == worst.end()) {
-      worst.push_back(&record);
-    } else if ((*known)->ok() && (!record.ok() || record.max_error > (*known)->max_error)) {
-      *known = &record;
+std::string kernel_table(const Rows& rows) {
+  Table table{{"device time", "kernel", "us"}};
+  for (const auto* row : rows) {
+    if (!row->ok() || !row->profile) continue;
+    auto label = row->contender;
+    for (const auto& [kernel, time] : row->profile->kernels) {
+      table.rows.push_back(
+          {std::exchange(label, ""), kernel, fmt::format("{:.1f}", 1000 * time.count())});
     }
   }
-  std::vector<Cells> rows;
-  rows.reserve(worst.size());
-  for (const auto* record : worst) {
-    rows.push_back({record->contender, fmt::format("{:.1e}", *record->max_error),
-                    record->ok() ? "right" : "WRONG"});
-  }
-  return align(rows);
+  return text_if_any(table, 2);
 }
 
-}  // namespace crosskern::bench
+std::string offload_table(const Rows& rows) {
+  Table table{{"speed-up over"}};
+  for (const auto* row : timed(rows)) {
+    if (row->offload.empty()) continue;
+    Row cells{row->contender};
+    for (const auto& ratio : row->offload) {
+      if (table.rows.empty()) table.heading.insert(table.heading.end(), {ratio.against, "verdict"});
+      cells.insert(cells.end(), {ratio_figures(1 / ratio.estimate.value), name(ratio.verdict)});
+    }
+    table.rows.push_back(cells);
+  }
+  return text_if_any(table);
+}
+
+std::string ceiling_table(const Rows& rows) {
+  Table table{{"inputs and outputs, once each", "GB/s", "device copy", "share"}};
+  for (const auto* row : timed(rows)) {
+    if (!row->gb_s || !row->ceiling_gb_s) continue;
+    table.rows.push_back({row->contender, *row->gb_s, *row->ceiling_gb_s, share_of_copy(*row, 1)});
+  }
+  return text_if_any(table);
+}
+
+std::string error_table(const Rows& rows) {
+  // A file does not keep an infinite error, so a wrong row counts with or without one.
+  const auto error_of = [](const Record& row) {
+    return row.max_error && std::isfinite(*row.max_error) ? row.max_error : std::nullopt;
+  };
+  const auto checked = only(rows, [&](const Record& row) {
+    return row.ok() ? error_of(row).has_value() : row.outcome == Outcome::wrong;
+  });
+  Table table;
+  for (const auto& own : grouped(checked, &Record::contender)) {
+    const auto& worst = **std::ranges::max_element(own, {}, [&](const Record* row) {
+      return std::pair{!row->ok(), error_of(*row)};
+    });
+    const auto error = error_of(worst);
+    table.rows.push_back({worst.contender, error ? fmt::format("{:.1e}", *error) : "-",
+                          worst.ok() ? "right" : "WRONG"});
+  }
+  return to_text(table);
+}
+
+std::string sweep_table(const Rows& rows) {
+  const auto best = best_of(rows);
+  Table table{{"setting", "device", "wall, ms", "+-", "device, ms", "over best", "of a copy"}};
+  std::string notes;
+  std::string last_reason;
+  for (const auto* row : rows) {
+    const auto setting = parameter(*row, "setting");
+    auto& cells = table.rows.emplace_back(Row{setting, row->device});
+    const auto own =
+        std::ranges::find(best, row->device, [](auto& each) { return each.record->device; });
+    if (!row->ok() || own == best.end()) {
+      cells.emplace_back(name(row->outcome));
+      const auto reason = without_log(row->reason);
+      const bool repeats = std::exchange(last_reason, reason) == reason;
+      notes += folded(
+          "  ", fmt::format("{} on {}: {}.", setting, row->device, repeats ? "the same" : reason));
+      continue;
+    }
+    cells.insert(cells.end(),
+                 {figures(row->wall_ms.value), spread_of(*row),
+                  row->profile ? figures(row->profile->device[Phase::execute].count()) : "-",
+                  fmt::format("{:.2f}", row->wall_ms.value / own->record->wall_ms.value),
+                  share_of_copy(*row, 0)});
+  }
+  for (const auto& each : best) {
+    std::string close;
+    for (const auto& setting : each.close)
+      close += (close.empty() ? ". Not clearly slower: " : "; ") + setting;
+    notes += folded("  ", fmt::format("Best on {}: {}, {} ms{}.", each.record->device,
+                                      parameter(*each.record, "setting"),
+                                      figures(each.record->wall_ms.value), close));
+  }
+  return to_text(table, 2) + notes;
+}
+
+}  // namespace crosskern::report

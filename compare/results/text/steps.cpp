@@ -1,221 +1,172 @@
-#include "compare/results/text/steps.hpp"
-
+// The tables of an experiment that times its own steps.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
+#include "compare/results/findings/words.hpp"
 #include "compare/results/fit.hpp"
-#include "compare/results/table.hpp"
+#include "compare/results/text/tables.hpp"
 
-namespace crosskern::micro {
+namespace crosskern::report {
 namespace {
 
-using bench::Cells;
-using bench::five_figures;
-using bench::Record;
-using Rows = std::vector<const Record*>;
-
-template <class T>
-void add_once(std::vector<T>& list, const T& value) {
-  if (std::find(list.begin(), list.end(), value) == list.end()) list.push_back(value);
-}
-
-/// The values of `key`, in the order in which they first appear.
-template <class Key>
-auto distinct(const Rows& rows, Key key) {
-  std::vector<std::remove_cvref_t<decltype(key(*rows[0]))>> values;
-  for (const auto* row : rows) add_once(values, key(*row));
-  return values;
-}
-
-template <class Test>
-Rows only(Rows rows, Test test) {
-  std::erase_if(rows, [&](const Record* row) { return !test(*row); });
-  return rows;
-}
+using Devices = std::vector<std::string>;
+using Sizes = std::map<const Record*, std::string>;
 
 std::string duration(double ms) {
   return ms < 1 ? five_figures(1000 * ms) + " us" : five_figures(ms) + " ms";
 }
 
-bool is_on(const bench::Ratio& ratio, const std::string& device) {
-  return ratio.against.starts_with(device + " ");
+bool is_on(const Ratio& ratio, const std::string& device) {
+  return (ratio.against + ' ').starts_with(device + ' ');
 }
 
-bool has_ratio_to(const Record& record, const std::string& device) {
-  return std::any_of(record.ratios.begin(), record.ratios.end(),
-                     [&](const auto& ratio) { return is_on(ratio, device); });
-}
-
-std::string ratio_cell(const Record& record, bool across_devices) {
-  for (const auto& ratio : record.ratios) {
-    if (is_on(ratio, record.device) == across_devices) continue;
+/// The ratio to its baseline on the same device, or that to the same card through another API.
+std::string ratio_cell(const Record& row, bool across_devices) {
+  for (const auto& ratio : row.ratios) {
+    if (is_on(ratio, row.device) == across_devices || ratio.contrast == Contrast::device) continue;
     const double value = ratio.estimate.value;
-    // Where the methods differ, the ratio says nothing of the APIs.
-    const auto* word =
-        ratio.contrast == bench::Contrast::mixed ? "unlike" : name(bench::verdict(ratio.estimate));
+    // Where the methods differ too, the ratio says nothing of the APIs.
+    const bool is_unlike =
+        across_devices && ratio.contrast != Contrast::api && ratio.contrast != Contrast::driver;
     const bool is_extreme = value < 0.1 || value >= 100;
-    return fmt::format("{} {:<7}",
-                       is_extreme ? bench::figures(value) : fmt::format("{:.2f}", value), word);
+    return fmt::format("{} {:<7}", is_extreme ? figures(value) : fmt::format("{:.2f}", value),
+                       is_unlike ? "unlike" : name(ratio.verdict));
   }
   return {};
 }
 
-/// Time, rate, the ratio to its baseline, and the ratio to the other API.
-Cells cells_of(const Record* record) {
-  if (record == nullptr) return {"-", "", "", ""};
-  if (!record->ok()) return {name(record->outcome), "", "", ""};
-  const auto rate = record->gb_s ? bench::figures(*record->gb_s) : "";
-  return {duration(record->wall_ms.value), record->warning.empty() ? rate : "!" + rate,
-          ratio_cell(*record, false), ratio_cell(*record, true)};
+/// The time, the rate, and the two ratios of the first of `rows`.
+Row cells_of(const Rows& rows) {
+  if (rows.empty()) return {"-", "", "", ""};
+  const auto& row = *rows.front();
+  if (!row.ok()) return {name(row.outcome), "", "", ""};
+  return {duration(row.wall_ms.value),
+          (row.warning.empty() ? "" : "!") + (row.gb_s ? figures(*row.gb_s) : ""),
+          ratio_cell(row, false), ratio_cell(row, true)};
 }
 
-void drop_empty_columns(std::vector<Cells>& table) {
-  for (std::size_t column = table.front().size(); column-- > 1;) {
-    const auto is_empty = [&](const Cells& row) { return row[column].empty(); };
-    if (!std::all_of(table.begin() + 1, table.end(), is_empty)) continue;
-    for (auto& row : table) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
-  }
-}
-
-std::vector<std::string> scenario_table(const Experiment& experiment, const Rows& rows,
-                                        const std::vector<std::string>& devices) {
-  std::vector<Cells> table{{rows.front()->scenario, ""}};
+Table step_table(const Rows& of_step, const Devices& devices, const Sizes& sizes) {
+  const auto rows =
+      only(of_step, [&](const Record& row) { return std::ranges::count(devices, row.device) > 0; });
+  Table table{{rows.front()->scenario, ""}};
   for (const auto& device : devices) {
-    table[0].insert(table[0].end(), {device, "GB/s", "ratio       ", "API ratio   "});
-  }
-  for (const auto& variant : distinct(rows, variant_of)) {
-    const auto own = only(rows, [&](const Record& row) { return variant_of(row) == variant; });
-    auto sizes = distinct(own, size_of);
-    const bool runs = std::any_of(own.begin(), own.end(), [](const Record* row) {
-      return row->outcome != bench::Outcome::unsupported;
+    const bool is_driver = any(rows, [&](const Record& row) {
+      return row.device == device &&
+             std::ranges::count(row.ratios, Contrast::driver, &Ratio::contrast) > 0;
     });
-    if (!runs) sizes.resize(1);
-    for (const auto size : sizes) {
-      Cells line{"  " + variant, runs ? size_label(experiment, size) : ""};
+    table.heading.insert(table.heading.end(), {device, "GB/s", "ratio       ",
+                                               is_driver ? "driver ratio" : "API ratio   "});
+  }
+  for (const auto& own : grouped(rows, [](const Record& row) { return Key{variant_of(row)}; })) {
+    const bool runs =
+        any(own, [](const Record& row) { return row.outcome != Outcome::unsupported; });
+    for (const auto& sized : grouped(own, [&](const Record& row) { return Key{sizes.at(&row)}; })) {
+      auto& line = table.rows.emplace_back(
+          Row{"  " + variant_of(*own.front()), runs ? sizes.at(sized.front()) : ""});
       for (const auto& device : devices) {
-        const auto found = only(
-            own, [&](const Record& row) { return row.device == device && size_of(row) == size; });
-        const auto cells = cells_of(found.empty() ? nullptr : found.front());
+        const auto cells =
+            cells_of(only(sized, [&](const Record& row) { return row.device == device; }));
         line.insert(line.end(), cells.begin(), cells.end());
       }
-      table.push_back(std::move(line));
+      if (!runs) break;
     }
   }
-  drop_empty_columns(table);
-  return bench::align(table);
+  return table.without_empty_columns();
 }
 
-/// Those that have ratios to each other come together.
-std::vector<std::vector<std::string>> device_groups(const Rows& rows) {
-  std::vector<std::vector<std::string>> groups;
-  for (const auto& device : distinct(rows, [](const Record& row) { return row.device; })) {
-    const auto is_twin = [&](const std::vector<std::string>& group) {
-      return std::any_of(rows.begin(), rows.end(), [&](const Record* row) {
-        return row->device == device && has_ratio_to(*row, group.front());
+/// Devices with ratios between them, which are one card, come together.
+std::vector<Devices> cards_of(const Rows& rows) {
+  std::vector<Devices> cards;
+  for (const auto& own : grouped(rows, &Record::device)) {
+    auto card = std::ranges::find_if(cards, [&](const Devices& devices) {
+      return any(own, [&](const Record& row) {
+        return std::ranges::any_of(row.ratios, [&](const Ratio& ratio) {
+          return ratio.contrast != Contrast::device && is_on(ratio, devices.front());
+        });
       });
-    };
-    auto group = std::find_if(groups.begin(), groups.end(), is_twin);
-    if (group == groups.end()) group = groups.emplace(group);
-    group->push_back(device);
+    });
+    if (card == cards.end()) card = cards.emplace(card);
+    card->push_back(own.front()->device);
   }
-  return groups;
+  return cards;
 }
 
-std::vector<std::vector<std::string>> scenario_tables(const Experiment& experiment,
-                                                      const Rows& rows) {
-  std::vector<std::vector<std::string>> tables;
-  std::vector<std::string> shown;  // In the last table.
-  const auto table_of = [&](const std::vector<std::string>& devices) {
-    const auto is_shown = [&](const Record& row) {
-      return std::find(devices.begin(), devices.end(), row.device) != devices.end();
-    };
-    return scenario_table(experiment, only(rows, is_shown), devices);
-  };
-  const auto joins_last = [&](std::vector<std::string> devices) {
+std::string tables_of_step(const Rows& rows, const Sizes& sizes) {
+  std::vector<Devices> tables;
+  const auto joins_last = [&](Devices devices) {
     if (tables.empty()) return false;
-    devices.insert(devices.begin(), shown.begin(), shown.end());
-    const auto wider = table_of(devices);
-    const auto is_long = [](const std::string& line) { return line.size() > 100; };
-    if (std::any_of(wider.begin(), wider.end(), is_long)) return false;
-    tables.back() = wider;
-    shown = devices;
+    devices.insert(devices.begin(), tables.back().begin(), tables.back().end());
+    if (width_of(step_table(rows, devices, sizes)) > line_width) return false;
+    tables.back() = devices;
     return true;
   };
-  for (const auto& group : device_groups(rows)) {
-    if (joins_last(group)) continue;
-    for (const auto& device : group) {
-      if (device != group.front() && joins_last({device})) continue;
-      shown = {device};
-      tables.push_back(table_of(shown));
+  for (const auto& card : cards_of(rows)) {
+    if (joins_last(card)) continue;
+    for (const auto& device : card) {
+      if (device == card.front() || !joins_last({device})) tables.push_back({device});
     }
   }
-  return tables;
+  std::string text;
+  for (const auto& devices : tables) text += '\n' + to_text(step_table(rows, devices, sizes));
+  return text;
 }
 
-/// Names that are listed under a key, both in the order of their coming.
-class Lists {
- public:
-  void add(const std::string& key, const std::string& name) {
-    auto known = std::find_if(lists.begin(), lists.end(),
-                              [&](const auto& each) { return each.first == key; });
-    if (known == lists.end()) known = lists.insert(known, {key, {}});
-    add_once(known->second, name);
-  }
-
-  std::vector<std::pair<std::string, std::vector<std::string>>> lists;
-};
-
-std::vector<std::string> fit_table(const std::vector<Fit>& fits) {
-  std::vector<Cells> table{{"fit", "", "", "latency", "GB/s", "half peak at", "error"}};
+std::string fit_table(const std::vector<Fit>& fits) {
+  Table table{{"fit", "", "", "latency", "GB/s", "half peak at", "error"}};
   for (const auto& fit : fits) {
-    table.push_back({"  " + fit.scenario, fit.variant, fit.device, duration(fit.line.latency_ms),
-                     five_figures(fit.line.gb_s),
-                     five_figures(fit.line.half_peak_bytes / kib) + " KiB",
-                     fmt::format("{:.0f}%", 100 * fit.line.error)});
+    table.rows.push_back({"  " + fit.scenario, fit.variant, fit.device,
+                          duration(fit.line.latency_ms), fit.line.gb_s,
+                          five_figures(fit.line.half_peak_bytes / 1024) + " KiB",
+                          fmt::format("{:.0f}%", 100 * fit.line.error)});
   }
-  return bench::align(table, 3);
+  return fits.empty() ? "" : '\n' + to_text(table, 3);
+}
+
+/// For each text that `note` gives, the distinct names of its rows and then that text.
+void add_notes(std::vector<std::string>& notes, const Rows& rows,
+               const std::function<std::string(const Record&)>& name_of,
+               const std::function<std::string(const Record&)>& note) {
+  for (const auto& own : grouped(rows, [&](const Record& row) { return Key{note(row)}; })) {
+    if (note(*own.front()).empty()) continue;
+    std::string names;
+    for (const auto& alike : grouped(own, [&](const Record& row) { return Key{name_of(row)}; })) {
+      names += (names.empty() ? "" : ", ") + name_of(*alike.front());
+    }
+    notes.push_back(names + ": " + note(*own.front()));
+  }
 }
 
 }  // namespace
 
-std::vector<std::string> tables(const Experiment& experiment, const std::vector<Record>& records) {
-  Rows rows;
-  for (const auto& record : records) rows.push_back(&record);
-  std::vector<std::string> lines;
-  const auto add = [&](const std::vector<std::string>& table) {
-    lines.emplace_back();
-    lines.insert(lines.end(), table.begin(), table.end());
-  };
-  for (const auto& scenario : experiment.scenarios) {
-    const auto own = only(rows, [&](const Record& row) { return row.scenario == scenario; });
-    for (const auto& table : scenario_tables(experiment, own)) add(table);
+std::string step_tables(const Experiment& experiment) {
+  Sizes sizes;
+  for (const auto& problem : experiment.problems) {
+    for (const auto* row : problem.rows) sizes[row] = problem.size;
   }
-  if (const auto fits = fit_transfers(records); !fits.empty()) add(fit_table(fits));
-  return lines;
+  std::string text;
+  for (const auto& rows : grouped(experiment.rows, &Record::scenario)) {
+    text += tables_of_step(rows, sizes);
+  }
+  return text + fit_table(fit_transfers(experiment.rows));
 }
 
-std::vector<std::string> notes(const std::vector<Record>& records) {
-  Lists baselines;
-  Lists causes;
-  for (const auto& record : records) {
-    for (const auto& ratio : record.ratios) {
-      if (!is_on(ratio, record.device)) continue;
-      baselines.add(ratio.against.substr(record.device.size() + 1), variant_of(record));
+std::vector<std::string> step_notes(const Rows& rows) {
+  std::vector<std::string> notes;
+  add_notes(notes, timed(rows), variant_of, [](const Record& row) -> std::string {
+    for (const auto& ratio : row.ratios) {
+      if (!is_on(ratio, row.device)) continue;
+      const bool has_label = ratio.against.size() > row.device.size();
+      return "the ratio is to " + ratio.against.substr(has_label ? row.device.size() + 1 : 0);
     }
-    if (!record.ok()) causes.add(record.reason, record.contender);
-    if (!record.warning.empty()) causes.add("! is " + record.warning, record.contender);
-  }
-  std::vector<std::string> lines;
-  lines.reserve(baselines.lists.size() + causes.lists.size());
-  for (const auto& [baseline, variants] : baselines.lists) {
-    lines.push_back(fmt::format("{}: the ratio is to {}", fmt::join(variants, ", "), baseline));
-  }
-  for (const auto& [cause, contenders] : causes.lists) {
-    lines.push_back(fmt::format("{}: {}", fmt::join(contenders, ", "), cause));
-  }
-  return lines;
+    return {};
+  });
+  add_notes(notes, rows, &Record::contender, [](const Record& row) {
+    if (!row.ok()) return without_log(row.reason);
+    return row.warning.empty() ? "" : "! is " + row.warning;
+  });
+  return notes;
 }
 
-}  // namespace crosskern::micro
+}  // namespace crosskern::report

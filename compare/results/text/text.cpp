@@ -1,116 +1,211 @@
-// What `compare` prints without --json.
+#include "compare/results/text/text.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <filesystem>
+#include <set>
+#include <sstream>
 
-#include "compare/results/text/offload.hpp"
-#include "compare/results/text/phases.hpp"
-#include "bench/micro/ceiling.hpp"
-#include "cli/compare.hpp"
-#include "cli/long_run.hpp"
+#include "compare/results/energy.hpp"
+#include "compare/results/findings/words.hpp"
+#include "compare/results/ranking.hpp"
+#include "compare/results/text/summary.hpp"
+#include "compare/results/text/tables.hpp"
 
-namespace crosskern::cli {
+namespace crosskern::report {
 namespace {
 
-void print_lines(const std::vector<std::string>& lines, const char* indent = "") {
-  for (const auto& line : lines) fmt::print("{}{}\n", indent, line);
+/// What a terminal shows with little scrolling.
+constexpr std::size_t most_lines = 70;
+
+std::size_t lines_in(const std::string& text) { return std::ranges::count(text, '\n'); }
+
+std::string paragraphs(std::string_view label, const std::vector<std::string>& sentences) {
+  std::string text;
+  for (const auto& sentence : sentences) text += folded(label, sentence);
+  return text;
 }
 
-void print_energy_key(const std::vector<bench::Record>& records) {
-  const auto any = [&](auto holds) {
-    return std::any_of(records.begin(), records.end(),
-                       [&](const auto& record) { return record.energy && holds(*record.energy); });
+std::string after_empty_line(const std::string& text) { return text.empty() ? text : '\n' + text; }
+
+/// A file of version 0.1.0 has no descriptions, so the parameters stand in.
+std::string heading_of(const Problem& problem) {
+  const auto& row = *problem.rows.front();
+  std::string text = row.description;
+  const auto add = [&](const std::string& words) {
+    if (words.empty() || text.find(words) != std::string::npos) return;
+    text += (text.empty() ? "" : ", ") + words;
   };
-  if (any([](const bench::Energy& energy) { return energy.call.has_value(); })) {
-    print_folded("",
-                 "Energy is that of calls run back to back for seconds, with no sweep between "
-                 "them, and includes idle power.");
+  if (text.empty()) {
+    add(parameter(row, "kernel"));
+    add(std::filesystem::path{parameter(row, "input")}.filename());
+    add(problem.size);
+    add(parameter(row, "routine"));
+    add(parameter(row, "precision"));
+  } else if (problem.size != parameter(row, "size") || !row.parameters.contains("kernel")) {
+    add(problem.size);
   }
-  if (any([](const bench::Energy& energy) { return energy.gain && energy.gain->speedup; })) {
-    print_folded("",
-                 "Speed-up and energy efficiency are the CPU's wall time and energy over the "
-                 "GPU's. 'With the host' adds to the GPU's energy what the host spends meanwhile.");
-  }
-  if (any([](const bench::Energy& energy) { return energy.host_estimate; })) {
-    print_folded("", "est. marks an estimate: the host's energy is --host-watts times the time.");
-  }
+  if (row.parameters.contains("math")) add(parameter(row, "math") + " math");
+  // A kernel's description starts with its name.
+  if (row.parameters.contains("kernel")) return '\n' + folded("== ", text);
+  return '\n' + folded("== ", row.experiment + (text.empty() ? "" : ": ") + text);
 }
 
-void print_step_key(const std::vector<bench::Record>& records) {
-  if (records.front().experiment != name(bench::Workload::turbulence)) return;
-  print_folded(
-      "",
-      "Offloading wins where a speed-up is over 1; cpu is the CPU backend on all cores. "
-      "Only warm overlaps copies with kernels: cold, cached and per-call wait between "
-      "them, so that their phases add up. A row marked pinned has page-locked host arrays.");
+/// The tables that --kernels and --energy ask for.
+std::string asked_tables(const Rows& rows, bool kernels) {
+  return after_empty_line(kernels ? kernel_table(rows) : "") +
+         after_empty_line(energy_table(rows)) + after_empty_line(gain_table(rows)) +
+         paragraphs("  ", energy_remarks(rows));
+}
+
+std::string scenario_heading(const Record& row) {
+  const auto meaning = meaning_of(row.scenario);
+  return '\n' + folded("", row.scenario + (meaning.empty() ? "" : ": ") + meaning);
+}
+
+std::string problem_text(const Problem& problem, bool kernels) {
+  auto text = heading_of(problem);
+  const bool is_ranked = is_sweep(problem.rows);
+  for (const auto& rows : grouped(problem.rows, &Record::scenario)) {
+    text += scenario_heading(*rows.front());
+    if (is_ranked) {
+      text += sweep_table(rows) + asked_tables(rows, false);
+      continue;
+    }
+    text += to_text(phase_table(rows)) + paragraphs("  ", phase_remarks(rows)) +
+            after_empty_line(offload_table(rows)) + after_empty_line(ceiling_table(rows)) +
+            asked_tables(rows, kernels);
+  }
+  const auto errors = is_ranked ? "" : error_table(problem.rows);
+  if (errors.empty()) return text;
+  return text + "\nLargest error, relative to the largest expected value\n" + errors;
+}
+
+std::string key_of(const Rows& rows, const std::vector<Experiment>& experiments) {
+  if (!any(rows, &Record::ok)) return {};
+  std::vector<std::string> sentences;
+  if (!std::ranges::all_of(experiments, &Experiment::has_steps)) {
+    sentences.emplace_back(
+        "Times are those of the median call, and +- is the reach of its 95% interval. n= counts "
+        "samples too few for one: raise --seconds. Ratio and verdict (beyond 2%) set a row against "
+        "the first, which may be other hardware: only a line marked APIs is a verdict on the "
+        "APIs.");
+  }
+  if (std::ranges::any_of(experiments, &Experiment::has_steps)) {
+    sentences.emplace_back(
+        "Times are medians of the host's wall time. A ratio is this time over another; API ratio "
+        "is "
+        "to the same row through the other API on the same device. Faster and slower mean that its "
+        "95% interval lies beyond 2%, and same that it lies within. Unlike marks different "
+        "methods. "
+        "If many are unclear, raise --seconds.");
+  }
+  return '\n' + paragraphs("", sentences) + paragraphs("", energy_key(rows));
+}
+
+/// Each compiler's log once, with its lines as they are.
+std::string logs_of(const Rows& rows) {
+  std::set<std::string> known{""};
+  std::string text;
+  for (const auto* row : only(rows, std::not_fn(&Record::ok))) {
+    const auto [log, is_new] = known.insert(log_in(row->reason));
+    if (!is_new) continue;
+    text += '\n';
+    std::istringstream lines{*log};
+    for (std::string line; std::getline(lines, line);) text += printable(line) + '\n';
+  }
+  return text;
+}
+
+std::string all_tables(const Results& results, bool kernels) {
+  const auto experiments = experiments_of(results);
+  std::string text;
+  for (const auto& experiment : experiments) {
+    if (experiment.has_steps) {
+      const auto& description = experiment.rows.front()->description;
+      text +=
+          '\n' + folded("== ", experiment.name + (description.empty() ? "" : ": ") + description) +
+          step_tables(experiment) + after_empty_line(paragraphs("- ", step_notes(experiment.rows)));
+      continue;
+    }
+    // The kernels between the transforms are what this workload is about.
+    const bool with_kernels = kernels || experiment.name == "hartree-reduction";
+    for (const auto& problem : experiment.problems) text += problem_text(problem, with_kernels);
+  }
+  const auto rows = rows_of(results);
+  return text + logs_of(rows) + key_of(rows, experiments);
+}
+
+/// Whether the tables are what the run was for: one experiment of `bench`, a sweep, or one workload
+/// in one or two scenarios.
+bool asks_for_tables(const std::vector<Experiment>& experiments) {
+  if (experiments.size() != 1) return false;
+  const auto& only_one = experiments.front();
+  return only_one.has_steps || is_sweep(only_one.rows) ||
+         grouped(only_one.rows, &Record::scenario).size() <= 2;
 }
 
 }  // namespace
 
-void print_devices_compared(const Discovery& found) {
-  for (const auto& device : found.devices) {
-    print_folded(fmt::format("{:<10}", device.id),
-                 fmt::format("{} ({})", device.name, device.driver));
+std::string findings_text(const std::vector<std::string>& findings) {
+  std::size_t width = 0;
+  for (const auto& each : findings) width = std::max(width, split_finding(each).topic.size());
+  std::string text;
+  std::string last_topic;
+  for (const auto& each : findings) {
+    const auto [topic, sentence] = split_finding(each);
+    const bool repeats = std::exchange(last_topic, topic) == topic;
+    text += folded(topic.empty() ? "- " : fmt::format("{:<{}}  ", repeats ? "" : topic, width),
+                   sentence);
   }
-  for (const auto& backend : found.unavailable) {
-    print_folded(fmt::format("{:<10}", backend.backend), "absent: " + backend.reason);
+  return text;
+}
+
+std::string findings_markdown(const std::vector<std::string>& findings) {
+  std::string text;
+  for (const auto& each : findings) text += "- " + markdown_text(each) + '\n';
+  return text;
+}
+
+std::string devices_text(const Results& results) {
+  std::string text;
+  for (const auto& device : results.devices) {
+    text += folded(fmt::format("{:<9} ", device.id),
+                   device.name + (device.driver.empty() ? "" : " (" + device.driver + ")"));
   }
-}
-
-void print_workload(const bench::Task& task, const std::string& description) {
-  fmt::print("\n");
-  print_folded(fmt::format("== {}: ", name(task.workload)),
-               fmt::format("{}, {} math", description, bench::name(task.math)));
-}
-
-void print_scenario(bench::Scenario scenario, const std::vector<bench::Record>& records,
-                    bool kernels) {
-  constexpr std::array meanings{
-      "a new process, with our cache and the driver's switched off",
-      "a new process, with our cache and the driver's filled",
-      "the context stays; every call allocates, builds or loads its kernels, and frees",
-      "programs, plans and buffers stay; pageable host arrays go in and out",
-      "the data stay on the device too; a sweep of 128 MiB empties its cache before each call"};
-  fmt::print("\n{}: {}\n", name(scenario), meanings.at(static_cast<std::size_t>(scenario)));
-  print_lines(bench::phase_table(records));
-  for (const auto& sentence : bench::findings(records)) print_folded("  ", sentence);
-  if (kernels) print_lines(bench::kernel_table(records), "    ");
-  for (const auto& table : {bench::offload_table(records), micro::ceiling_table(records),
-                            bench::energy_table(records), bench::gain_table(records)}) {
-    if (!table.empty()) fmt::print("\n");
-    print_lines(table);
+  for (const auto& backend : results.unavailable) {
+    text += folded(fmt::format("{:<9} ", backend.backend), "absent: " + backend.reason);
   }
-  for (const auto& sentence : bench::energy_findings(records)) print_folded("  ", sentence);
+  return text;
 }
 
-void print_errors(const bench::Task& task, const std::vector<bench::Record>& records) {
-  const auto lines = bench::error_table(records);
-  if (lines.empty()) return;
-  fmt::print("\nLargest error against {} in double precision, relative to the largest value\n",
-             is_brams(task.workload) ? "plain loops" : "the CPU backend");
-  print_lines(lines);
+std::string tables_text(const Report& report) { return all_tables(report.results, true); }
+
+std::string to_text(const Report& report, bool details) {
+  const auto& results = report.results;
+  const auto rows = rows_of(results);
+  const auto experiments = experiments_of(results);
+  const bool kernels = std::ranges::count(report.command, "--kernels") > 0;
+  auto opening = findings_text(results.findings);
+  opening += (opening.empty() ? "" : "\n") + devices_text(results);
+  const auto whole = opening + all_tables(results, details || kernels);
+  if (details || asks_for_tables(experiments) || lines_in(whole) <= most_lines) return whole;
+
+  std::string asked;
+  for (const auto& experiment : experiments) {
+    for (const auto& problem : experiment.problems) {
+      for (const auto& own : grouped(problem.rows, &Record::scenario)) {
+        const auto tables = asked_tables(own, kernels);
+        if (tables.empty()) continue;
+        asked += '\n' + folded("== ", problem.title + " in " + own.front()->scenario) +
+                 tables.substr(tables.starts_with('\n') ? 1 : 0);
+      }
+    }
+  }
+  const auto room = most_lines - std::min(most_lines, lines_in(opening));
+  return opening + summary_text(results, experiments, room) + asked +
+         after_empty_line(paragraphs("", energy_key(rows))) + logs_of(rows);
 }
 
-void print_key(const std::vector<bench::Record>& records, std::optional<double> other_load) {
-  const auto on_apis = [](const bench::Record& record) {
-    return std::any_of(record.ratios.begin(), record.ratios.end(),
-                       [](const auto& ratio) { return ratio.contrast == bench::Contrast::api; });
-  };
-  fmt::print("\n");
-  print_folded("",
-               "Times are those of the median call, and +- is the reach of its 95% interval. n= "
-               "counts samples too few for one: raise --seconds. Ratio and verdict (beyond 2%) set "
-               "a row against the first.");
-  print_folded("",
-               std::any_of(records.begin(), records.end(), on_apis)
-                   ? "Only the lines marked APIs set CUDA against OpenCL on one device with one "
-                     "library. Other rows differ in hardware, FFT library or build."
-                   : "No two rows are CUDA and OpenCL on one device with one library, so there "
-                     "is no verdict on the APIs.");
-  print_step_key(records);
-  print_energy_key(records);
-  print_load_warning(other_load);
-}
-
-}  // namespace crosskern::cli
+}  // namespace crosskern::report

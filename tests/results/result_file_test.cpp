@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
 #include <random>
 
 #include "compare/results/system.hpp"
+#include "compare/results/text/text.hpp"
 #include "crosskern/error.hpp"
 #include "tests/formats/gzip.hpp"
 #include "tests/support/files.hpp"
@@ -19,14 +21,14 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 std::filesystem::path kept(std::size_t version, const char* command) {
-  return fmt::format("{}/schema-{}-{}.json", CROSSKERN_RESULTS, version, command);
+  return fmt::format("{}/tests/data/results/schema-{}-{}.json", CROSSKERN_SOURCE, version, command);
 }
 
 class ResultFile : public testing::Test {
  protected:
-  bench::ResultFile read(const std::string& bytes) {
+  report::ResultFile read(const std::string& bytes) {
     write_file(path, bytes);
-    return bench::read_results(path);
+    return report::read_results(path);
   }
 
   void expect_refusal(const std::string& bytes, const std::string& words) {
@@ -47,21 +49,63 @@ class ResultFile : public testing::Test {
 };
 
 TEST_F(ResultFile, OfEveryVersionGivesBackItsRows) {
-  for (std::size_t version = 1; version <= bench::schema_version; ++version) {
+  for (std::size_t version = 1; version <= report::schema_version; ++version) {
     for (const char* command : {"compare", "bench"}) {
-      const auto file = bench::read_results(kept(version, command));
-      EXPECT_EQ(file.document.at("schema"), version);
-      ASSERT_FALSE(file.records.empty());
-      for (std::size_t at = 0; at < file.records.size(); ++at) {
-        const auto& record = file.records[at];
-        EXPECT_EQ(Json::diff(file.document.at("results").at(at), to_json(record)), Json::array());
-        EXPECT_EQ(file.device(record.device).id, record.device);
+      const auto file = report::read_results(kept(version, command));
+      EXPECT_EQ(file.document->at("schema"), version);
+      ASSERT_FALSE(file.report.results.records.empty());
+      EXPECT_THAT(file.report.results.findings, testing::Not(testing::IsEmpty()));
+      const auto written = Json::parse(report::to_json(file.report));
+      for (const auto& change : Json::diff(Json::parse(read_file(file.path)), written)) {
+        EXPECT_EQ(change.at("op"), "add") << change;
       }
     }
   }
 }
 
+TEST_F(ResultFile, KeepsWhichProcessTookEachTurn) {
+  auto report = read(text).report;
+  const Samples samples{{3, {1, 2}}, {3, {4}}, {7, {5}}};
+  report.results.records[0].samples = report.results.host["copy"] = samples;
+  const auto written = Json::parse(report::to_json(report));
+  for (const auto& each : {written.at("results").at(0), written.at("host").at("copy")}) {
+    EXPECT_EQ(each.at("samples_ms"), Json({1, 2, 4, 5}));
+    EXPECT_EQ(each.at("turn_sizes"), Json({2, 1, 1}));
+    EXPECT_EQ(each.at("turn_processes"), Json({3, 3, 7}));
+  }
+  EXPECT_EQ(Json::parse(report::to_json(read(written.dump()).report)), written);
+  expect_refusal(with("/results/0/turn_processes", std::vector(999, 0)), "as long as turn_sizes");
+}
+
+TEST_F(ResultFile, OfTheReleaseCallsTwoDriversNoApis) {
+  auto twin = clean["system"]["devices"][0];
+  auto row = clean["results"][0];
+  const auto id = twin["id"].get<std::string>();
+  twin["id"] = row["device"] = row["contender"] = id.substr(0, id.find(':')) + ":7";
+  row["ratios"] = {
+      {{"against", clean["results"][0]["contender"]}, {"contrast", "api"}, {"ratio", 2}}};
+  clean["system"]["devices"].push_back(twin);
+  clean["results"].push_back(row);
+  const auto file = read(clean.dump());
+  EXPECT_EQ(file.report.results.records.back().ratios.at(0).contrast, Contrast::driver);
+  EXPECT_EQ(file.document->at("results").back().at("ratios").at(0).at("contrast"), "driver");
+}
+
+TEST_F(ResultFile, IsNotReplacedByAPartialRunNorReplacesOtherData) {
+  auto report = read(text).report;
+  report.results.interrupted = true;
+  EXPECT_EQ(report::save(report, path), folder / "results.partial.json");
+  report.results.records.clear();
+  EXPECT_EQ(report::save(report, path), "");
+  EXPECT_EQ(read_file(path), text);
+
+  write_file(folder / "notes", "mine");
+  EXPECT_THROW(read(text).report.results.save(folder / "notes"), InputError);
+  EXPECT_EQ(read_file(folder / "notes"), "mine");
+}
+
 TEST_F(ResultFile, ReadsAlikeAsEditorsAndShellsSaveIt) {
+  const auto whole = *read(text).document;
   std::string windows;
   std::string little = "\xFF\xFE";
   std::string big = "\xFE\xFF";
@@ -71,9 +115,9 @@ TEST_F(ResultFile, ReadsAlikeAsEditorsAndShellsSaveIt) {
     big += {'\0', letter};
   }
   for (const auto& bytes : {windows, "\xEF\xBB\xBF" + windows, little, big, clean.dump()}) {
-    EXPECT_EQ(read(bytes).document, clean);
+    EXPECT_EQ(*read(bytes).document, whole);
   }
-  EXPECT_EQ(read(gzipped(text)).document, clean);
+  EXPECT_EQ(*read(gzipped(text)).document, whole);
 }
 
 TEST_F(ResultFile, KeepsWhatItDoesNotKnow) {
@@ -81,10 +125,10 @@ TEST_F(ResultFile, KeepsWhatItDoesNotKnow) {
   clean["results"][0]["flops"] = 7;
   clean["results"][0]["experiment"] = "later";
   const auto file = read(with("/results/0/parameters/alpha", 0.5));
-  EXPECT_EQ(file.document.at("remark"), "new");
-  EXPECT_EQ(file.document.at("results").at(0).at("flops"), 7);
-  EXPECT_EQ(file.records[0].experiment, "later");
-  EXPECT_EQ(std::get<std::string>(file.records[0].parameters.at("alpha")), "0.5");
+  EXPECT_EQ(file.document->at("remark"), "new");
+  EXPECT_EQ(file.document->at("results").at(0).at("flops"), 7);
+  EXPECT_EQ(file.report.results.records[0].experiment, "later");
+  EXPECT_EQ(std::get<std::string>(file.report.results.records[0].parameters.at("alpha")), "0.5");
 }
 
 TEST_F(ResultFile, IsRefusedWithTheCause) {
@@ -106,7 +150,7 @@ TEST_F(ResultFile, IsRefusedWithTheCause) {
   expect_refusal(with("/results/0/device", "cuda:9"), "an id in system.devices");
 
   std::filesystem::resize_file(path, (std::size_t{256} << 20U) + 1);
-  EXPECT_THAT([&] { bench::read_results(path); }, ThrowsMessage<InputError>(HasSubstr("256 MiB")));
+  EXPECT_THAT([&] { report::read_results(path); }, ThrowsMessage<InputError>(HasSubstr("256 MiB")));
 }
 
 // Each text is malformed too, so a reader that parsed it first would name that instead.
@@ -122,7 +166,7 @@ TEST_F(ResultFile, PastALimitIsRefusedBeforeItIsParsed) {
   expect_refusal("\xFF\xFE" + repeated({'[', '\0'}, 33), "over 32 levels");
 
   const auto text_in_disguise = R"(\")" + repeated("[{:", 1001) + '\\';
-  EXPECT_EQ(read(with("/remark", text_in_disguise)).document.at("remark"), text_in_disguise);
+  EXPECT_EQ(read(with("/remark", text_in_disguise)).document->at("remark"), text_in_disguise);
 }
 
 TEST_F(ResultFile, WithAnyValueSpoiltIsReadOrRefused) {
@@ -134,7 +178,8 @@ TEST_F(ResultFile, WithAnyValueSpoiltIsReadOrRefused) {
     Json::json_pointer place{std::next(flat.begin(), random() % flat.size()).key()};
     if (trial % 3 == 0) place.pop_back();
     try {
-      read(with(place.to_string(), spoilers[random() % spoilers.size()]));
+      report::to_text(read(with(place.to_string(), spoilers[random() % spoilers.size()])).report,
+                      true);
     } catch (const InputError&) {
       ++refused;
     }

@@ -5,9 +5,10 @@
 #include <cmath>
 #include <functional>
 
+#include "tests/results/made_up.hpp"
 #include "tests/support/random.hpp"
 
-namespace crosskern::micro {
+namespace crosskern::report {
 namespace {
 
 /// 8 us and 50 GB/s, whose product is 400 kB.
@@ -56,7 +57,7 @@ TEST(Fit, GivesNothingThatThePointsDoNotSupport) {
 }
 
 TEST(Fit, KeepsWaysApartAndGivesTheHalfPeakAsASize) {
-  std::vector<bench::Record> records;
+  std::vector<Record> records;
   const auto add = [&](const char* scenario, std::size_t size, std::size_t bytes) {
     records.push_back({.experiment = "transfer",
                        .scenario = scenario,
@@ -71,10 +72,10 @@ TEST(Fit, KeepsWaysApartAndGivesTheHalfPeakAsASize) {
     add("both", size, 2 * size);
   }
   add("up", 64, 64);
-  records.back().outcome = bench::Outcome::wrong;
+  records.back().outcome = Outcome::wrong;
   records.back().wall_ms = {};
 
-  const auto fits = fit_transfers(records);
+  const auto fits = fit_transfers(rows_in(records));
   ASSERT_EQ(fits.size(), 2);
   EXPECT_NEAR(fits[0].line.half_peak_bytes, 400e3, 1);
   EXPECT_EQ(fits[1].scenario, "both");
@@ -82,4 +83,4 @@ TEST(Fit, KeepsWaysApartAndGivesTheHalfPeakAsASize) {
 }
 
 }  // namespace
-}  // namespace crosskern::micro
+}  // namespace crosskern::report

@@ -1,14 +1,18 @@
-#include "compare/results/result_file.hpp"
-
+// A saved document, read back.
 #include <algorithm>
-#include <array>
+#include <set>
 
-#include "compare/results/json_file.hpp"
+#include "compare/engine/statistics.hpp"
+#include "compare/results/field.hpp"
+#include "compare/results/result_file.hpp"
+#include "compare/results/rows.hpp"
 #include "compare/results/system.hpp"
-#include "formats/input_file.hpp"
+#include "formats/json_file.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::report {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 constexpr std::size_t most_devices = 256;
 
@@ -53,25 +57,31 @@ Estimate read_estimate(const Field& value, const Field& interval) {
   return estimate;
 }
 
-/// With no `turn_sizes`, nothing says that the samples are independent, so they are one block.
-Blocks read_samples(const Field& samples, const Field& turns) {
+/// With no `turn_sizes`, nothing says that the samples are independent, so they are one turn.
+Samples read_samples(const Field& json) {
   std::vector<double> all;
-  for (const auto& sample : samples.list()) {
+  for (const auto& sample : json["samples_ms"].list()) {
     // A coarse clock can read zero.
     if (all.emplace_back(sample.number()) < 0) sample.reject("a time");
   }
-  if (all.empty()) samples.reject("a list of times, in a row that is ok");
-  if (!turns) return {all};
-  Blocks blocks;
+  const auto sizes = json["turn_sizes"];
+  if (all.empty()) return {};
+  if (!sizes) return {{0, all}};
+  Samples samples;
   std::span rest{all};
-  for (const auto& turn : turns.list()) {
+  for (const auto& turn : sizes.list()) {
     const auto size = turn.whole();
     if (size == 0 || size > rest.size()) turn.reject("from 1 to the number of samples left");
-    blocks.emplace_back(rest.begin(), rest.first(size).end());
+    samples.push_back({0, {rest.begin(), rest.first(size).end()}});
     rest = rest.subspan(size);
   }
-  if (!rest.empty()) turns.reject("one that counts every sample");
-  return blocks;
+  if (!rest.empty()) sizes.reject("one that counts every sample");
+  if (const auto processes = json["turn_processes"]) {
+    const auto list = processes.list();
+    if (list.size() != samples.size()) processes.reject("as long as turn_sizes");
+    for (std::size_t at = 0; at < list.size(); ++at) samples[at].process = list[at].whole();
+  }
+  return samples;
 }
 
 Milliseconds time_or_zero(const Field& json) {
@@ -93,25 +103,29 @@ std::vector<Ratio> read_ratios(const Field& json) {
     const auto contrast = known == contrast_names.end()
                               ? Contrast::mixed
                               : static_cast<Contrast>(known - contrast_names.begin());
-    ratios.push_back(
-        {each["against"].text(), contrast, read_estimate(each["ratio"], each["interval"])});
+    const auto estimate = read_estimate(each["ratio"], each["interval"]);
+    const auto verdict = each["verdict"]
+                             ? static_cast<Verdict>(each["verdict"].index_in(verdict_names))
+                             : engine::verdict(estimate);
+    ratios.push_back({each["against"].text(), contrast, estimate, verdict});
   }
   return ratios;
 }
 
 void read_times(const Field& json, Record& record) {
   record.wall_ms = read_estimate(json["wall_ms"], json["interval_ms"]);
-  record.samples_ms = read_samples(json["samples_ms"], json["turn_sizes"]);
+  record.samples = read_samples(json);
+  if (record.samples.empty()) json["samples_ms"].reject("a list of times, in a row that is ok");
   record.gb_s = json["gb_s"].optional_number();
   record.ceiling_gb_s = json["ceiling_gb_s"].optional_number();
   record.warning = json["warning"].text_or_empty();
   if (const auto phases = json["phases_ms"]) {
-    record.median.wall = Milliseconds{record.wall_ms.value};
     const PhaseReport report{time_or_zero(json["context_ms"]), read_phases(phases), {}, {}};
     if (json["overlapped"].is_true()) {
-      record.serial = Sample{time_or_zero(json["serial_ms"]), report};
+      record.serial = Call{time_or_zero(json["serial_ms"]), report};
     } else {
-      record.median.phases = report;
+      auto& call = record.median.emplace(Call{Milliseconds{record.wall_ms.value}, report});
+      if (json["other_ms"]) call.wall += time_or_zero(json["other_ms"]) - call.other();
     }
   }
   const auto kernels = json["kernels_ms"];
@@ -158,6 +172,7 @@ Record read_record(const Field& json, const std::vector<DeviceInfo>& devices) {
                                    [&](const auto& each) { return each.id == record.device; });
   if (device == devices.end()) json["device"].reject("an id in system.devices");
   if (record.contender.empty()) record.contender = record.device;
+  record.description = json["description"].text_or_empty();
   record.outcome = static_cast<Outcome>(json["status"].index_in(outcome_names));
   record.reason = json["reason"].text_or_empty();
   // That of a wrong row can be any size.
@@ -174,11 +189,10 @@ Record read_record(const Field& json, const std::vector<DeviceInfo>& devices) {
   return record;
 }
 
-void read_content(ResultFile& file) {
-  if (!file.document.is_object() || !file.document.contains("schema")) {
+void check_version(const Field& json) {
+  if (!json.json().is_object() || !json.json().contains("schema")) {
     throw InputError{"is JSON, but no result file: it has no 'schema'"};
   }
-  const Field json{file.document, ""};
   const auto version = json["schema"].whole();
   if (version == 0) json["schema"].reject("1 or more");
   if (version > schema_version) {
@@ -192,35 +206,106 @@ void read_content(ResultFile& file) {
   if (json["results"].json().size() > most_result_rows) {
     throw InputError{fmt::format("is too large: it has over {} rows", most_result_rows)};
   }
+}
+
+Results read_run(const Field& json) {
+  Results results;
   const auto devices = json["system"]["devices"];
   if (!devices || devices.json().size() > most_devices) {
     devices.reject(fmt::format("a list of up to {}", most_devices));
   }
+  std::set<std::string> ids;
   for (const auto& each : devices.list()) {
-    auto device = read_device(each);
-    for (const auto& known : file.devices) {
-      if (known.id == device.id) each["id"].reject("unique");
-    }
-    file.devices.push_back(std::move(device));
+    const auto& id = results.devices.emplace_back(read_device(each)).id;
+    if (!ids.insert(id).second) each["id"].reject("unique");
+    if (const auto flags = each["compiler_flags"]) results.compiler_flags[id] = flags.text();
+  }
+  for (const auto& each : json["unavailable"].list()) {
+    results.unavailable.push_back({each["backend"].text(), each["reason"].text_or_empty()});
   }
   for (const auto& row : json["results"].list()) {
-    file.records.push_back(read_record(row, file.devices));
+    results.records.push_back(read_record(row, results.devices));
   }
-  file.interrupted = json["interrupted"].is_true();
-  file.other_load = json["other_load"].optional_number();
+  for (const auto& work : json["host"].keys())
+    results.host[work] = read_samples(json["host"][work]);
+  for (const auto& each : json["findings"].list()) results.findings.push_back(each.text());
+  results.interrupted = json["interrupted"].is_true();
+  results.other_load = json["other_load"].optional_number();
+  return results;
+}
+
+/// Version 0.1.0 gave the contrast `api` to two drivers of one API, to a build from source against
+/// one made ahead, and to the start of one driver against that of all which a loader finds. Returns
+/// whether any row with such a start in it had that contrast.
+bool correct_contrasts(Results& results, Json& rows) {
+  bool judges_start = false;
+  for (const auto& experiment : experiments_of(results)) {
+    for (const auto& problem : experiment.problems) {
+      for (const auto& [row, other, ratio] : pairs_of(problem.rows, Contrast::api)) {
+        const auto& scenario = row->scenario;
+        auto contrast = scenario == "driver-start" ? Contrast::mixed : Contrast::api;
+        if (parameter(*row, "build") != parameter(*other, "build")) contrast = Contrast::build;
+        if (device_of(results, row->device).backend == device_of(results, other->device).backend) {
+          contrast = Contrast::driver;
+        }
+        judges_start = judges_start || scenario == "cold" || scenario == "cached" ||
+                       scenario == "driver-start";
+
+        const std::size_t index = row - results.records.data();
+        auto& ratios = results.records[index].ratios;
+        for (std::size_t at = 0; at < ratios.size(); ++at) {
+          if (ratios[at].against != ratio.against) continue;
+          ratios[at].contrast = contrast;
+          rows[index]["ratios"][at]["contrast"] = name(contrast);
+        }
+      }
+    }
+  }
+  return judges_start;
+}
+
+Report read_report(Json& document) {
+  const Field json{document, ""};
+  check_version(json);
+  Report report{.results = read_run(json), .time = json["time"].text_or_empty()};
+  for (const auto& word : json["command"].list()) report.command.push_back(word.text());
+  const std::set<std::string> derived{"schema",     "command",     "time",    "findings",
+                                      "other_load", "interrupted", "results", "unavailable",
+                                      "host",       "fits",        "best"};
+  for (const auto& key : json.keys()) {
+    if (!derived.contains(key)) report.extras[key] = document[key].dump();
+  }
+
+  auto& results = report.results;
+  // Every later version writes `host`.
+  const bool is_biased = !json["host"] && correct_contrasts(results, document["results"]);
+  if (!json["findings"]) {
+    results.findings = findings_of(results);
+    if (is_biased) {
+      results.findings.emplace_back(
+          "Take care: The version that wrote this file let a new process start every installed "
+          "driver of an API, so its start-up times may hold other drivers' and judge no API.");
+    }
+    document["findings"] = results.findings;
+  }
+  return report;
 }
 
 }  // namespace
 
-const DeviceInfo& ResultFile::device(const std::string& id) const {
-  return *std::find_if(devices.begin(), devices.end(),
-                       [&](const auto& each) { return each.id == id; });
+Table rows_of_document(const std::string& json_text) {
+  const auto document = Json::parse(json_text, nullptr, false);
+  check_version({document, ""});
+  return results_table(read_run({document, ""}));
 }
 
 ResultFile read_results(const std::filesystem::path& path) {
-  ResultFile file{path, read_json(path)};
-  formats::naming(path, [&] { read_content(file); });
-  return file;
+  const auto document =
+      std::make_shared<Json>(formats::read_json(path, {.rows = most_result_rows}));
+  return formats::naming(path, [&] {
+    return ResultFile{path, document, read_report(*document),
+                      Field{*document, ""}["system"]["traced"].is_true()};
+  });
 }
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::report

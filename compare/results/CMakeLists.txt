@@ -1,0 +1,18 @@
+set(sources
+  document.cpp energy.cpp fit.cpp ranking.cpp reading.cpp report.cpp results_table.cpp rows.cpp
+  spelling.cpp system.cpp table.cpp table_json.cpp
+  findings/costs.cpp findings/findings.cpp findings/gains.cpp findings/words.cpp
+  page/assets.cpp page/page.cpp
+  text/energy.cpp text/phases.cpp text/steps.cpp text/summary.cpp text/text.cpp)
+target_sources(crosskern_compare_objects PRIVATE ${sources})
+
+# These only read and print, and their optimisation delays the first run.
+set_source_files_properties(${sources} TARGET_DIRECTORY crosskern_compare_objects
+  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set_source_files_properties(system.cpp TARGET_DIRECTORY crosskern_compare_objects
+  PROPERTIES COMPILE_DEFINITIONS CROSSKERN_VERSION="${PROJECT_VERSION}")
+
+file(GLOB assets page/*.html page/*.css page/*.js)
+set_source_files_properties(page/assets.cpp TARGET_DIRECTORY crosskern_compare_objects
+  PROPERTIES OBJECT_DEPENDS "${assets}"
+             COMPILE_DEFINITIONS CROSSKERN_REPORT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/page")

@@ -1,0 +1,235 @@
+// The findings by kind of cost.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "compare/results/findings/parts.hpp"
+#include "compare/results/findings/words.hpp"
+#include "compare/results/result_file.hpp"
+#include "compare/results/text/text.hpp"
+
+namespace crosskern::report {
+namespace {
+
+constexpr std::array topics{"Large kernels", "Large calls",  "Large copies", "Short kernels",
+                            "Short calls",   "Small copies", "Each launch",  "Allocating",
+                            "Setting up",    "Start-up",     "Compiling",    "Times"};
+
+constexpr double least_large_copy = 1 << 20;
+
+/// A call is large from either of these on, since overheads of microseconds then matter little.
+constexpr std::size_t least_large_bytes = std::size_t{16} << 20U;
+constexpr double least_large_ms = 5;
+
+enum class Size { largest, large_copy, small_copy };
+
+/// A row of `bench` that stands for a kind of cost.
+struct Probe {
+  const char* topic;
+  const char* experiment;
+  const char* scenario;
+  std::string_view variant;  ///< Empty for any
+  const char* subject;       ///< With {} for the size
+  Size size = Size::largest;
+};
+
+constexpr std::array<Probe, 15> probes{{
+    {"Large kernels", "bandwidth", "copy", "", "a kernel that copies {}"},
+    {"Large kernels", "fft", "single", "", "a transform of {} and back"},
+    {"Large copies", "transfer", "up", "pinned", "a pinned upload of {}", Size::large_copy},
+    {"Large copies", "transfer", "down", "pinned", "a pinned download of {}", Size::large_copy},
+    {"Large copies", "transfer", "up", "pageable", "a pageable upload of {}", Size::large_copy},
+    {"Small copies", "transfer", "up", "pinned", "a pinned upload of {}", Size::small_copy},
+    {"Each launch", "launch", "back-to-back", "queue", "a launch among many"},
+    {"Each launch", "launch", "round-trip", "queue", "a launch and its wait"},
+    {"Allocating", "alloc", "create", "unpooled", "a new buffer of {}"},
+    {"Start-up", "context", "driver-start", "driver-cache", "starting the driver"},
+    {"Start-up", "context", "create", "driver-cache", "creating a context"},
+    {"Start-up", "context", "create", "no-cache", "a context with no cache"},
+    {"Compiling", "compile", "build", "no-cache", "a build with no cache"},
+    {"Compiling", "compile", "build", "driver-cache", "a build from the driver's cache"},
+    {"Compiling", "compile", "build", "our-cache", "a build from our cache"},
+}};
+
+void add_probe(std::vector<Cost>& costs, const Probe& probe, const Experiment& experiment) {
+  auto problems = experiment.by_size();
+  if (probe.size != Size::small_copy) std::ranges::reverse(problems);
+  for (const auto* problem : problems) {
+    const auto rows = only(timed(problem->rows), [&](const Record& row) {
+      const bool is_large = size_of(row) >= least_large_copy;
+      return row.scenario == probe.scenario &&
+             (probe.variant.empty() || variant_of(row) == probe.variant) &&
+             (probe.size == Size::largest || is_large == (probe.size == Size::large_copy));
+    });
+    if (rows.empty()) continue;
+    costs.push_back({probe.topic, fmt::format(fmt::runtime(probe.subject), problem->size), rows});
+    return;
+  }
+}
+
+std::string topic_of(const Rows& rows) {
+  const auto& row = quickest(rows);
+  const bool is_large = row.bytes >= least_large_bytes || row.wall_ms.value >= least_large_ms;
+  if (row.scenario == "resident") return is_large ? "Large kernels" : "Short kernels";
+  if (row.scenario == "warm") return is_large ? "Large calls" : "Short calls";
+  if (row.scenario == "per-call") return "Setting up";
+  if (row.scenario == "cached") return "Start-up";
+  return row.scenario == "cold" ? "Compiling" : "Times";
+}
+
+/// Of several sizes under one topic, the smallest and the largest stand for the rest.
+void add_scenarios(std::vector<Cost>& costs, const Experiment& experiment) {
+  std::map<Key, std::vector<std::size_t>> places;
+  for (const auto* problem : experiment.by_size()) {
+    for (const auto& rows : grouped(timed(problem->rows), &Record::scenario)) {
+      const auto& scenario = rows.front()->scenario;
+      Cost cost{topic_of(rows), problem->title + (scenario.empty() ? "" : " in " + scenario), rows};
+      auto& own = places[{cost.topic, scenario}];
+      if (own.size() < 2) {
+        own.push_back(costs.size());
+        costs.emplace_back();
+      }
+      costs[own.back()] = std::move(cost);
+    }
+  }
+}
+
+/// The subject, with what tells `row` from the other rows of its device, and its rate.
+std::string subject_of(const Cost& cost, const Record& row, const Record& other) {
+  std::vector<std::string> details;
+  if (only(cost.rows, [&](const Record& each) { return each.device == row.device; }).size() > 1) {
+    auto label = parameter(row, "setting");
+    if (label.empty())
+      label = std::min(variant_of(row), variant_of(other),
+                       [](auto& a, auto& b) { return a.size() < b.size(); });
+    if (!label.empty()) details.push_back(label);
+  }
+  const auto rate = std::max(row.gb_s, other.gb_s);
+  if (rate && size_of(row) >= least_large_copy && row.parameters.contains("variant")) {
+    details.push_back(number_text(*rate) + " GB/s");
+  }
+  return cost.subject + (details.empty() ? "" : " (" + listed(details) + ")");
+}
+
+/// With its cache off, a driver may compile for itself while it creates a context.
+std::string cold_remark(const Pair& pair) {
+  const auto& [row, other, ratio] = pair;
+  const bool states_gap = !ratio.estimate.interval || ratio.verdict == Verdict::faster ||
+                          ratio.verdict == Verdict::slower;
+  if (!states_gap || row->scenario != "cold" || !row->median || !other->median) return {};
+  const double share = (row->median->phases.context - other->median->phases.context) /
+                       (row->median->wall - other->median->wall);
+  return share > 0.5 ? ", mostly in opening the device" : "";
+}
+
+std::string introduction(const DeviceInfo& a, const DeviceInfo& b, Contrast contrast) {
+  if (contrast == Contrast::api) {
+    return finding("Two APIs", fmt::format("{} ({}) against {} ({}) on {}", api_label(a.backend),
+                                           a.id, api_label(b.backend), b.id, a.name));
+  }
+  return finding("Two drivers", fmt::format("{} ({}) against {} ({}), both {}", a.id, a.driver,
+                                            b.id, b.driver, device_title(a)));
+}
+
+/// A block of findings for each two devices. Returns whether there was any.
+bool add_verdicts(Findings& findings, const Results& results, const std::vector<Cost>& costs,
+                  Contrast contrast) {
+  std::map<std::pair<std::string, std::string>, std::map<const Cost*, std::vector<Pair>>> blocks;
+  for (const auto& cost : costs) {
+    for (const auto& pair : pairs_of(cost.rows, contrast)) {
+      blocks[std::minmax(pair.row->device, pair.other->device)][&cost].push_back(pair);
+    }
+  }
+  const auto name_of = [&](const Record& row) {
+    return contrast == Contrast::api ? api_label(device_of(results, row.device).backend)
+                                     : row.device;
+  };
+  for (const auto& [ids, block] : blocks) {
+    findings.push_back(
+        introduction(device_of(results, ids.first), device_of(results, ids.second), contrast));
+    for (const auto& [cost, pairs] : block) {
+      const auto& pair = quickest(pairs);
+      findings.push_back(
+          finding(cost->topic,
+                  fmt::format("For {}, {}", subject_of(*cost, *pair.row, *pair.other),
+                              gap_words(pair, name_of(*pair.row), name_of(*pair.other), false) +
+                                  cold_remark(pair))));
+    }
+  }
+  return !blocks.empty();
+}
+
+/// The quickest row of each device. Offloading has the CPU backend's time of a workload.
+std::string times_of(const Results& results, const Cost& cost) {
+  const bool has_phases = any(cost.rows, [](const Record& row) { return row.median.has_value(); });
+  const auto devices =
+      grouped(has_phases ? on_main_devices(results, cost.rows) : cost.rows, &Record::device);
+  std::vector<std::string> clauses;
+  for (const auto& rows : devices) {
+    const auto& row = quickest(rows);
+    clauses.push_back(short_name(results, row.device) + (clauses.empty() ? " takes " : " ") +
+                      time_words(row));
+  }
+  if (devices.size() > 1) return fmt::format("For {}, {}", cost.subject, listed(clauses, 4));
+  const auto& row = quickest(devices.front());
+  auto text = fmt::format("For {}, {}", subject_of(cost, row, row), clauses.front());
+  if (!row.median || row.serial) return text;
+  const auto part = largest_part(row);
+  return text + fmt::format("; {} is {:.0f}%", part.name, part.percent);
+}
+
+/// For the call with copies that moves most bytes, or else for any.
+void add_largest_phase(Findings& findings, const Results& results, const std::vector<Cost>& costs) {
+  std::map<std::pair<bool, std::size_t>, std::string> texts;
+  for (const auto& cost : costs) {
+    const auto& row = quickest(on_main_devices(results, cost.rows));
+    if (!row.median || row.serial) continue;
+    const auto part = largest_part(row);
+    texts[{row.scenario == "warm", row.bytes}] =
+        fmt::format("For {}, {} is {:.0f}% of the call through {}", cost.subject, part.name,
+                    part.percent, short_name(results, row.device));
+  }
+  if (!texts.empty()) findings.push_back(finding("Largest phase", texts.rbegin()->second));
+}
+
+}  // namespace
+
+std::vector<Cost> costs_of(const std::vector<Experiment>& experiments) {
+  std::multimap<std::ptrdiff_t, Cost> by_topic;
+  for (const auto& experiment : experiments) {
+    std::vector<Cost> own;
+    for (const auto& probe : probes) {
+      if (experiment.name == probe.experiment) add_probe(own, probe, experiment);
+    }
+    if (own.empty()) add_scenarios(own, experiment);
+    for (auto& cost : own) {
+      const auto place = std::find(topics.begin(), topics.end(), cost.topic) - topics.begin();
+      by_topic.emplace(place, std::move(cost));
+    }
+  }
+  std::vector<Cost> costs;
+  costs.reserve(by_topic.size());
+  for (auto& each : by_topic) costs.push_back(std::move(each.second));
+  return costs;
+}
+
+void add_costs(Findings& findings, const Results& results, const std::vector<Cost>& costs) {
+  if (costs.empty()) return;
+  const bool has_apis = add_verdicts(findings, results, costs, Contrast::api);
+  const bool has_drivers = add_verdicts(findings, results, costs, Contrast::driver);
+  if (has_apis || has_drivers) add_largest_phase(findings, results, costs);
+  if (has_apis) return;
+  if (!has_drivers) {
+    std::vector<std::string> titles;
+    for (const auto& rows : grouped(timed(rows_of(results)), &Record::device)) {
+      titles.push_back(device_title(device_of(results, rows.front()->device)));
+    }
+    findings.push_back(finding("Measured", listed(titles, 4)));
+    for (const auto& cost : costs) findings.push_back(finding(cost.topic, times_of(results, cost)));
+  }
+  findings.push_back(finding(
+      "Two APIs", "There is no verdict on the APIs: no two rows differ in their API alone"));
+}
+
+}  // namespace crosskern::report

@@ -1,0 +1,38 @@
+#pragma once
+// The parts of findings_of(). Each adds what the run has rows for.
+
+#include <string>
+#include <vector>
+
+#include "compare/results/rows.hpp"
+
+namespace crosskern::report {
+
+using Findings = std::vector<std::string>;
+
+/// The rows, on all devices, that show one kind of cost.
+struct Cost {
+  std::string topic;    ///< The kind: "Large copies"
+  std::string subject;  ///< What the rows time: "a pinned upload of 256 MiB"
+  Rows rows;            ///< They have times, and are of one problem and scenario
+};
+
+/// What the findings rest on, from the costs of much work to those of starting.
+std::vector<Cost> costs_of(const std::vector<Experiment>& experiments);
+
+/// Each cost through two APIs or two drivers, or where the run has no such pair, its time.
+void add_costs(Findings& findings, const Results& results, const std::vector<Cost>& costs);
+
+/// What other installed drivers add to start-up, and the verdicts on builds, libraries and methods.
+void add_contrasts(Findings& findings, const Results& results,
+                   const std::vector<Experiment>& experiments);
+
+/// What a program gains by keeping things between calls.
+void add_levers(Findings& findings, const Results& results,
+                const std::vector<Experiment>& experiments);
+
+void add_offloading(Findings& findings, const Results& results, const Experiment& experiment);
+void add_best_settings(Findings& findings, const Results& results, const Experiment& experiment);
+void add_energy(Findings& findings, const Experiment& experiment);
+
+}  // namespace crosskern::report
