@@ -12,11 +12,12 @@ if(NOT TARGET crosskern::crosskern)
   enable_testing()
 endif()
 
-# Each example checks its own result, on the default device.
-foreach(name hartree kernel mxdefm turbulence)
+# Each example checks its own result: `compare` on every device, and the others on the default one.
+set(compare_arguments compare.json 0)
+foreach(name compare hartree kernel mxdefm turbulence)
   add_executable(example-${name} ${name}.cpp)
   target_link_libraries(example-${name} PRIVATE crosskern::crosskern)
-  add_test(NAME Example.${name} COMMAND example-${name})
+  add_test(NAME Example.${name} COMMAND example-${name} ${${name}_arguments})
   set_tests_properties(Example.${name} PROPERTIES
     ENVIRONMENT "CROSSKERN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;CROSSKERN_DEVICE=")
 endforeach()

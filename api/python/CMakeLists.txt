@@ -4,11 +4,12 @@ find_package(nanobind REQUIRED CONFIG)
 
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")  # Our warnings are not for nanobind's code.
 nanobind_add_module(crosskern_python NB_SUPPRESS_WARNINGS NB_DOMAIN crosskern
-  core/hartree.cpp core/kernels.cpp core/module.cpp core/operand.cpp core/turbulence.cpp)
+  core/benchmark.cpp core/compare.cpp core/hartree.cpp core/kernels.cpp core/module.cpp
+  core/operand.cpp core/turbulence.cpp)
 get_directory_property(warnings DIRECTORY ${PROJECT_SOURCE_DIR} COMPILE_OPTIONS)
 target_compile_options(crosskern_python PRIVATE ${warnings})
 target_compile_definitions(crosskern_python PRIVATE CROSSKERN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(crosskern_python PRIVATE crosskern crosskern_internal)
+target_link_libraries(crosskern_python PRIVATE crosskern crosskern_output)
 add_dependencies(crosskern_python crosskern_cli)
 set_target_properties(crosskern_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $ORIGIN/lib)
 

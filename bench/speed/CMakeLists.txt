@@ -1,12 +1,10 @@
 find_package(benchmark QUIET)
 add_feature_info(Benchmarks benchmark_FOUND "the program crosskern-speed (libbenchmark-dev)")
 if(benchmark_FOUND)
-  add_executable(crosskern-speed duel.cpp hartree.cpp launch.cpp main.cpp mxdefm.cpp
-    accuracy.cpp advice.cpp case.cpp fused.cpp harness.cpp micro.cpp transfer_engine.cpp turbulence.cpp)
-  target_link_libraries(crosskern-speed PRIVATE crosskern_micro benchmark::benchmark)
+  add_executable(crosskern-speed accuracy.cpp advice.cpp case.cpp contest.cpp fused.cpp harness.cpp
+    hartree.cpp launch.cpp main.cpp micro.cpp mxdefm.cpp transfer_engine.cpp turbulence.cpp verdicts.cpp)
+  target_link_libraries(crosskern-speed PRIVATE crosskern_advice crosskern_benchmarks benchmark::benchmark)
   add_dependencies(crosskern-speed crosskern_cli crosskern_native_fft)
-  # Most of this file is JSON.
-  set_source_files_properties(accuracy.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endif()
 
 find_program(GFORTRAN gfortran)
@@ -20,7 +18,6 @@ if(benchmark_FOUND AND GFORTRAN)
     DEPENDS fortran_loops.f90
     VERBATIM)
   target_sources(crosskern-speed PRIVATE cpu_turbulence.cpp ${CMAKE_CURRENT_BINARY_DIR}/fortran_loops.o)
-  target_link_libraries(crosskern-speed PRIVATE crosskern_reference)
   set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS CROSSKERN_FORTRAN)
 endif()
 

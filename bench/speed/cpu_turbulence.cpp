@@ -1,12 +1,11 @@
 // The CPU backend on one thread against plain Fortran loops, on the same arrays.
 #include <fmt/format.h>
 
+#include "bench/speed/contest.hpp"
+#include "crosskern/error.hpp"
 #include "workloads/turbulence/benchmark/reference/case.hpp"
 #include "workloads/turbulence/benchmark/reference/check.hpp"
-#include "bench/speed/case.hpp"
-#include "bench/speed/duel.hpp"
 #include "workloads/turbulence/benchmark/synthetic.hpp"
-#include "crosskern/error.hpp"
 
 // fortran_loops.f90
 extern "C" {
@@ -67,23 +66,23 @@ FortranSetup setup_of(const TurbulenceCase& c) {
           s.floor_strength};
 }
 
-/// Both sides must first agree with the reference, in every cell.
-void contest(benchmark::State& state, const TurbulenceCase& input, Outputs& outputs,
-             const Side& ours, const Side& fortran) {
+/// Both must first agree with the reference, in every cell.
+void contest(benchmark::State& state, const Context& context, const TurbulenceCase& input,
+             Outputs& outputs, const Contestant& ours, const Contestant& fortran) {
   reference::Outputs views;
   std::copy(outputs.begin(), outputs.end(), views.begin());
-  for (const auto* side : {&ours, &fortran}) {
+  for (const auto* contestant : {&ours, &fortran}) {
     for (auto& output : outputs) std::fill(output.begin(), output.end(), 0.F);
-    side->run();
+    contestant->run();
     for (const auto& verdict : reference::check(reference::problem_of(input), views)) {
       if (const auto& wrong = verdict.mismatch) {
         throw Error{fmt::format("{} gives {} in cell {}, not {}",
-                                side == &ours ? "the CPU backend" : "Fortran", wrong->found,
+                                contestant == &ours ? "the CPU backend" : "Fortran", wrong->found,
                                 wrong->cell, wrong->expected.value)};
       }
     }
   }
-  const auto ms = duel(state, {ours, fortran});
+  const auto ms = median_times(state, context, {ours, fortran}, 0.5);
   state.counters["ours_ms"] = ms[0];
   state.counters["fortran_ms"] = ms[1];
   state.counters["of_fortran"] = ms[0] / ms[1];
@@ -112,7 +111,7 @@ void mxdefm(benchmark::State& state, Closure closure) {
                    c.horizontal_deformation.data(), c.density.data(), c.vertical_deformation.data(),
                    c.buoyancy.data(), km_h.data(), km_v.data(), kh_v.data(), ri.data());
   };
-  contest(state, c, out, {ours}, {fortran});
+  contest(state, context, c, out, {ours}, {fortran});
 }
 
 void tkemy(benchmark::State& state) {
@@ -136,7 +135,7 @@ void tkemy(benchmark::State& state) {
                   c.buoyancy.data(), c.density.data(), km_v.data(), kh_v.data(), ke_v.data(),
                   tket.data());
   };
-  contest(state, c, out, {ours}, {fortran});
+  contest(state, context, c, out, {ours}, {fortran});
 }
 
 }  // namespace
@@ -144,11 +143,11 @@ void tkemy(benchmark::State& state) {
 void add_fortran_cases() {
   for (const int option : {1, 2, 3}) {
     add_guarded_case(
-        fmt::format("fortran/mxdefm/option_{}", option), 100,
+        fmt::format("fortran/mxdefm/option_{}", option), 1,
         [=](benchmark::State& state) { mxdefm(state, static_cast<Closure>(option)); },
         benchmark::kMillisecond);
   }
-  add_guarded_case("fortran/tkemy", 100, tkemy, benchmark::kMillisecond);
+  add_guarded_case("fortran/tkemy", 1, tkemy, benchmark::kMillisecond);
 }
 
 }  // namespace crosskern::speed

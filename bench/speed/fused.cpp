@@ -7,8 +7,8 @@
 #include <map>
 #include <numbers>
 
-#include "compare/engine/sampling.hpp"
 #include "bench/speed/restorable.hpp"
+#include "compare/engine/clock.hpp"
 #include "crosskern/error.hpp"
 #include "runtime/libraries.hpp"
 
@@ -24,9 +24,9 @@ double mean_with(const std::string& group, double speed_up) {
 }
 
 template <class Real>
-void resident(benchmark::State& state, Arena& arena, HartreeOptions options,
+void resident(benchmark::State& state, OpenDevice& open, HartreeOptions options,
               const std::string& group) {
-  auto& context = arena.context();
+  auto& context = open.context();
   std::vector<HartreeSolver<Real>> solvers;
   solvers.emplace_back(context, options);
   for (const auto& library : detail::fft_libraries(context.device().backend)) {
@@ -36,17 +36,18 @@ void resident(benchmark::State& state, Arena& arena, HartreeOptions options,
     solvers.emplace_back(context, options);
   }
 
-  Restorable<Real> array{arena, solvers.front().size()};
+  Restorable<Real> array{open, solvers.front().size()};
   std::vector<double> energies(solvers.size());
-  std::vector<Side> sides;
-  sides.reserve(solvers.size());
+  std::vector<Contestant> contestants;
+  contestants.reserve(solvers.size());
   for (std::size_t at = 0; at < solvers.size(); ++at) {
-    sides.push_back(
+    contestants.push_back(
         {[&, at] { energies[at] = solvers[at].solve(array.view(), array.view()).energy; },
          [&] { array.restore(); }});
   }
-  for (auto& copy : copies(arena, 2 * array.view().size() * sizeof(Real))) sides.push_back(copy);
-  const auto ms = duel(state, sides);
+  for (auto& copy : copies(open, 2 * array.view().size() * sizeof(Real)))
+    contestants.push_back(copy);
+  const auto ms = median_times(state, context, contestants);
 
   double quickest = HUGE_VAL;
   for (std::size_t at = 0; at < solvers.size(); ++at) {
@@ -63,23 +64,24 @@ void resident(benchmark::State& state, Arena& arena, HartreeOptions options,
   array.restore();
   context.set_timing(Timing::device);
   context.reset_phases();
-  sides.front().run();
+  contestants.front().run();
   context.set_timing(Timing::off);
   for (const auto& [kernel, time] : context.phases().kernels) state.counters[kernel] = time.count();
 }
 
 template <class Real>
-void warm(benchmark::State& state, Arena& arena, const HartreeOptions& options) {
-  auto& context = arena.context();
+void warm(benchmark::State& state, OpenDevice& open, const HartreeOptions& options) {
+  auto& context = open.context();
   HartreeSolver<Real> solver{context, options};
   PinnedBuffer<Real> density{context, solver.size()};
   PinnedBuffer<Real> potential{context, solver.size()};
   Buffer<Real> device{context, solver.size()};
   for (std::size_t at = 0; at < density.size(); ++at) density[at] = bench::noise(at);
-  const auto ms = duel(state, {{[&] { solver.solve(density, potential); }}, {[&] {
-                                 context.queue().upload_async(density, device);
-                                 context.queue().download(device, potential);
-                               }}});
+  const auto ms = median_times(state, context, {{[&] { solver.solve(density, potential); }}, {[&] {
+                                                  context.queue().upload_async(density, device);
+                                                  context.queue().download(device, potential);
+                                                }}},
+                               0.6);  // A run moves 1 or 2 GiB over the link.
   state.counters["ours_ms"] = ms[0];
   state.counters["copies_ms"] = ms[1];
   state.counters["over_copies"] = ms[0] / ms[1];
@@ -134,13 +136,13 @@ class Waves {
   std::array<Mesh, 3> waves_{{{3, 50, 41}, {61, 7, 17}, {29, 37, 43}}};
 };
 
-void huge(benchmark::State& state, Arena& arena) {
+void huge(benchmark::State& state, OpenDevice& open) {
   constexpr std::size_t n = 1350;
   const Mesh mesh{n, n, n};
   const auto cell = bench::synthetic_cell(mesh);
-  auto& queue = arena.context().queue();
-  HartreeSolver<float> solver{arena.context(), {.cell = cell, .mesh = mesh, .fft = "fused"}};
-  Buffer<float> array{arena.context(), solver.size()};
+  auto& queue = open.context().queue();
+  HartreeSolver<float> solver{open.context(), {.cell = cell, .mesh = mesh, .fft = "fused"}};
+  Buffer<float> array{open.context(), solver.size()};
   const Waves waves{n, cell[0][0]};
   std::vector<float> expected;
   for (std::size_t j3 = 0; j3 < n; ++j3) {
@@ -148,12 +150,10 @@ void huge(benchmark::State& state, Arena& arena) {
     queue.upload(expected, array, j3 * n * n);
   }
 
+  // The solve is checked, not sampled: its input takes seconds to make, and is overwritten.
   double energy = 0;
-  while (state.KeepRunning()) {
-    const auto began = bench::steady_now();
-    energy = solver.solve(array, array).energy;
-    state.SetIterationTime((bench::steady_now() - began).count() / 1000);
-  }
+  const auto time = engine::time_of([&] { energy = solver.solve(array, array).energy; });
+  while (state.KeepRunning()) state.SetIterationTime(time.count() / 1000);
 
   std::vector<float> actual(n * n);
   float largest = 0;
@@ -185,11 +185,11 @@ void add_cases(const DeviceInfo& device, const char* precision) {
         .cell = bench::synthetic_cell(mesh), .mesh = mesh, .layout = layout, .fft = "fused"};
     if (group == "hexagonal")
       options.cell[1] = {-options.cell[0][0] / 2, options.cell[0][0] * std::sqrt(0.75), 0};
-    add_case(fmt::format("fused/{}/{}/{}", group, fmt::join(mesh, "x"), precision), device,
-             mesh[2] <= 300 ? 100 : 20, [=](benchmark::State& state, Arena& arena) {
-               if (group == "warm") return warm<Real>(state, arena, options);
-               resident<Real>(state, arena, options, group);
-             });
+    add_contest(fmt::format("fused/{}/{}/{}", group, fmt::join(mesh, "x"), precision), device,
+                [=](benchmark::State& state, OpenDevice& open) {
+                  if (group == "warm") return warm<Real>(state, open, options);
+                  resident<Real>(state, open, options, group);
+                });
   };
   for (const std::size_t n : {96U, 120U, 180U, 256U, 300U, 480U, 512U, 630U}) {
     add(n < 256 ? "everyday" : "padded", {n, n, n}, Layout::padded);
@@ -205,7 +205,7 @@ void add_cases(const DeviceInfo& device, const char* precision) {
 void add_fused_cases(const DeviceInfo& device) {
   add_cases<float>(device, "single");
   add_cases<double>(device, "double");
-  add_case("fused/huge", device, 1, huge);
+  add_contest("fused/huge", device, huge);
 }
 
 }  // namespace crosskern::speed

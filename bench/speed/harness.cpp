@@ -1,11 +1,6 @@
 // What `crosskern kernel` reports for the SAXPY example, against the same kernel run natively.
-#include <fstream>
-#include <nlohmann/json.hpp>
-
-#include "compare/engine/process.hpp"
-#include "bench/speed/duel.hpp"
-#include "bench/speed/micro.hpp"
-#include "crosskern/error.hpp"
+#include "bench/speed/contest.hpp"
+#include "compare/results/result_file.hpp"
 
 namespace crosskern::speed {
 namespace {
@@ -15,25 +10,21 @@ constexpr unsigned elements = 1U << 26U;
 double reported_ms(const DeviceInfo& device, const std::filesystem::path& folder) {
   const std::filesystem::path command = command_path();
   const auto spec = command.parent_path() / "../share/crosskern/kernels/saxpy/saxpy.toml";
-  bench::Process process{
+  run_program(
       {command, "kernel", spec, "--set", "n=" + std::to_string(elements), "--device", device.id,
        "--scenario", "resident", "--seconds", "1", "--save", folder / "saxpy.json"},
-      folder / "saxpy.log"};
-  if (const auto ending = process.wait())
-    throw DeviceError{"crosskern kernel ended with " + *ending};
-  return nlohmann::json::parse(std::ifstream{folder / "saxpy.json"})
-      .at("results")
-      .at(0)
-      .at("wall_ms");
+      folder / "saxpy.log");
+  return report::read_results(folder / "saxpy.json").report.results.records.at(0).wall_ms.value;
 }
 
 }  // namespace
 
 void add_harness_cases(const DeviceInfo& device, const std::filesystem::path& folder) {
-  add_case("harness/saxpy", device, 200, [=](benchmark::State& state, Arena& arena) {
+  add_contest("harness/saxpy", device, [=](benchmark::State& state, OpenDevice& open) {
     const double reported = reported_ms(device, folder);
-    const auto ms = duel(
-        state, {{arena.baselines().saxpy(arena.native_queue(), elements), [&] { arena.sweep(); }}});
+    const auto ms = median_times(
+        state, open.context(),
+        {{open.baselines().saxpy(open.native_queue(), elements), [&] { open.sweep(); }}});
     state.counters["reported_ms"] = reported;
     state.counters["native_ms"] = ms[0];
     state.counters["ratio"] = reported / ms[0];

@@ -1,11 +1,11 @@
 // What the layer adds to a launch, with timing off.
-#include "bench/speed/duel.hpp"
+#include "bench/speed/contest.hpp"
 
 namespace crosskern::speed {
 namespace {
 
-void launches(benchmark::State& state, Arena& arena, std::size_t count) {
-  auto& context = arena.context();
+void launches(benchmark::State& state, OpenDevice& open, std::size_t count) {
+  auto& context = open.context();
   const Source source{.cuda = R"(extern "C" __global__ void empty(float*, int, float) {})",
                       .opencl = "kernel void empty(global float* data, int count, float value) {}"};
   const auto kernel = Program{context, source}.kernel("empty");
@@ -16,7 +16,8 @@ void launches(benchmark::State& state, Arena& arena, std::size_t count) {
     }
     context.queue().finish();
   };
-  const auto ms = duel(state, {{ours}, {arena.baselines().launches(arena.native_queue(), count)}});
+  const auto ms = median_times(state, context,
+                               {{ours}, {open.baselines().launches(open.native_queue(), count)}});
   const double to_us = 1000 / static_cast<double>(count);
   state.counters["ours_us"] = ms[0] * to_us;
   state.counters["native_us"] = ms[1] * to_us;
@@ -26,10 +27,10 @@ void launches(benchmark::State& state, Arena& arena, std::size_t count) {
 }  // namespace
 
 void add_launch_cases(const DeviceInfo& device) {
-  add_case("launch/round_trip", device, 5000,
-           [](benchmark::State& state, Arena& arena) { launches(state, arena, 1); });
-  add_case("launch/back_to_back", device, 200,
-           [](benchmark::State& state, Arena& arena) { launches(state, arena, 500); });
+  add_contest("launch/round_trip", device,
+              [](benchmark::State& state, OpenDevice& open) { launches(state, open, 1); });
+  add_contest("launch/back_to_back", device,
+              [](benchmark::State& state, OpenDevice& open) { launches(state, open, 500); });
 }
 
 }  // namespace crosskern::speed

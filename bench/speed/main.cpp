@@ -4,10 +4,9 @@
 
 #include <cstdlib>
 
-#include "bench/micro/experiments.hpp"
-#include "compare/engine/process.hpp"
-#include "bench/speed/duel.hpp"
-#include "bench/speed/micro.hpp"
+#include "bench/speed/cases.hpp"
+#include "compare/engine/registry.hpp"
+#include "compare/engine/run_folder.hpp"
 #include "crosskern/error.hpp"
 
 namespace {
@@ -22,38 +21,31 @@ std::vector<crosskern::DeviceInfo> chosen_devices() {
   return devices;
 }
 
-crosskern::micro::Settings lab_settings(const std::filesystem::path& folder) {
-  crosskern::micro::Settings settings{
-      .devices = chosen_devices(),
-      .child_command = {crosskern::speed::command_path(), "bench", crosskern::micro::child_option},
-      .folder = folder};
-  if (std::getenv("CROSSKERN_DEVICE") == nullptr) settings.host = crosskern::find_device("cpu");
-  return settings;
-}
-
 }  // namespace
 
 int main(int argc, char** argv) try {
+  crosskern::serve_workers(crosskern::engine::make_registered);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  const crosskern::bench::PrivateCaches caches;
-  crosskern::micro::Lab lab{lab_settings(caches.folder())};
-  for (const auto& device : lab.settings().devices) {
+  const crosskern::engine::RunFolder folder;
+  folder.take_caches();
+  const auto devices = chosen_devices();
+  crosskern::speed::add_advice_cases(devices);
+  for (const auto& device : devices) {
     benchmark::AddCustomContext(device.id, device.name + ", " + device.driver);
-    crosskern::speed::add_advice_cases(device);
     crosskern::speed::add_launch_cases(device);
     crosskern::speed::add_mxdefm_cases(device);
     crosskern::speed::add_turbulence_cases(device);
     crosskern::speed::add_hartree_cases(device);
     crosskern::speed::add_fused_cases(device);
-    crosskern::speed::add_harness_cases(device, caches.folder());
+    crosskern::speed::add_harness_cases(device, folder.path());
     crosskern::speed::add_transfer_engine_cases(device);
   }
 #ifdef CROSSKERN_FORTRAN
   crosskern::speed::add_fortran_cases();
 #endif
-  crosskern::speed::add_experiment_cases(lab);
-  crosskern::speed::add_accuracy_cases(lab.settings());
+  crosskern::speed::add_experiment_cases(devices, std::getenv("CROSSKERN_DEVICE") == nullptr);
+  crosskern::speed::add_accuracy_cases(devices, folder.path());
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return 0;

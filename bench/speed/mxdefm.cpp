@@ -1,14 +1,14 @@
 // MXDEFM on the operational grid, resident, against a device copy of as many bytes.
 #include <algorithm>
 
-#include "bench/speed/duel.hpp"
+#include "bench/speed/contest.hpp"
 #include "workloads/turbulence/benchmark/synthetic.hpp"
 
 namespace crosskern::speed {
 namespace {
 
-void mxdefm(benchmark::State& state, Arena& arena, Closure closure, bool fills) {
-  auto& context = arena.context();
+void mxdefm(benchmark::State& state, OpenDevice& open, Closure closure, bool fills) {
+  auto& context = open.context();
   static auto input = bench::synthetic_turbulence(45, 1360, 1480, Closure::anisotropic);
   input.settings.closure = closure;
   input.settings.fill = fills ? std::optional{0.0F} : std::nullopt;
@@ -28,13 +28,13 @@ void mxdefm(benchmark::State& state, Arena& arena, Closure closure, bool fills) 
   Mxdefm routine{context, input.grid(), input.settings};
 
   const std::size_t bytes = size * (horizontal ? 12 : 32);
-  auto sides = copies(arena, bytes);
+  auto contestants = copies(open, bytes);
   const auto ours = [&] {
     routine.run({in[0], in[1], in[2], in[3], out[0], out[1], out[2], out[3]});
     context.queue().finish();
   };
-  sides.insert(sides.begin(), {ours, [&] { arena.sweep(); }});
-  const auto ms = duel(state, sides);
+  contestants.insert(contestants.begin(), {ours, [&] { open.sweep(); }});
+  const auto ms = median_times(state, context, contestants);
 
   const double copy_ms = std::min(ms[1], ms[2]);
   const double active = static_cast<double>((input.nz - 2) * (input.nx - 2) * (input.ny - 2)) /
@@ -51,9 +51,9 @@ void add_mxdefm_cases(const DeviceInfo& device) {
   for (const auto closure : {Closure::mellor_yamada, Closure::anisotropic, Closure::isotropic}) {
     for (const bool fills : {false, true}) {
       const auto name = "mxdefm/option_" + std::to_string(static_cast<int>(closure));
-      add_case(
-          name + (fills ? "/fill" : "/keep"), device, 100,
-          [=](benchmark::State& state, Arena& arena) { mxdefm(state, arena, closure, fills); });
+      add_contest(
+          name + (fills ? "/fill" : "/keep"), device,
+          [=](benchmark::State& state, OpenDevice& open) { mxdefm(state, open, closure, fills); });
     }
   }
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "bench/speed/duel.hpp"
-#include "workloads/turbulence/benchmark/synthetic.hpp"
+#include "bench/speed/contest.hpp"
+#include "workloads/hartree/benchmark/synthetic.hpp"
 
 namespace crosskern::speed {
 
@@ -12,24 +12,24 @@ namespace crosskern::speed {
 template <class Real>
 class Restorable {
  public:
-  Restorable(Arena& arena, std::size_t size)
-      : arena_{arena}, original_{arena.context(), size}, working_{arena.context(), size} {
+  Restorable(OpenDevice& open, std::size_t size)
+      : open_{open}, original_{open.context(), size}, working_{open.context(), size} {
     std::vector<Real> piece(std::min(size, std::size_t{1} << 22U));
     for (std::size_t at = 0; at < piece.size(); ++at) piece[at] = Real{bench::noise(at)} / 3;
     for (std::size_t at = 0; at < size; at += piece.size()) {
-      arena.context().queue().upload(std::span{piece}.first(std::min(piece.size(), size - at)),
-                                     original_, at);
+      open.context().queue().upload(std::span{piece}.first(std::min(piece.size(), size - at)),
+                                    original_, at);
     }
   }
 
   BufferView<Real> view() { return working_.view(); }
   void restore() {
-    arena_.context().queue().copy(original_, working_);
-    arena_.sweep();
+    open_.context().queue().copy(original_, working_);
+    open_.sweep();
   }
 
  private:
-  Arena& arena_;
+  OpenDevice& open_;
   Buffer<Real> original_;
   Buffer<Real> working_;
 };

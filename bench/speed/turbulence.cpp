@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "bench/speed/duel.hpp"
+#include "bench/speed/contest.hpp"
 #include "workloads/turbulence/benchmark/synthetic.hpp"
 
 namespace crosskern::speed {
@@ -97,29 +97,29 @@ struct Part {
   void (Resident::*run)();
 };
 
-void resident(benchmark::State& state, Arena& arena, const Part& part, bool fills) {
-  Resident fields{arena.context(), settings_for(part.closure, fills)};
-  const auto side = [&](void (Resident::*run)()) {
-    return Side{[&, run] {
-                  (fields.*run)();
-                  arena.context().queue().finish();
-                },
-                [&] { arena.sweep(); }};
+void resident(benchmark::State& state, OpenDevice& open, const Part& part, bool fills) {
+  Resident fields{open.context(), settings_for(part.closure, fills)};
+  const auto contestant = [&](void (Resident::*run)()) {
+    return Contestant{[&, run] {
+                        (fields.*run)();
+                        open.context().queue().finish();
+                      },
+                      [&] { open.sweep(); }};
   };
   const std::size_t bytes = weather().cells() * part.bytes_per_cell;
   const bool is_step = part.run == &Resident::step;
-  auto sides = copies(arena, bytes);
-  sides.insert(sides.begin(), side(part.run));
-  if (is_step) sides.push_back(side(&Resident::separately));
-  const auto ms = duel(state, sides);
+  auto contestants = copies(open, bytes);
+  contestants.insert(contestants.begin(), contestant(part.run));
+  if (is_step) contestants.push_back(contestant(&Resident::separately));
+  const auto ms = median_times(state, open.context(), contestants);
   state.counters["ours_ms"] = ms[0];
   state.counters["of_copy"] = std::min(ms[1], ms[2]) / ms[0];
   if (is_step) state.counters["separate_ms"] = ms[3];
 }
 
 /// The baseline moves the six fields that go up and the five that come down, whole and at once.
-void pinned(benchmark::State& state, Arena& arena) {
-  auto& context = arena.context();
+void pinned(benchmark::State& state, OpenDevice& open) {
+  auto& context = open.context();
   const auto& input = weather();
   std::deque<PinnedBuffer<float>> host;
   std::deque<Buffer<float>> device;
@@ -157,8 +157,9 @@ void pinned(benchmark::State& state, Arena& arena) {
     up.finish();
     down.finish();
   };
-  const auto ms =
-      duel(state, {{[&] { filling.run(fields); }}, {[&] { keeping.run(fields); }}, {move}});
+  const auto ms = median_times(
+      state, context, {{[&] { filling.run(fields); }}, {[&] { keeping.run(fields); }}, {move}},
+      1);  // A run takes 70 to 100 ms on an H100.
   state.counters["fill_ms"] = ms[0];
   state.counters["keep_ms"] = ms[1];
   state.counters["moving_ms"] = ms[2];
@@ -181,13 +182,13 @@ void add_turbulence_cases(const DeviceInfo& device) {
       Part{"tkemy", Closure::mellor_yamada, 36, &Resident::tkemy}};
   for (const auto& part : parts) {
     for (const bool fills : {false, true}) {
-      add_case(std::string{"turbulence/"} + part.name + (fills ? "/fill" : "/keep"), device, 30,
-               [&part, fills](benchmark::State& state, Arena& arena) {
-                 resident(state, arena, part, fills);
-               });
+      add_contest(std::string{"turbulence/"} + part.name + (fills ? "/fill" : "/keep"), device,
+                  [&part, fills](benchmark::State& state, OpenDevice& open) {
+                    resident(state, open, part, fills);
+                  });
     }
   }
-  add_case("turbulence/pinned", device, 11, pinned);
+  add_contest("turbulence/pinned", device, pinned);
 }
 
 }  // namespace crosskern::speed

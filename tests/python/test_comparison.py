@@ -12,7 +12,7 @@ import crosskern as ck
 import numpy as np
 import pandas as pd
 import pytest
-from crosskern import _comparison
+from crosskern import _core
 from support import COMMAND, DATA, wave
 
 QUICK = {"scenarios": "warm", "devices": "cpu", "seconds": 0.01}
@@ -42,7 +42,7 @@ def test_records_equal_the_commands_csv(tmp_path):
     words += ["--seconds=0.2", "--csv", f"--save={tmp_path / 'saved.json'}"]
     printed = subprocess.run([COMMAND, *words], capture_output=True, text=True, check=True).stdout
     lines = list(csv.DictReader(io.StringIO(printed)))
-    rows = _comparison.records(json.loads((tmp_path / "saved.json").read_text()))
+    rows = _core.rows_of_document((tmp_path / "saved.json").read_bytes())
     assert lines
     for line, row in zip(lines, rows, strict=True):
         assert list(line) == list(row)
@@ -72,6 +72,11 @@ def test_a_files_name_stays_a_name(tmp_path, monkeypatch):
 def test_bad_input_raises_the_commands_message(options, message):
     with pytest.raises(ck.InputError, match=message):
         ck.compare(**QUICK | options)
+
+
+def test_an_unknown_keyword_is_refused():
+    with pytest.raises(TypeError, match="no keyword 'size'"):
+        ck.compare("hartree", size=8)
 
 
 def test_a_wrong_kernel_gives_a_warning_and_no_time(compiling):

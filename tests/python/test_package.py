@@ -67,16 +67,19 @@ def test_no_foreign_library_is_bundled():
 
 
 def test_the_manuals_examples_run():
-    *_, richardson, total, _, small, large = run(sys.executable, "-c", EXAMPLES).splitlines()
+    _, *lines = run(sys.executable, "-c", EXAMPLES).splitlines()
+    richardson, total, _, small, large, *results = lines[lines.index("3000.0") - 1 :]
     # g / theta * dtheta/dz over (du/dz)^2, at 450 m.
     assert_close(float(richardson), 9.8 / 301.8 / 250 * 25**2, 1e-3)
     assert float(total) == 3000
     assert "8x8x8" in small
     assert "16x16x16" in large
+    assert any("resident" in line for line in results)
 
 
 def test_the_package_is_typed(tmp_path):
     mistakes = ["ck.Context(timing='hots')", "step.run(uu=air)", "solver.solve([1.0])"]
+    mistakes += ["ck.compare(solve, sizes=[8])", "ck.Job(print, check=lambda: 0.5)"]
     lines = [
         *EXAMPLES.replace("import pandas as pd", "from typing import Any\npd: Any").split("\n")
     ]

@@ -34,25 +34,6 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-nb::dict describe(const DeviceInfo& device) {
-  constexpr std::array types{"gpu", "accelerator", "cpu"};
-  nb::dict record;
-  record["id"] = device.id;
-  record["backend"] = device.backend;
-  record["name"] = to_python(device.name);
-  record["type"] = types.at(static_cast<std::size_t>(device.type));
-  record["driver"] = to_python(device.driver);
-  record["uuid"] = device.uuid;
-  record["pci_address"] = device.pci_address;
-  record["memory_bytes"] = device.memory_bytes;
-  record["max_buffer_bytes"] = device.max_buffer_bytes;
-  record["local_memory_bytes"] = device.local_memory_bytes;
-  record["compute_units"] = device.compute_units;
-  record["max_group_size"] = device.max_group_size;
-  record["has_double"] = device.has_double;
-  return record;
-}
-
 nb::tuple discover_devices() {
   const auto found = [] {
     const WithoutGil released;
@@ -77,8 +58,7 @@ void open_session(Session* place, const nb::kwargs& given) {
   const auto device = options.text("device");
   const ContextOptions settings{
       .timing = timing_of(options["timing"]),
-      .math = options.choice<Math>(
-          "math", {{"matched", Math::matched}, {"strict", Math::strict}, {"fast", Math::fast}}),
+      .math = math_of(options["math"]),
       .caching = options.choice<Caching>("caching", {{"disk", Caching::disk},
                                                      {"memory", Caching::memory},
                                                      {"driver", Caching::driver},
@@ -88,7 +68,7 @@ void open_session(Session* place, const nb::kwargs& given) {
       .cpu_threads = options.whole("cpu_threads"),
       .transfer_threads = options.whole("transfer_threads")};
   const WithoutGil released;
-  new (place) Session{device, settings};
+  new (place) Session{Context{device, settings}};
 }
 
 nb::tuple phases_of(Session& session) {
@@ -159,6 +139,26 @@ void bind_buffer(nb::module_& module) {
 }
 
 }  // namespace
+
+nb::dict describe(const DeviceInfo& device) {
+  constexpr std::array types{"gpu", "accelerator", "cpu"};
+  nb::dict record;
+  record["id"] = device.id;
+  record["backend"] = device.backend;
+  record["name"] = to_python(device.name);
+  record["type"] = types.at(static_cast<std::size_t>(device.type));
+  record["driver"] = to_python(device.driver);
+  record["uuid"] = device.uuid;
+  record["pci_address"] = device.pci_address;
+  record["memory_bytes"] = device.memory_bytes;
+  record["max_buffer_bytes"] = device.max_buffer_bytes;
+  record["local_memory_bytes"] = device.local_memory_bytes;
+  record["compute_units"] = device.compute_units;
+  record["max_group_size"] = device.max_group_size;
+  record["has_double"] = device.has_double;
+  return record;
+}
+
 }  // namespace crosskern::python
 
 // NOLINTNEXTLINE: the macro's own names and casts
@@ -171,6 +171,7 @@ NB_MODULE(_core, module) {
   module.def("discover", &python::discover_devices);
   python::bind_session(module);
   python::bind_buffer(module);
+  python::bind_compare(module);
   python::bind_kernels(module);
   python::bind_hartree(module);
   python::bind_turbulence(module);

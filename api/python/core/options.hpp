@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "crosskern/context.hpp"
 #include "crosskern/error.hpp"
 
 namespace crosskern::python {
@@ -78,6 +79,11 @@ T choice(nb::handle value, std::string_view name, Choices<T> choices) {
                                nb::repr(value).c_str())};
 }
 
+inline Math math_of(nb::handle name) {
+  return choice<Math>(name, "math",
+                      {{"matched", Math::matched}, {"strict", Math::strict}, {"fast", Math::fast}});
+}
+
 /// Named values, all of which the Python side supplies.
 class Options {
  public:
@@ -98,10 +104,11 @@ class Options {
     if (PyNumber_Check(value.ptr()) == 0) refuse_type(name, "True or False", value);
     return static_cast<bool>(nb::bool_{value});
   }
-  [[nodiscard]] float real(const char* name) const {
+  template <class T = float>
+  [[nodiscard]] T real(const char* name) const {
     double number = 0;
     if (!nb::try_cast((*this)[name], number)) refuse_type(name, "a number", (*this)[name]);
-    return static_cast<float>(number);
+    return static_cast<T>(number);
   }
   template <class T>
   [[nodiscard]] T choice(const char* name, Choices<T> choices) const {

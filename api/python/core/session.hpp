@@ -39,8 +39,8 @@ class WithoutGil {
 /// given up before the GIL is taken again, so the two cannot deadlock.
 class Session {
  public:
-  Session(std::string_view device, const ContextOptions& options)
-      : context_{device, options}, stream_{context_.queue().native()} {}
+  explicit Session(Context context)
+      : context_{std::move(context)}, stream_{context_.queue().native()} {}
 
   /// `work` must touch no Python object.
   template <class Work>
@@ -101,6 +101,10 @@ class Owned {
   std::optional<T> object_;
 };
 
+/// The fields of Python's Device.
+nb::dict describe(const DeviceInfo& device);
+
+void bind_compare(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_hartree(nb::module_& module);
 void bind_turbulence(nb::module_& module);

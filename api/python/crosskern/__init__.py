@@ -1,6 +1,7 @@
 """Runs, checks and times the same work through CUDA and OpenCL."""
 
-from ._comparison import compare, compare_kernel
+from ._benchmark import Benchmark, Check, Job, Scenario
+from ._comparison import Results, compare, compare_kernel
 from ._context import Buffer, Context, Device, Phases, devices, unavailable_backends
 from ._core import version as _version
 from ._dlpack import Array
@@ -12,17 +13,21 @@ from ._errors import (
     InputError,
     OutOfMemory,
     Unsupported,
+    WrongResult,
 )
 from ._grid import MixingSettings, TurbulenceGrid
 from ._hartree import Dipole, HartreeResult, HartreeSolver
 from ._kernels import Kernel, Program
 from ._turbulence import Bruvais, Klbnd, Mxdefm, Strain, Tkemy, TurbulenceStep
+from ._workers import serve_workers
 
 __version__ = _version
 __all__ = [
     "Array",
+    "Benchmark",
     "Bruvais",
     "Buffer",
+    "Check",
     "CompileError",
     "Context",
     "Device",
@@ -33,6 +38,7 @@ __all__ = [
     "HartreeResult",
     "HartreeSolver",
     "InputError",
+    "Job",
     "Kernel",
     "Klbnd",
     "MixingSettings",
@@ -40,13 +46,17 @@ __all__ = [
     "OutOfMemory",
     "Phases",
     "Program",
+    "Results",
+    "Scenario",
     "Strain",
     "Tkemy",
     "TurbulenceGrid",
     "TurbulenceStep",
     "Unsupported",
+    "WrongResult",
     "compare",
     "compare_kernel",
     "devices",
+    "serve_workers",
     "unavailable_backends",
 ]

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-from ._comparison import COMMAND
+from ._command import COMMAND
 
 
 def main() -> None:

@@ -127,6 +127,13 @@ class Context:
         self._session.reset_phases()
 
 
+def context_of(session: _core.Session) -> Context:
+    """A context on a device that the library has opened."""
+    context = Context.__new__(Context)
+    context._session = session
+    return context
+
+
 def session_of(context: Context) -> _core.Session:
     if not isinstance(context, Context):
         raise TypeError(f"context must be a crosskern.Context, not {type(context).__name__}")

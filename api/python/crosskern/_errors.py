@@ -29,6 +29,19 @@ class DeviceLost(DeviceError):
     """The context no longer works. Drop it and its objects, and open another."""
 
 
+class WrongResult(Error):
+    """Any function of a benchmark may raise this, to make its row `wrong`."""
+
+
 # Tracebacks and pickles name them as users do.
-for _each in (Error, InputError, Unsupported, CompileError, DeviceError, OutOfMemory, DeviceLost):
+for _each in (
+    Error,
+    InputError,
+    Unsupported,
+    CompileError,
+    DeviceError,
+    OutOfMemory,
+    DeviceLost,
+    WrongResult,
+):
     _each.__module__ = "crosskern"
