@@ -14,12 +14,14 @@ add_subdirectory(api)
 add_subdirectory(backends)
 add_subdirectory(runtime)
 add_subdirectory(workloads)
+add_subdirectory(formats)
+add_subdirectory(compare)
 
 # A project that includes this one builds the command only if it asks for crosskern_cli.
 if(NOT (PROJECT_IS_TOP_LEVEL OR CROSSKERN_INSTALL))
   set(on_demand EXCLUDE_FROM_ALL)
 endif()
-foreach(folder data formats bench/reference bench bench/native bench/micro cli)
+foreach(folder data workloads/benchmark bench/native bench/micro bench/advice bench/workloads cli)
   add_subdirectory(${folder} ${on_demand})
 endforeach()
 if(TOML_INCLUDE_DIR)
@@ -28,10 +30,11 @@ endif()
 
 add_library(crosskern SHARED $<TARGET_OBJECTS:crosskern_runtime_objects>
                              $<TARGET_OBJECTS:crosskern_workloads_objects>
+                             $<TARGET_OBJECTS:crosskern_compare_objects>
                              $<TARGET_OBJECTS:crosskern_c_objects>)
 target_link_libraries(crosskern
   PUBLIC $<BUILD_INTERFACE:crosskern_api>
-  PRIVATE crosskern_output fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE crosskern_formats fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 crosskern_public_library(crosskern)
 add_dependencies(crosskern crosskern_modules)
 add_library(crosskern::crosskern ALIAS crosskern)

@@ -1,28 +1,24 @@
 add_executable(crosskern_cli
   advise.cpp
   bench.cpp
-  bench_run.cpp
   cache.cpp
   command.cpp
   compare.cpp
-  compare_plan.cpp
-  compare_run.cpp
-  compare_text.cpp
   devices.cpp
   diff.cpp
   ending.cpp
   hartree.cpp
-  long_run.cpp
   main.cpp
-  output.cpp
+  measure.cpp
   report.cpp
   reproduce.cpp
+  show.cpp
   trace.cpp
   turbulence.cpp
   turbulence_check.cpp
   turbulence_files.cpp
   turbulence_run.cpp)
-target_link_libraries(crosskern_cli PRIVATE crosskern_micro CLI11::CLI11)
+target_link_libraries(crosskern_cli PRIVATE crosskern_advice crosskern_workload_commands CLI11::CLI11)
 add_dependencies(crosskern_cli crosskern_data crosskern_modules)
 set_target_properties(crosskern_cli PROPERTIES OUTPUT_NAME crosskern)
 set_source_files_properties(main.cpp PROPERTIES
@@ -32,7 +28,7 @@ set_source_files_properties(main.cpp PROPERTIES
 target_compile_options(crosskern_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 if(TOML_INCLUDE_DIR)
-  target_sources(crosskern_cli PRIVATE kernel.cpp kernel_run.cpp)
+  target_sources(crosskern_cli PRIVATE kernel.cpp)
   target_link_libraries(crosskern_cli PRIVATE crosskern_user)
   set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS CROSSKERN_HAS_TOML)
 endif()

@@ -4,9 +4,11 @@
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
+#include "cli/output.hpp"
 #include "compare/results/system.hpp"
+#include "compare/results/table.hpp"
+#include "formats/input_file.hpp"
 
 namespace crosskern::cli {
 
@@ -34,33 +36,43 @@ CLI::Option& add_path_option(CLI::App& command, const std::string& name, std::st
                   [](const std::string& text) { return text.empty() ? "the path is empty" : ""; });
 }
 
-std::string json_text(const nlohmann::ordered_json& document) {
-  return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+void print_json(const nlohmann::ordered_json& document) {
+  fmt::print("{}", report::json_text(document));
 }
 
-void print_json(const nlohmann::ordered_json& document) { fmt::print("{}", json_text(document)); }
-
 void print_folded(std::string_view label, std::string_view text) {
-  constexpr std::size_t width = 100;
-  std::string line{label};
-  std::istringstream words{std::string{text}};
-  for (std::string word; words >> word; line += word) {
-    if (line.size() == label.size()) continue;
-    if (line.size() + 1 + word.size() <= width) {
-      line += ' ';
-    } else {
-      fmt::print("{}\n", line);
-      line.assign(label.size(), ' ');
+  fmt::print("{}", report::folded(label, text));
+}
+
+void add_format_options(CLI::App& command, Invocation& invocation) {
+  auto* const csv =
+      command.add_flag("--csv", invocation.csv, "Print CSV instead of text")->excludes("--json");
+  command.add_flag("--markdown", invocation.markdown, "Print Markdown instead of text")
+      ->excludes("--json")
+      ->excludes(csv);
+}
+
+std::vector<std::filesystem::path> with_case_files(std::vector<std::filesystem::path> inputs) {
+  for (std::size_t at = inputs.size(); at-- > 0;) {
+    std::error_code no_folder;
+    for (const auto& file : std::filesystem::directory_iterator{inputs[at], no_folder}) {
+      const auto name = formats::upper_case(file.path().filename());
+      if (name == "PARAMS.JSON" || name.ends_with(".NPY")) inputs.push_back(file.path());
     }
   }
-  fmt::print("{}\n", line);
+  return inputs;
+}
+
+std::filesystem::path data_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
+         "share/crosskern";
 }
 
 nlohmann::ordered_json run_document(const Context& context) {
-  auto document = bench::document_for(context);
+  auto document = report::document_for(context);
   document["device"] = context.device().id;
   document["context_ms"] = context.phases().context.count();
-  document["phases_ms"] = bench::to_json(context.phases().host);
+  document["phases_ms"] = report::phases_json(context.phases().host);
   return document;
 }
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "crosskern/context.hpp"
+#include "crosskern/compare.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -28,6 +28,8 @@ struct Invocation {
   bool json = false;
   bool csv = false;
   bool markdown = false;
+  bool details = false;
+  CompareOptions options;  ///< Of a command that measures
   std::string save;
   std::string trace;  ///< The file that --trace or the variable names
   Action action;
@@ -51,8 +53,8 @@ CLI::Option& add_path_option(CLI::App& command, const std::string& name, std::st
 /// The start of the document of a command that ran on one device, with the phases so far.
 nlohmann::ordered_json run_document(const Context& context);
 
-/// A document as it is printed and saved. Bytes that are not UTF-8 become U+FFFD.
-std::string json_text(const nlohmann::ordered_json& document);
+/// The reference data and the example kernels.
+std::filesystem::path data_folder();
 
 /// Prints the run's one document.
 void print_json(const nlohmann::ordered_json& document);
@@ -68,6 +70,7 @@ void add_reproduce(CLI::App& app, Invocation& invocation);
 void add_hartree(CLI::App& app, Invocation& invocation);
 void add_turbulence(CLI::App& app, Invocation& invocation);
 void add_kernel(CLI::App& app, Invocation& invocation);
+void add_show(CLI::App& app, Invocation& invocation);
 void add_report(CLI::App& app, Invocation& invocation);
 void add_diff(CLI::App& app, Invocation& invocation);
 void add_cache(CLI::App& app, Invocation& invocation);

@@ -1,89 +1,67 @@
-#include "cli/compare.hpp"
-
 #include <CLI/CLI.hpp>
+#include <cstdio>
 #include <memory>
 
-#include "bench/compare/child.hpp"
+#include "bench/workloads/plan.hpp"
 #include "cli/grid_options.hpp"
-#include "cli/output.hpp"
+#include "cli/measure.hpp"
+#include "runtime/modules.hpp"
 
 namespace crosskern::cli {
 namespace {
 
-template <class Names>
-CLI::Validator one_of(const Names& names) {
-  return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+Status run_compare(const bench::WorkloadChoice& choice, const Invocation& invocation) {
+  const auto tasks = bench::plan_tasks(choice, invocation.options, data_folder());
+  std::vector<std::filesystem::path> inputs;
+  inputs.reserve(tasks.size());
+  for (const auto& planned : tasks) inputs.push_back(planned.task.input);
+  return run_measurement(invocation, inputs, [&](const CompareOptions& options) {
+    return report::Report{bench::compare_workloads(tasks, options, [](const std::string& note) {
+      std::fprintf(stderr, "crosskern: %s\n", note.c_str());
+    })};
+  });
 }
 
 }  // namespace
 
-CLI::Option& add_host_watts_option(CLI::App& command, CompareArguments& arguments) {
-  return *command
-              .add_option_function<double>(
-                  "--host-watts", [&arguments](double watts) { arguments.host_watts = watts; },
-                  "The busy host's power, for an estimate where the CPU has no meter")
-              ->type_name("W");
-}
-
-void add_measuring_options(CLI::App& command, CompareArguments& arguments,
-                           const std::string& scenarios) {
-  command.add_option("--scenario", arguments.scenarios, scenarios)
-      ->check(one_of(bench::scenario_names))
-      ->allow_extra_args(false);
-  command
-      .add_option("--device", arguments.devices,
-                  "cuda:0, opencl, cpu and so on. May repeat; by default, all")
-      ->type_name("ID")
-      ->allow_extra_args(false);
-  command.add_option("--math", arguments.math, "Both compilers' floating-point setting")
-      ->check(one_of(bench::math_names))
-      ->capture_default_str();
-  command.add_option("--seconds", arguments.seconds, "The time to spend on repeating samples")
-      ->capture_default_str();
-  auto* energy =
-      command.add_flag("--energy", arguments.energy, "Meter each row for a few seconds more");
-  add_host_watts_option(command, arguments).needs(energy);
-}
-
 void add_compare(CLI::App& app, Invocation& invocation) {
-  const auto arguments = std::make_shared<CompareArguments>();
-  const auto child = std::make_shared<std::string>();
+  const auto choice = std::make_shared<bench::WorkloadChoice>();
   auto& command =
       add_command(app, invocation, "compare", "Time the workloads on every device, phase by phase",
-                  [arguments, child, &invocation] {
-                    if (child->empty()) return run_comparison(*arguments, invocation);
-                    bench::serve_child(*child);
-                    return Status::done;
-                  });
+                  [choice, &invocation] { return run_compare(*choice, invocation); });
 
-  command.add_option("workload", arguments->workload, "By default, hartree and then mxdefm")
-      ->check(one_of(bench::workload_names));
-  auto& input = add_path_option(command, "--input", arguments->input,
+  std::vector<std::string> workloads;
+  for (const auto& workload : bench::workloads()) workloads.emplace_back(workload.name);
+  command.add_option("workload", choice->workload, "By default, hartree and then mxdefm")
+      ->check(CLI::IsMember(workloads));
+  auto& input = add_path_option(command, "--input", choice->input,
                                 "A density file, or the folder of a BRAMS case");
-  add_grid_options(command, arguments->reading);
+  add_grid_options(command, choice->reading);
   command
-      .add_option("--size", arguments->sizes,
-                  "Synthetic: a mesh N1xN2xN3, or a grid NZxNXxNY. May repeat")
+      .add_option("--size", choice->sizes, "Synthetic: a mesh N1xN2xN3, or a grid NZxNXxNY. May repeat")
       ->allow_extra_args(false)
       ->type_name("N|AxBxC")
       ->excludes(&input);
-  command.add_option("--precision", arguments->precision, "Of Hartree; by default, double")
+  command.add_option("--precision", choice->precision, "Of Hartree; by default, double")
       ->check(CLI::IsMember({"single", "double"}));
-  command
-      .add_option("--fft", arguments->ffts,
-                  "May repeat; by default, every library, and fused on a GPU")
-      ->check(CLI::IsMember({"fused", "cufft", "vkfft", "clfft", "fftw"}))
+  std::set<std::string> paths{"fused"};
+  for (const auto& backend : seam::catalog()) {
+    for (const auto& library : backend.ffts) paths.insert(library.name);
+  }
+  command.add_option("--fft", choice->ffts, "May repeat; by default, every library, and fused on a GPU")
+      ->check(CLI::IsMember(paths))
       ->allow_extra_args(false);
   command
       .add_option_function<int>(
-          "--idiffk", [arguments](int closure) { arguments->closure = closure; },
+          "--idiffk", [choice](int closure) { choice->closure = closure; },
           "The closure of synthetic data; by default 1, or 2 for mxdefm")
       ->check(CLI::IsMember({1, 2, 3}))
       ->excludes(&input);
-  command.add_flag("--kernels", arguments->kernels, "List the device time of each kernel");
-  add_measuring_options(command, *arguments, "May repeat; by default, all");
-  add_output_options(command, invocation);
-  command.add_option(child_option, *child)->group("");
+  command.add_flag_callback(
+      "--kernels", [&invocation] { invocation.options.device_times = DeviceTimes::all; },
+      "List the device time of each kernel");
+  add_scenario_options(command, invocation, "all");
+  add_measuring_options(command, invocation, "all", "15");
 }
 
 }  // namespace crosskern::cli

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <iostream>
@@ -11,17 +10,11 @@
 #include "cli/command.hpp"
 #include "cli/ending.hpp"
 #include "cli/trace.hpp"
+#include "compare/engine/registry.hpp"
 #include "crosskern/error.hpp"
 
 namespace crosskern::cli {
 namespace {
-
-/// A hidden option makes the program a child of another run, which reads how it has ended and
-/// removes its files.
-bool is_child(const CLI::App& command) {
-  return std::ranges::any_of(command.parse_order(),
-                             [](const auto* option) { return option->get_group().empty(); });
-}
 
 Status run(int argc, char** argv) {
   CLI::App app{"Runs the same work through CUDA and OpenCL, checks it, and shows where time goes.",
@@ -41,12 +34,12 @@ Status run(int argc, char** argv) {
   add_turbulence(app, invocation);
 #ifdef CROSSKERN_HAS_TOML
   add_kernel(app, invocation);
-  add_trace_option(*app.get_subcommand("kernel"));
 #endif
+  add_show(app, invocation);
   add_report(app, invocation);
   add_diff(app, invocation);
   add_cache(app, invocation);
-  for (const char* name : {"compare", "bench", "advise", "reproduce", "hartree", "turbulence"}) {
+  for (const char* name : {"hartree", "turbulence"}) {
     add_trace_option(*app.get_subcommand(name));
   }
 
@@ -59,8 +52,7 @@ Status run(int argc, char** argv) {
     throw InputError{fmt::format("{} (see --help)", error.what())};
   }
   if (!invocation.action) throw InputError{"a command is needed\n\n" + app.help()};
-  const auto traced = [&] { return run_traced(app, invocation); };
-  return is_child(*app.get_subcommands().front()) ? traced() : run_guarded(traced);
+  return run_guarded([&] { return run_traced(app, invocation); });
 }
 
 int fail(Status status, const char* message) {
@@ -77,6 +69,7 @@ int main(int argc, char** argv) {
   // A limit on file size then fails the write, which cleans up, instead of ending the process.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    crosskern::serve_workers(crosskern::engine::make_registered);
     const auto status = crosskern::cli::run(argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       return fail(Status::bad_input, "standard output cannot be written");

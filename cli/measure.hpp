@@ -21,6 +21,8 @@ void add_measuring_options(CLI::App& command, Invocation& invocation,
 void add_scenario_options(CLI::App& command, Invocation& invocation,
                           const std::string& usual_scenarios);
 
+CLI::Option& add_host_watts_option(CLI::App& command, Invocation& invocation);
+
 /// Checks that the outputs can be written and are none of `inputs`, and calls `measure` with the
 /// invocation's options, a `folder` and a `progress` line. No driver may have started. It then saves
 /// and prints the report, also after a signal, and returns the status of its worst row.

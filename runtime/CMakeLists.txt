@@ -19,9 +19,3 @@ endif()
 add_library(crosskern_runtime STATIC $<TARGET_OBJECTS:crosskern_runtime_objects>)
 target_link_libraries(crosskern_runtime PUBLIC crosskern_output Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(crosskern_runtime crosskern_modules)
-
-# Only the benchmarks meter, so this stays out of the shared library.
-add_library(crosskern_energy STATIC
-  energy/hwmon.cpp energy/loop.cpp energy/meters.cpp energy/rapl.cpp energy/sysfs.cpp
-  energy/trace.cpp ../backends/nvml/meter.cpp)
-target_link_libraries(crosskern_energy PUBLIC crosskern_internal Threads::Threads ${CMAKE_DL_LIBS})

@@ -12,7 +12,8 @@ function(crosskern_tests name)
                        PROPERTIES ${ARG_PROPERTIES})
 endfunction()
 
-foreach(folder support layer workloads kernels formats bench micro energy cli c stress fuzz manual)
+foreach(folder support layer workloads kernels formats engine verdicts results library benchmarks
+               kernel_spec micro energy cli c stress fuzz manual)
   add_subdirectory(${folder})
 endforeach()
 if(CROSSKERN_CUDA)

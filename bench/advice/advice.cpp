@@ -5,79 +5,110 @@
 
 #include <algorithm>
 
-#include "bench/compare/contender.hpp"
-#include "compare/results/table.hpp"
-#include "crosskern/error.hpp"
+#include "compare/engine/devices.hpp"
 
 namespace crosskern::advice {
 namespace {
 
-using bench::cell_or_empty;
-using bench::figures;
+using report::cell_or_empty;
+using report::figures;
 
-/// Two APIs that are closer than this differ by less than measurements do from run to run.
-constexpr double margin = 1.05;
+constexpr const char* too_close = "too close to call";
 
-/// The model aims at 20%, so a smaller gain may be none.
-constexpr double least_sure_gain = 1.2;
-
-struct Outlook {
+/// One use of one device, at one bound.
+struct Projection {
   Prediction prediction;
-  std::optional<Verdict> verdict;
+  std::optional<Payoff> payoff;
 };
 
+/// The three have their times or lack them together.
 struct Forecast {
-  const DeviceInfo* device;
-  std::vector<Outlook> outlooks{};  ///< By scenario
+  Projection low;
+  Projection likeliest;
+  Projection high;
 
-  [[nodiscard]] const Outlook& outlook(Scenario scenario) const {
-    return outlooks.at(static_cast<std::size_t>(scenario));
+  [[nodiscard]] bool is_whole() const { return likeliest.payoff.has_value(); }
+  [[nodiscard]] Payoff payoff() const { return likeliest.payoff.value_or(Payoff{}); }
+  [[nodiscard]] Payoff best() const { return low.payoff.value_or(Payoff{}); }
+  [[nodiscard]] Payoff worst() const { return high.payoff.value_or(Payoff{}); }
+  [[nodiscard]] bool surely_pays() const { return worst().speedup > 1; }
+  [[nodiscard]] bool may_pay() const { return best().speedup > 1; }
+
+  [[nodiscard]] std::set<std::string> lacking() const {
+    auto all = likeliest.prediction.once.lacking;
+    const auto& of_call = likeliest.prediction.call.lacking;
+    all.insert(of_call.begin(), of_call.end());
+    return all;
   }
-  [[nodiscard]] const std::optional<Verdict>& verdict(Scenario scenario) const {
-    return outlook(scenario).verdict;
-  }
-  [[nodiscard]] std::string id() const { return bench::printable(device->id); }
 };
 
-std::set<std::string> lacking(const Prediction& prediction) {
-  auto all = prediction.once.lacking;
-  all.insert(prediction.call.lacking.begin(), prediction.call.lacking.end());
+struct DeviceForecasts {
+  const DeviceInfo* device;
+  bool has_measured_spread = false;
+  std::vector<Forecast> forecasts{};  ///< In the order of Use
+
+  [[nodiscard]] const Forecast& of(Use use) const {
+    return forecasts.at(static_cast<std::size_t>(use));
+  }
+  [[nodiscard]] std::string id() const { return report::printable(device->id); }
+};
+
+DeviceForecasts forecast(const Routine& routine, const DeviceInfo& device,
+                         const std::vector<Record>& records) {
+  const Costs costs{records, device.id};
+  DeviceForecasts all{&device, costs.has_measured_spread()};
+  for (std::size_t use = 0; use < use_names.size(); ++use) {
+    const auto at = [&](Bound bound) {
+      const auto prediction = predict(routine, static_cast<Use>(use), device, costs, bound);
+      return Projection{prediction, payoff_of(routine, prediction)};
+    };
+    all.forecasts.push_back({at(Bound::low), at(Bound::likeliest), at(Bound::high)});
+  }
   return all;
 }
 
-bench::Listing::Line line_of(const DeviceInfo& device, const char* scenario,
-                             const Outlook& outlook) {
-  const auto& [once, call] = outlook.prediction;
-  bench::Listing::Line line{{"device", device.id},
-                            {"device_name", device.name},
-                            {"scenario", scenario},
-                            {"once_ms", cell_or_empty(once.ms())},
-                            {"call_ms", cell_or_empty(call.ms())}};
+std::map<std::string, report::Cell> cells_of(const DeviceInfo& device, const char* use,
+                                             const Forecast& forecast) {
+  const auto& [once, call] = forecast.likeliest.prediction;
+  std::map<std::string, report::Cell> cells{
+      {"device", device.id},
+      {"device_name", device.name},
+      {"scenario", use},
+      {"once_ms", cell_or_empty(once.ms())},
+      {"call_ms", cell_or_empty(call.ms())},
+      {"call_low_ms", cell_or_empty(forecast.low.prediction.call.ms())},
+      {"call_high_ms", cell_or_empty(forecast.high.prediction.call.ms())}};
   if (call.ms()) {
-    line["context_ms"] = call.context_ms;
+    cells["context_ms"] = call.context_ms;
     for (const auto phase : all_phases) {
-      line[std::string{name(phase)} + "_ms"] = call.phases[phase].count();
+      cells[std::string{name(phase)} + "_ms"] = call.phases[phase].count();
     }
   }
-  if (const auto& verdict = outlook.verdict) {
-    line.insert({{"total_ms", verdict->total_ms},
-                 {"speedup", verdict->speedup},
-                 {"whole_run_gain", cell_or_empty(verdict->whole_run_gain)},
-                 {"break_even_calls", cell_or_empty(verdict->break_even)},
-                 {"bottleneck", verdict->bottleneck},
-                 {"bottleneck_share", verdict->bottleneck_share}});
-  } else {
-    line["lacking"] = fmt::to_string(fmt::join(lacking(outlook.prediction), " "));
+  if (!forecast.is_whole()) {
+    cells["lacking"] = fmt::to_string(fmt::join(forecast.lacking(), " "));
+    return cells;
   }
-  return line;
+  const auto payoff = forecast.payoff();
+  const auto* const unless_it_pays = forecast.may_pay() ? too_close : "does not pay";
+  cells.insert({{"total_ms", payoff.total_ms},
+                {"total_low_ms", forecast.best().total_ms},
+                {"total_high_ms", forecast.worst().total_ms},
+                {"speedup", payoff.speedup},
+                {"whole_run_gain", cell_or_empty(payoff.whole_run_gain)},
+                {"break_even_calls", cell_or_empty(payoff.break_even)},
+                {"bottleneck", payoff.bottleneck},
+                {"bottleneck_share", payoff.bottleneck_share},
+                {"offloading", forecast.surely_pays() ? "pays" : unless_it_pays}});
+  return cells;
 }
 
-std::string gain_in_words(const Verdict& verdict) {
-  auto text = fmt::format("the routine runs {} times as fast", figures(verdict.speedup));
-  if (verdict.whole_run_gain) {
-    text += fmt::format(", and the whole run {} times", figures(*verdict.whole_run_gain));
+std::string gain_in_words(const Forecast& forecast) {
+  const auto payoff = forecast.payoff();
+  auto text = fmt::format("the routine runs {} times as fast ({} to {})", figures(payoff.speedup),
+                          figures(forecast.worst().speedup), figures(forecast.best().speedup));
+  if (payoff.whole_run_gain) {
+    text += fmt::format(", and the whole run {} times", figures(*payoff.whole_run_gain));
   }
-  if (verdict.speedup < least_sure_gain) text += ", which is within the model's error";
   return text;
 }
 
@@ -86,77 +117,113 @@ bool fits(const Routine& routine, const DeviceInfo& device) {
   return memory == 0 || routine.up.bytes + routine.down.bytes <= memory;
 }
 
-/// Takes the scenario that pays with the least change to a program.
-std::optional<std::string> conclusion(const Routine& routine, const Forecast& forecast) {
-  const auto& warm = forecast.verdict(Scenario::warm);
-  if (!warm) return std::nullopt;
-  const auto& phases = forecast.outlook(Scenario::warm).prediction.call.phases;
-  const double transfers_ms =
+/// Names the least change to a program with which offloading surely pays, and any lesser change
+/// with which it may.
+std::string conclusion(const Routine& routine, const DeviceForecasts& device) {
+  constexpr std::array changes{std::pair{Use::warm, "with ordinary host arrays"},
+                               std::pair{Use::pinned, "with pinned arrays"},
+                               std::pair{Use::overlap, "with overlapped copies"},
+                               std::pair{Use::resident, "if the data stay on the device"}};
+  const auto start = fmt::format("Offloading: On {}, offloading", device.id());
+  std::string doubtful;
+  std::optional<std::size_t> fewest_calls;
+  for (const auto& [use, change] : changes) {
+    const auto& forecast = device.of(use);
+    if (!forecast.is_whole() || (use == Use::resident && !fits(routine, *device.device))) continue;
+    if (forecast.surely_pays()) {
+      const auto* const only = use != Use::warm && doubtful.empty() ? "only " : "";
+      return fmt::format("{} pays {}{}, from about call {} on: {}.{}", start, only, change,
+                         forecast.payoff().break_even.value_or(1), gain_in_words(forecast),
+                         doubtful.empty() ? "" : fmt::format(" It is {}.", doubtful));
+    }
+    if (forecast.may_pay() && doubtful.empty()) {
+      doubtful = fmt::format("{} {}: {}", too_close, change, gain_in_words(forecast));
+    }
+    if (const auto calls = forecast.best().break_even) {
+      fewest_calls = std::min(fewest_calls.value_or(SIZE_MAX), *calls);
+    }
+  }
+  if (!doubtful.empty()) return fmt::format("{} is {}.", start, doubtful);
+  if (!fewest_calls) return start + " does not pay for any number of calls.";
+  return fmt::format("{} does not pay before call {}.", start, *fewest_calls);
+}
+
+std::string bottleneck(const Routine& routine, const DeviceForecasts& device) {
+  const auto& warm = device.of(Use::warm);
+  const auto payoff = warm.payoff();
+  const auto& phases = warm.likeliest.prediction.call.phases;
+  const double copies_ms =
       static_cast<double>(routine.calls) * (phases[Phase::copy] + phases[Phase::read]).count();
-  const auto cause = fmt::format(
-      "The bottleneck of warm is {}, at {:.0f}% of the time; copy and read together take {:.0f}%.",
-      warm->bottleneck, 100 * warm->bottleneck_share, 100 * transfers_ms / warm->total_ms);
-  constexpr std::array ways{std::pair{Scenario::warm, "with ordinary host arrays"},
-                            std::pair{Scenario::pinned, "only with pinned arrays or better"},
-                            std::pair{Scenario::overlap, "only with overlapped copies or better"},
-                            std::pair{Scenario::resident, "only if the data stay on the device"}};
-  std::optional<std::size_t> fewest;
-  for (const auto& [scenario, way] : ways) {
-    const auto& verdict = forecast.verdict(scenario);
-    if (!verdict || !verdict->break_even) continue;
-    if (scenario == Scenario::resident && !fits(routine, *forecast.device)) continue;
-    if (verdict->speedup > 1) {
-      return fmt::format("On {}, offloading pays {}, from call {} on: {}. {}", forecast.id(), way,
-                         *verdict->break_even, gain_in_words(*verdict), cause);
-    }
-    fewest = std::min(fewest.value_or(SIZE_MAX), *verdict->break_even);
-  }
-  return fmt::format("On {}, offloading does not pay {}. {}", forecast.id(),
-                     fewest ? fmt::format("before call {}", *fewest) : "for any number of calls",
-                     cause);
-}
-
-std::optional<std::string> api_verdict(const Forecast& a, const Forecast& b) {
-  const auto& first = a.verdict(Scenario::warm);
-  const auto& second = b.verdict(Scenario::warm);
-  if (!first || !second || !bench::same_hardware(*a.device, *b.device)) return std::nullopt;
-  const double ratio = second->total_ms / first->total_ms;
-  const auto& quicker = ratio > 1 ? a : b;
   return fmt::format(
-      "APIs: under warm, set-up included, {} takes {} of the time of {}: {}.", b.id(),
-      figures(ratio), a.id(),
-      std::max(ratio, 1 / ratio) < margin ? "too close to call" : quicker.id() + " is quicker");
+      "Bottleneck: On {} under warm it is {}, at {:.0f}% of the time; copy and read together take "
+      "{:.0f}%.",
+      device.id(), payoff.bottleneck, 100 * payoff.bottleneck_share,
+      100 * copies_ms / payoff.total_ms);
 }
 
-std::vector<std::string> findings(const Routine& routine, const std::vector<Forecast>& forecasts) {
+/// One API is quicker only if the two ranges do not overlap.
+std::string between_apis(const DeviceForecasts& a, const DeviceForecasts& b) {
+  const auto& first = a.of(Use::warm);
+  const auto& second = b.of(Use::warm);
+  const double least = second.best().total_ms / first.worst().total_ms;
+  const double most = second.worst().total_ms / first.best().total_ms;
+  std::string verdict = too_close;
+  if (least > 1 || most < 1) verdict = (least > 1 ? a : b).id() + " is quicker";
+  return fmt::format(
+      "{}: Under warm, set-up included, {} takes {} of the time of {} ({} to {}): {}.",
+      a.device->backend == b.device->backend ? "Drivers" : "APIs", b.id(),
+      figures(second.payoff().total_ms / first.payoff().total_ms), a.id(), figures(least),
+      figures(most), verdict);
+}
+
+void add_limits(std::vector<std::string>& sentences, const Routine& routine,
+                const DeviceForecasts& device) {
+  std::set<std::string> wanted;
+  for (const auto& forecast : device.forecasts) wanted.merge(forecast.lacking());
+  if (!wanted.empty()) {
+    sentences.push_back(
+        fmt::format("Missing: Figures are missing for {}, for want of rows or sizes of bench {}.",
+                    device.id(), fmt::join(wanted, ", ")));
+  }
+  if (!fits(routine, *device.device)) {
+    sentences.push_back(fmt::format(
+        "Memory: The arrays do not all fit on {}, so they must pass through it in slabs, "
+        "and cannot be resident.",
+        device.id()));
+  }
+}
+
+std::vector<std::string> findings(const Routine& routine, const std::vector<DeviceForecasts>& all) {
+  std::vector<const DeviceForecasts*> whole;
+  for (const auto& device : all) {
+    if (device.of(Use::warm).is_whole()) whole.push_back(&device);
+  }
   std::vector<std::string> sentences;
-  const auto add = [&](const std::optional<std::string>& sentence) {
-    if (sentence) sentences.push_back(*sentence);
-  };
-  for (const auto& forecast : forecasts) {
-    add(conclusion(routine, forecast));
-    std::set<std::string> wanted;
-    for (const auto& outlook : forecast.outlooks) wanted.merge(lacking(outlook.prediction));
-    if (!wanted.empty()) {
-      add(fmt::format("Figures are missing for {}, for want of rows or sizes of bench {}.",
-                      forecast.id(), fmt::join(wanted, ", ")));
-    }
-    if (!fits(routine, *forecast.device)) {
-      add(
-          fmt::format("The arrays do not all fit on {}, so they must pass through it in slabs, and "
-                      "cannot be resident.",
-                      forecast.id()));
+  sentences.reserve(all.size());
+  for (const auto* const device : whole) sentences.push_back(conclusion(routine, *device));
+  for (auto a = whole.begin(); a != whole.end(); ++a) {
+    for (auto b = a + 1; b != whole.end(); ++b) {
+      if (engine::same_hardware(*(*a)->device, *(*b)->device)) {
+        sentences.push_back(between_apis(**a, **b));
+      }
     }
   }
-  for (auto a = forecasts.begin(); a != forecasts.end(); ++a) {
-    for (auto b = a + 1; b != forecasts.end(); ++b) add(api_verdict(*a, *b));
-  }
+  for (const auto* const device : whole) sentences.push_back(bottleneck(routine, *device));
   if (const auto share = routine.share; share && *share < 1) {
-    add(fmt::format("No device can make the whole run more than {} times as fast.",
+    sentences.push_back(
+        fmt::format("Limit: No device can make the whole run more than {} times as fast.",
                     figures(1 / (1 - *share))));
   }
+  for (const auto& device : all) add_limits(sentences, routine, device);
   if (!routine.device_ms) {
-    add("The device's time assumes kernels that run at its copy bandwidth, which few exceed.");
+    sentences.emplace_back(
+        "Assumed: The device's time assumes kernels that run at its copy bandwidth, which few "
+        "exceed. The ranges allow for 60% of it.");
+  }
+  if (std::ranges::none_of(all, &DeviceForecasts::has_measured_spread)) {
+    sentences.push_back(fmt::format(
+        "Assumed: The measurements do not show how processes differ, so the ranges assume {:.0f}%.",
+        100 * (assumed_spread - 1)));
   }
   return sentences;
 }
@@ -164,49 +231,28 @@ std::vector<std::string> findings(const Routine& routine, const std::vector<Fore
 }  // namespace
 
 Advice advise(const Routine& routine, const std::vector<DeviceInfo>& devices,
-              const std::vector<bench::Record>& records) {
-  bench::Listing listing{{"device", "device_name", "scenario", "once_ms", "call_ms", "context_ms",
-                          "alloc_ms", "copy_ms", "compile_ms", "execute_ms", "read_ms", "free_ms",
-                          "total_ms", "speedup", "whole_run_gain", "break_even_calls", "bottleneck",
-                          "bottleneck_share", "lacking"}};
-  std::vector<Forecast> forecasts;
-  bool any = false;
+              const std::vector<Record>& records) {
+  report::Table table{{"device",       "device_name",      "scenario",       "once_ms",
+                       "call_ms",      "context_ms",       "alloc_ms",       "copy_ms",
+                       "compile_ms",   "execute_ms",       "read_ms",        "free_ms",
+                       "total_ms",     "speedup",          "whole_run_gain", "break_even_calls",
+                       "bottleneck",   "bottleneck_share", "lacking",        "call_low_ms",
+                       "call_high_ms", "total_low_ms",     "total_high_ms",  "offloading"}};
+  std::vector<DeviceForecasts> all;
+  bool has_call = false;
   for (const auto& device : devices) {
-    const Costs costs{records, device.id};
-    auto& forecast = forecasts.emplace_back(Forecast{&device});
-    for (std::size_t at = 0; at < scenario_names.size(); ++at) {
-      const auto prediction = predict(routine, static_cast<Scenario>(at), device, costs);
-      forecast.outlooks.push_back({prediction, judge(routine, prediction)});
-      listing.lines.push_back(line_of(device, scenario_names.at(at), forecast.outlooks.back()));
-      any = any || prediction.call.ms();
+    const auto& forecasts = all.emplace_back(forecast(routine, device, records)).forecasts;
+    for (std::size_t use = 0; use < forecasts.size(); ++use) {
+      table.add(cells_of(device, use_names.at(use), forecasts[use]));
+      has_call = has_call || forecasts[use].likeliest.prediction.call.ms();
     }
   }
-  if (!any) {
+  if (!has_call) {
     throw InputError{
         "there are too few measurements to predict a call; save those of `crosskern bench` with no "
         "experiment named, or of `crosskern advise`"};
   }
-  return {listing, findings(routine, forecasts)};
-}
-
-std::vector<std::string> table(const bench::Listing& listing, const std::string& device) {
-  auto own = listing.where("device", device);
-  for (auto& line : own.lines) {
-    if (line.contains("total_ms") && line["break_even_calls"] == bench::Cell{}) {
-      line["break_even_calls"] = "never";
-    }
-  }
-  return own.text({{"scenario", "ms"},
-                   {"once_ms", "once"},
-                   {"call_ms", "each call"},
-                   {"copy_ms", "copy"},
-                   {"execute_ms", "execute"},
-                   {"read_ms", "read"},
-                   {"total_ms", "in all"},
-                   {"speedup", "speed-up"},
-                   {"whole_run_gain", "whole run"},
-                   {"break_even_calls", "break-even"},
-                   {"bottleneck", "bottleneck"}});
+  return {table, findings(routine, all)};
 }
 
 }  // namespace crosskern::advice

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "bench/micro/experiments.hpp"
+#include "compare/engine/statistics.hpp"
 
 namespace crosskern::advice {
 namespace {
@@ -15,33 +17,34 @@ using micro::mib;
 constexpr double small = 4 * kib;
 constexpr double large = 16 * mib;
 
-constexpr Milliseconds share{40};
+constexpr std::size_t fewest_processes = 3;
 
-template <class T>
-T parameter(const bench::Record& record, const std::string& name) {
-  const auto found = record.parameters.find(name);
-  const bool has = found != record.parameters.end() && std::holds_alternative<T>(found->second);
-  return has ? std::get<T>(found->second) : T{};
+/// Two standard deviations of the processes' medians, as a factor. From eight processes, that is
+/// Student's range for nine further ones in ten.
+std::optional<double> spread_between_processes(const Samples& samples) {
+  const auto logs = engine::log_medians(samples, engine::Unit::process);
+  if (logs.size() < fewest_processes) return std::nullopt;
+  const auto count = static_cast<double>(logs.size());
+  const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : logs) squares += (value - mean) * (value - mean);
+  return std::exp(2 * std::sqrt(squares / (count - 1)));
 }
-
-struct Part {
-  const char* experiment;
-  micro::Selection selection;
-  std::vector<std::size_t> sizes{};  ///< Empty for all of the lab's
-};
 
 }  // namespace
 
-Costs::Costs(const std::vector<bench::Record>& records, const std::string& device) {
+Costs::Costs(const std::vector<Record>& records, const std::string& device) {
   for (const auto& record : records) {
     if (!record.ok() || record.device != device) continue;
-    const auto size = static_cast<double>(parameter<std::size_t>(record, "size"));
-    times_[{record.experiment, record.scenario, parameter<std::string>(record, "variant")}][size] =
-        record.wall_ms.value;
+    const auto spread = spread_between_processes(record.samples);
+    has_measured_spread_ = has_measured_spread_ || spread;
+    const auto size = static_cast<double>(micro::size_of(record.parameters));
+    times_[{record.experiment, record.scenario, micro::variant_of(record.parameters)}][size] = {
+        record.wall_ms.value, spread.value_or(assumed_spread)};
   }
 }
 
-std::optional<double> Costs::of(const Step& step, double size) const {
+std::optional<StepTime> Costs::of(const Step& step, double size) const {
   const auto found = times_.find(
       {std::string{step.experiment}, std::string{step.scenario}, std::string{step.variant}});
   if (found == times_.end()) return std::nullopt;
@@ -49,55 +52,44 @@ std::optional<double> Costs::of(const Step& step, double size) const {
   const auto above = times.lower_bound(size);
   // A pass over a small array measures a cache, so only the largest gives the rate.
   if (above == times.end() || step.experiment == steps::pass.experiment) {
-    const auto [largest, ms] = *times.rbegin();
-    return largest >= large ? std::optional{ms * size / largest} : std::nullopt;
+    const auto [largest, time] = *times.rbegin();
+    if (largest < large) return std::nullopt;
+    return StepTime{time.ms * size / largest, time.spread};
   }
   if (above == times.begin()) {
     const bool near = above->first <= std::max(size, small);
     return near ? std::optional{above->second} : std::nullopt;
   }
   const auto below = std::prev(above);
-  return std::lerp(below->second, above->second,
-                   (size - below->first) / (above->first - below->first));
+  const double part = (size - below->first) / (above->first - below->first);
+  return StepTime{std::lerp(below->second.ms, above->second.ms, part),
+                  std::lerp(below->second.spread, above->second.spread, part)};
 }
 
-micro::Settings lab_settings(std::vector<DeviceInfo> devices) {
-  const bool has_gpu = std::any_of(devices.begin(), devices.end(),
-                                   [](const auto& each) { return each.type != DeviceType::cpu; });
+std::vector<Benchmark> cost_benchmarks(const std::vector<DeviceInfo>& devices, Extent extent) {
   // They are closest where copies change their way.
-  micro::Settings settings{
-      .devices = std::move(devices),
-      .sizes = {4 * kib, 64 * kib, 512 * kib, mib, 2 * mib, 4 * mib, 8 * mib, 16 * mib, 64 * mib}};
-  if (has_gpu) settings.sizes.push_back(256 * mib);
-  return settings;
-}
+  std::vector sizes{4 * kib, 64 * kib, 512 * kib, mib,     2 * mib,
+                    4 * mib, 8 * mib,  16 * mib,  64 * mib};
+  if (micro::has_gpu(devices)) sizes.push_back(256 * mib);
 
-std::vector<bench::Record> measure(micro::Lab& lab, Extent extent,
-                                   const std::function<void(const std::string&)>& progress) {
-  std::vector<Part> parts{{"launch", {{"round-trip"}, {"queue"}}},
-                          {"bandwidth", {{"copy"}}, {lab.settings().sizes.back()}},
-                          {"transfer", {{"up", "down", "both"}, {"staged", "pinned"}}}};
-  if (extent == Extent::all) {
-    parts.push_back({"alloc", {.variants = {"unpooled", "pinned"}}, {4 * kib, mib, 64 * mib}});
-    parts.push_back({"context", {}});
-    parts.push_back({"compile", {}});
-  }
-  std::vector<bench::Record> records;
-  for (const auto& part : parts) {
-    const auto& experiment = micro::find_experiment(part.experiment);
-    const auto goes_on = [&] {
-      progress(experiment.name);
-      return true;
-    };
-    for (const auto& round : micro::plan(experiment, lab, part.selection)) {
-      if (!part.sizes.empty() && std::ranges::count(part.sizes, round.size) == 0) continue;
-      const auto rows =
-          micro::run(round, experiment.starts_processes ? Milliseconds{} : share, goes_on);
-      records.insert(records.end(), rows.begin(), rows.end());
-      lab.trim();
+  std::vector<Benchmark> benchmarks;
+  const auto add = [&](const char* experiment, micro::Selection selection, double effort = 1) {
+    selection.thorough = false;
+    for (auto& benchmark : micro::plan(micro::find_experiment(experiment), devices, selection)) {
+      benchmark.effort *= effort;
+      benchmarks.push_back(std::move(benchmark));
     }
-  }
-  return records;
+  };
+  add("launch", {{"round-trip"}, {"queue"}});
+  add("bandwidth", {{"copy"}, {}, {sizes.back()}}, 0.5);
+  add("transfer", {{"up", "down", "both"}, {"staged", "pinned"}, sizes});
+  if (extent == Extent::calls) return benchmarks;
+
+  add("alloc", {.variants = {"unpooled", "pinned"}}, 0.5);
+  // Each sample is a process. Three or four of them show a spread.
+  add("context", {.variants = {"driver-cache", "no-cache"}}, 0.3);
+  add("compile", {}, 0.3);
+  return benchmarks;
 }
 
 }  // namespace crosskern::advice

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/micro/experiments.hpp"
+#include "runtime/modules.hpp"
+
 namespace crosskern::advice {
 namespace {
 
@@ -10,28 +13,54 @@ namespace {
 constexpr double least_slab_bytes = micro::mib;
 constexpr double most_slabs = 16;
 
+/// By what factors a routine's step may be quicker or slower than the row of `bench` that stands
+/// for it, beyond the spread between processes. docs/advise.md has the measurements behind them.
+struct ModelError {
+  double quicker;
+  double slower;
+};
+
+namespace errors {
+
+/// The step is the row itself, but the host may have drifted since.
+constexpr ModelError same_step{1.1, 1.1};
+
+/// The rate depends on how much of the arrays the host's caches hold, and on where their pages lie.
+constexpr ModelError pageable_copy{1.22, 1.22};
+
+/// A routine's sizes fall between the measured ones, and drivers allocate in blocks.
+constexpr ModelError allocation{1.25, 1.25};
+
+/// A routine has other kernels than the nine small ones, and usually larger ones.
+constexpr ModelError compiling{2, 5};
+
+/// Few kernels exceed the copy bandwidth, and our own reach 58 to 100% of it on an H100.
+constexpr ModelError kernel_at_bandwidth{1.05, 1.7};
+
+}  // namespace errors
+
 /// Adds the steps of one routine to a Cost.
-class Bill {
+class CostBuilder {
  public:
-  Bill(const Routine& routine, const Costs& costs, Cost& cost)
-      : routine_{routine}, costs_{costs}, cost_{cost} {}
+  CostBuilder(const Routine& routine, const Costs& costs, Bound bound, Cost& cost)
+      : routine_{routine}, costs_{costs}, bound_{bound}, cost_{cost} {}
 
   void context(std::string_view variant) {
     for (const char* step : {"driver-start", "create"}) {
-      cost_.context_ms += ms({"context", step, variant});
+      cost_.context_ms += ms({"context", step, variant}, errors::same_step);
     }
   }
 
   void compile(std::string_view variant) {
     for (const char* step : {"build", "first-launch"}) {
-      add(Phase::compile, ms({"compile", step, variant}));
+      add(Phase::compile, ms({"compile", step, variant}, errors::compiling));
     }
   }
 
   void memory(std::string_view variant) {
     for (const auto& traffic : {routine_.up, routine_.down}) {
-      add(Phase::alloc, each_array({"alloc", "create", variant}, traffic));
-      add(Phase::free, each_array({"alloc", "free", variant}, traffic));
+      add(Phase::alloc, each_array({"alloc", "create", variant}, errors::allocation, traffic));
+      add(Phase::free, each_array({"alloc", "free", variant}, errors::allocation, traffic));
     }
   }
 
@@ -41,14 +70,15 @@ class Bill {
   }
 
   void pinned_copies() {
-    add(Phase::copy, each_array(steps::pinned_up, routine_.up));
-    add(Phase::read, each_array(steps::pinned_down, routine_.down));
+    add(Phase::copy, each_array(steps::pinned_up, errors::same_step, routine_.up));
+    add(Phase::read, each_array(steps::pinned_down, errors::same_step, routine_.down));
   }
 
   void execute() {
-    const double busy =
-        routine_.device_ms ? *routine_.device_ms : ms(steps::pass, routine_.touched_bytes / 2);
-    add(Phase::execute, ms(steps::launch) + busy);
+    const double busy = routine_.device_ms ? *routine_.device_ms
+                                           : ms(steps::pass, errors::kernel_at_bandwidth,
+                                                routine_.touched_bytes / 2);
+    add(Phase::execute, ms(steps::launch, errors::same_step) + busy);
   }
 
   /// After the copies and the execution. The slower of link and device sets the pace, and the rest
@@ -61,7 +91,8 @@ class Bill {
     if (const double paired = std::min(routine_.up.bytes, routine_.down.bytes); paired > 0) {
       const double alone =
           up * (1 - paired / routine_.up.bytes) + down * (1 - paired / routine_.down.bytes);
-      link = std::clamp(ms(steps::both_ways, paired) + alone, std::max(up, down), link);
+      link = std::clamp(ms(steps::both_ways, errors::same_step, paired) + alone, std::max(up, down),
+                        link);
     }
     const double array = std::max(routine_.up.array_bytes(), routine_.down.array_bytes());
     const double slabs = std::clamp(std::floor(array / least_slab_bytes), 1.0, most_slabs);
@@ -69,15 +100,22 @@ class Bill {
   }
 
  private:
-  double ms(const Step& step, double size = 0) {
-    const auto time = costs_.of(step, size);
-    if (!time) cost_.lacking.emplace(step.experiment);
-    return time.value_or(0);
+  /// The spread and the error are independent, so their logarithms add as squares.
+  [[nodiscard]] double at_bound(const StepTime& time, const ModelError& error) const {
+    const double reach = std::hypot(std::log(time.spread),
+                                    std::log(bound_ == Bound::low ? error.quicker : error.slower));
+    return time.ms * std::exp(static_cast<int>(bound_) * reach);
   }
 
-  double each_array(const Step& step, const Traffic& traffic) {
+  double ms(const Step& step, const ModelError& error, double size = 0) {
+    const auto time = costs_.of(step, size);
+    if (!time) cost_.lacking.emplace(step.experiment);
+    return at_bound(time.value_or(StepTime{}), error);
+  }
+
+  double each_array(const Step& step, const ModelError& error, const Traffic& traffic) {
     if (traffic.bytes == 0) return 0;
-    return static_cast<double>(traffic.arrays) * ms(step, traffic.array_bytes());
+    return static_cast<double>(traffic.arrays) * ms(step, error, traffic.array_bytes());
   }
 
   /// `bench` copies one array again and again, which the host's caches may hold. A call's arrays
@@ -85,14 +123,16 @@ class Bill {
   double through_caches(const Step& step, const Traffic& traffic) {
     if (traffic.bytes == 0) return 0;
     const double all = routine_.up.bytes + routine_.down.bytes;
-    return std::max(each_array(step, traffic),
-                    costs_.of(step, all).value_or(0) * traffic.bytes / all);
+    const double as_one =
+        at_bound(costs_.of(step, all).value_or(StepTime{}), errors::pageable_copy);
+    return std::max(each_array(step, errors::pageable_copy, traffic), as_one * traffic.bytes / all);
   }
 
   void add(Phase phase, double time) { cost_.phases[phase] += Milliseconds{time}; }
 
   const Routine& routine_;
   const Costs& costs_;
+  Bound bound_;
   Cost& cost_;
 };
 
@@ -103,61 +143,62 @@ std::optional<double> Cost::ms() const {
   return context_ms + phases.total().count() - hidden_ms;
 }
 
-Prediction predict(const Routine& routine, Scenario scenario, const DeviceInfo& device,
-                   const Costs& costs) {
+Prediction predict(const Routine& routine, Use use, const DeviceInfo& device, const Costs& costs,
+                   Bound bound) {
   Prediction prediction;
-  Bill once{routine, costs, prediction.once};
-  Bill call{routine, costs, prediction.call};
-  const bool cold = scenario == Scenario::cold;
+  CostBuilder once{routine, costs, bound, prediction.once};
+  CostBuilder call{routine, costs, bound, prediction.call};
+  const bool cold = use == Use::cold;
 
-  (scenario <= Scenario::cached ? call : once).context(cold ? "no-cache" : "driver-cache");
-  auto& set_up = scenario <= Scenario::per_call ? call : once;
+  (use <= Use::cached ? call : once).context(cold ? "no-cache" : "driver-cache");
+  auto& set_up = use <= Use::per_call ? call : once;
   set_up.memory("unpooled");
-  if (scenario == Scenario::per_call) {
-    // The scenario itself names the APIs: CUDA loads what nvcc built, and OpenCL builds from
-    // source.
-    set_up.compile(device.backend == "cuda" ? "our-cache" : "driver-cache");
+  if (use == Use::per_call) {
+    // An API with a compiler that builds ahead loads a binary. Any other builds from source.
+    const auto* const backend = detail::find_backend(device.backend);
+    const bool builds_ahead = backend != nullptr && !backend->prebuilt_compiler.empty();
+    set_up.compile(builds_ahead ? "our-cache" : "driver-cache");
   } else {
     set_up.compile(cold ? "no-cache" : "our-cache");
   }
 
   call.execute();
-  if (scenario == Scenario::pinned || scenario == Scenario::overlap) {
+  if (use == Use::pinned || use == Use::overlap) {
     once.memory("pinned");
     call.pinned_copies();
-    if (scenario == Scenario::overlap) call.overlap();
+    if (use == Use::overlap) call.overlap();
   } else {
-    (scenario == Scenario::resident ? once : call).pageable_copies();
+    (use == Use::resident ? once : call).pageable_copies();
   }
   return prediction;
 }
 
-std::optional<Verdict> judge(const Routine& routine, const Prediction& prediction) {
+std::optional<Payoff> payoff_of(const Routine& routine, const Prediction& prediction) {
   const auto& [once, call] = prediction;
   const auto once_ms = once.ms();
   const auto call_ms = call.ms();
   if (!once_ms || !call_ms) return std::nullopt;
   const auto calls = static_cast<double>(routine.calls);
 
-  Verdict verdict{.total_ms = *once_ms + calls * *call_ms};
-  verdict.speedup = calls * routine.cpu_ms / verdict.total_ms;
+  Payoff payoff{.total_ms = *once_ms + calls * *call_ms};
+  payoff.speedup = calls * routine.cpu_ms / payoff.total_ms;
   if (const auto share = routine.share) {
-    verdict.whole_run_gain = 1 / (1 - *share + *share / verdict.speedup);
+    payoff.whole_run_gain = 1 / (1 - *share + *share / payoff.speedup);
   }
   if (const double saved = routine.cpu_ms - *call_ms; saved > 0 && *once_ms / saved < 0x1p62) {
-    verdict.break_even = static_cast<std::size_t>(*once_ms / saved) + 1;
+    payoff.break_even = static_cast<std::size_t>(*once_ms / saved) + 1;
   }
 
-  verdict.bottleneck = "context";
+  payoff.bottleneck = "context";
   double most = once.context_ms + calls * call.context_ms;
   for (const auto phase : all_phases) {
     const double time = (once.phases[phase] + calls * call.phases[phase]).count();
     if (time <= most) continue;
     most = time;
-    verdict.bottleneck = name(phase);
+    payoff.bottleneck = name(phase);
   }
-  verdict.bottleneck_share = most / (verdict.total_ms + calls * call.hidden_ms);
-  return verdict;
+  payoff.bottleneck_share = most / (payoff.total_ms + calls * call.hidden_ms);
+  return payoff;
 }
 
 }  // namespace crosskern::advice

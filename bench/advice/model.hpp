@@ -29,11 +29,11 @@ struct Routine {
   std::optional<double> share{};  ///< Of the whole run on the CPU, up to 1
 };
 
-/// Those of `compare`, and two remedies for `warm`.
-enum class Scenario { cold, cached, per_call, warm, pinned, overlap, resident };
+/// The scenarios of `compare`, and two remedies for `warm`.
+enum class Use { cold, cached, per_call, warm, pinned, overlap, resident };
 
-inline constexpr std::array scenario_names{"cold",   "cached",  "per-call", "warm",
-                                           "pinned", "overlap", "resident"};
+inline constexpr std::array use_names{"cold",   "cached",  "per-call", "warm",
+                                      "pinned", "overlap", "resident"};
 
 struct Cost {
   double context_ms = 0;
@@ -49,10 +49,15 @@ struct Prediction {
   Cost call;
 };
 
-Prediction predict(const Routine& routine, Scenario scenario, const DeviceInfo& device,
-                   const Costs& costs);
+/// Which prediction: the likeliest, or an end of its range. An end takes every step at that end of
+/// its own range, which joins its spread between processes and the model's error for it.
+enum class Bound { low = -1, likeliest = 0, high = 1 };
 
-struct Verdict {
+Prediction predict(const Routine& routine, Use use, const DeviceInfo& device, const Costs& costs,
+                   Bound bound = Bound::likeliest);
+
+/// All of a run's calls, against the CPU.
+struct Payoff {
   double total_ms = 0;
   double speedup = 0;                       ///< Of all calls, set-up included, over the CPU
   std::optional<double> whole_run_gain{};   ///< By Amdahl's law, where the share is known
@@ -62,6 +67,6 @@ struct Verdict {
 };
 
 /// Nothing where a measurement is lacking.
-std::optional<Verdict> judge(const Routine& routine, const Prediction& prediction);
+std::optional<Payoff> payoff_of(const Routine& routine, const Prediction& prediction);
 
 }  // namespace crosskern::advice

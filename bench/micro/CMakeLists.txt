@@ -4,22 +4,15 @@ add_library(crosskern_micro STATIC
   ceiling.cpp
   experiments.cpp
   fft.cpp
-  fit.cpp
   kernels.cpp
-  lab.cpp
   launch.cpp
-  round.cpp
+  one_way.cpp
   startup.cpp
-  text.cpp
+  tools.cpp
   topology.cpp
-  transfer.cpp
-  ../advice/advice.cpp
-  ../advice/costs.cpp
-  ../advice/model.cpp)
-target_link_libraries(crosskern_micro PUBLIC crosskern_bench)
+  transfer.cpp)
+target_link_libraries(crosskern_micro PUBLIC crosskern_compare)
 add_dependencies(crosskern_micro crosskern_native)
 
-# These only plan and print. The rest fill and check gigabytes, or lie in a timed path.
-set_source_files_properties(experiments.cpp fit.cpp startup.cpp text.cpp topology.cpp
-  ../advice/advice.cpp ../advice/costs.cpp ../advice/model.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+# These only plan. The rest fill and check gigabytes, or lie in a timed path.
+crosskern_untimed(crosskern_micro ceiling.cpp experiments.cpp startup.cpp topology.cpp)

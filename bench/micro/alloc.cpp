@@ -2,129 +2,147 @@
 #include <array>
 
 #include "bench/micro/experiments.hpp"
-#include "crosskern/error.hpp"
+#include "bench/micro/tools.hpp"
 
 namespace crosskern::micro {
 namespace {
 
 constexpr std::size_t page_words = 4096 / sizeof(Word);
 
-/// One life, with a check of the pages if `checks`. A new seed tells it from the last life's words.
-using Life = Times (*)(Station& station, std::size_t count, Word seed, bool checks);
+/// Creates, touches and frees one buffer of `count` words. With `checks`, it throws WrongResult
+/// unless each page holds what was written, which a new seed tells from an earlier life's words.
+using Life = Calls (*)(DeviceTools& tools, std::size_t count, bool checks);
 
-Milliseconds touch(Station& station, BufferView<Word> words, Word seed, bool checks) {
-  const auto time = timed([&] { station.fill(words, seed, page_words); });
-  if (checks) require(station.holds(words, seed, page_words));
+void require_pages(DeviceTools& tools, BufferView<Word> words, Word seed) {
+  if (!tools.holds(words, seed, page_words)) {
+    throw WrongResult{"a page does not hold the word that was written to it", 1};
+  }
+}
+
+Milliseconds touch(DeviceTools& tools, BufferView<Word> words, bool checks) {
+  const auto seed = new_seed();
+  const auto time = time_of([&] { tools.fill(words, seed, page_words); });
+  if (checks) require_pages(tools, words, seed);
   return time;
 }
 
-Times raw(Station& station, std::size_t count, Word seed, bool checks) {
-  auto& driver = station.driver();
+Calls raw(DeviceTools& tools, std::size_t count, bool checks) {
+  auto& driver = tools.driver();
   std::shared_ptr<void> handle;
-  const auto create = timed([&] { handle = driver.allocate(count * sizeof(Word)); });
-  const auto words = BufferView<Word>::borrow(station.context(), handle.get(), count);
-  return {create, touch(station, words, seed, checks), timed([&] { handle.reset(); })};
+  const auto create = time_of([&] { handle = driver.allocate(count * sizeof(Word)); });
+  const auto words = BufferView<Word>::borrow(tools.context(), handle.get(), count);
+  return {{create}, {touch(tools, words, checks)}, {time_of([&] { handle.reset(); })}};
 }
 
-Times pooled(Station& station, std::size_t count, Word seed, bool checks) {
+Calls device_buffer(DeviceTools& tools, std::size_t count, bool checks) {
   std::optional<Buffer<Word>> buffer;
-  return {timed([&] { buffer.emplace(station.context(), count); }),
-          touch(station, buffer->view(), seed, checks), timed([&] { buffer.reset(); })};
+  const auto create = time_of([&] { buffer.emplace(tools.context(), count); });
+  const auto first_touch = touch(tools, buffer->view(), checks);
+  return {{create}, {first_touch}, {time_of([&] { buffer.reset(); })}};
 }
 
-Times pinned_pooled(Station& station, std::size_t count, Word seed, bool checks) {
+Calls pinned_buffer(DeviceTools& tools, std::size_t count, bool checks) {
+  const auto seed = new_seed();
   std::optional<PinnedBuffer<Word>> buffer;
-  const auto create = timed([&] { buffer.emplace(station.context(), count); });
-  const auto first_touch = timed([&] {
+  const auto create = time_of([&] { buffer.emplace(tools.context(), count); });
+  const auto first_touch = time_of([&] {
     for (std::size_t at = 0; at < count; at += page_words) {
       (*buffer)[at] = pattern(at / page_words, seed);
     }
   });
   if (checks) {
-    auto copy = station.allocate(count * sizeof(Word));
-    station.queue().upload(*buffer, copy);
-    require(station.holds(copy.view(), seed, page_words));
+    auto copy = tools.allocate(count * sizeof(Word));
+    tools.queue().upload(*buffer, copy);
+    require_pages(tools, copy.view(), seed);
   }
-  return {create, first_touch, timed([&] { buffer.reset(); })};
+  return {{create}, {first_touch}, {time_of([&] { buffer.reset(); })}};
 }
 
-/// Contenders share the pools: this one finds them empty, and leaves them so.
-template <Life Pooled>
-Times unpooled(Station& station, std::size_t count, Word seed, bool checks) {
-  station.context().trim();
-  auto times = Pooled(station, count, seed, checks);
-  times.back() += timed([&] { station.context().trim(); });
-  return times;
+/// The rows share the pools. This one finds them empty, and leaves them so.
+template <Life OurBuffer>
+Calls unpooled(DeviceTools& tools, std::size_t count, bool checks) {
+  tools.context().trim();
+  auto calls = OurBuffer(tools, count, checks);
+  calls.back().wall += time_of([&] { tools.context().trim(); });
+  return calls;
 }
 
-/// And this one finds there a block that has been used.
-template <Life Pooled>
-Times primed(Station& station, std::size_t count, Word seed, bool checks) {
+/// This row finds a block in the pool that has been used.
+template <Life OurBuffer>
+Calls pooled(DeviceTools& tools, std::size_t count, bool checks) {
   const auto allocations = [&] {
-    const auto counters = station.context().counters();
+    const auto counters = tools.context().counters();
     return counters.device_allocations + counters.pinned_allocations;
   };
-  Pooled(station, count, station.new_seed(), checks);
+  OurBuffer(tools, count, checks);
   const auto before = allocations();
-  auto times = Pooled(station, count, seed, checks);
+  auto calls = OurBuffer(tools, count, checks);
   if (allocations() != before) throw Unsupported{"the pool keeps no block of this size"};
-  return times;
+  return calls;
 }
 
-struct Variant {
-  const char* name;
+struct Way {
+  const char* label;
   Life life;
   const char* baseline;
   bool on_host = false;
 };
 
-constexpr std::array variants{Variant{"raw", raw, ""}, Variant{"unpooled", unpooled<pooled>, "raw"},
-                              Variant{"pooled", primed<pooled>, "raw"},
-                              Variant{"pinned", unpooled<pinned_pooled>, "", true},
-                              Variant{"pinned-pooled", primed<pinned_pooled>, "pinned", true}};
+constexpr std::array ways{Way{"raw", raw, ""}, Way{"unpooled", unpooled<device_buffer>, "raw"},
+                          Way{"pooled", pooled<device_buffer>, "raw"},
+                          Way{"pinned", unpooled<pinned_buffer>, "", true},
+                          Way{"pinned-pooled", pooled<pinned_buffer>, "pinned", true}};
 
-Probe open(Station& station, const Variant& variant, std::size_t bytes) {
-  station.require_room(bytes);
-  if (variant.on_host) require_host_room(bytes);
-  const auto live = [&station, variant, count = bytes / sizeof(Word)](bool checks) {
-    return variant.life(station, count, station.new_seed(), checks);
-  };
-  return {[live] { return live(false); },
-          [live] {
-            live(true);
-            return 0.0;
-          }};
+/// No buffer outlives its call, so the check has a life of its own.
+Job make_job(Context& context, Life life, std::size_t count) {
+  const auto tools = DeviceTools::of(context);
+  tools->kernel("fill");
+  return {.check =
+              [=] {
+                life(*tools, count, true);
+                return true;
+              },
+          .time_steps = [=] { return life(*tools, count, false); }};
 }
 
-std::vector<std::string> steps() { return {"create", "first-touch", "free"}; }
-
-std::vector<Round> plan_allocations(Lab& lab) {
-  std::vector<Round> rounds;
-  for (const auto bytes :
-       lab.sizes({4 * kib, mib, 64 * mib}, {4 * kib, 64 * kib, mib, 16 * mib, 256 * mib, gib})) {
-    auto& round = rounds.emplace_back(Round{"alloc", steps(), bytes});
-    for (const auto& device : lab.settings().devices) {
-      for (const auto& variant : variants) {
-        // The raw calls are not alike: cuMemAlloc allocates, and clCreateBuffer only promises to.
-        round.entries.push_back(
-            {device, variant.name,
-             [&lab, device, variant, bytes] { return open(lab.station(device), variant, bytes); },
-             variant.baseline, variant.life != raw});
-      }
+Benchmark make_benchmark(const Part& part) {
+  const auto variants = [bytes = part.size](const DeviceInfo& device, Scenario) {
+    const auto size = static_cast<double>(bytes);
+    std::vector<Variant> list;
+    for (const auto& way : ways) {
+      auto& variant = list.emplace_back(
+          make_variant(way.label, way.baseline, [way, bytes](Context& context, Scenario) {
+            return make_job(context, way.life, bytes / sizeof(Word));
+          }));
+      variant.footprint = {.device = size, .largest = size, .own_host = way.on_host ? size : 0};
+      // The raw calls are not alike: cuMemAlloc allocates, and clCreateBuffer only promises to.
+      if (way.life == raw) variant.method = "the raw call of " + device.backend;
     }
-  }
-  return rounds;
+    return list;
+  };
+  return {.scenarios = {Scenario::warm},
+          .variants = variants,
+          .effort = effort_for(part, 0.25, 128 * mib)};
+}
+
+std::vector<std::size_t> usual_sizes(const std::vector<DeviceInfo>& /*devices*/, bool thorough) {
+  if (!thorough) return {4 * kib, mib, 64 * mib};
+  return {4 * kib, 64 * kib, mib, 16 * mib, 256 * mib, gib};
 }
 
 }  // namespace
 
 Experiment alloc_experiment() {
-  std::vector<std::string> names;
-  names.reserve(variants.size());
-  for (const auto& variant : variants) names.emplace_back(variant.name);
-  return {"alloc",      "create a buffer, write a word to each page, free it",
-          steps(),      names,
-          Sizes::bytes, plan_allocations};
+  Names labels;
+  for (const auto& way : ways) labels.emplace_back(way.label);
+  return {.name = "alloc",
+          .summary = "create a buffer, write a word to each page, free it",
+          .scenarios = {"create", "first-touch", "free"},
+          .variants = labels,
+          .make = make_benchmark,
+          .shares_call = [](const std::string&, std::size_t) { return true; },
+          .unit = SizeUnit::bytes,
+          .usual_sizes = usual_sizes};
 }
 
 }  // namespace crosskern::micro

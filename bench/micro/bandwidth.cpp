@@ -1,7 +1,9 @@
 // How fast kernels move the device's own memory: the ceiling for the workloads.
 #include <algorithm>
+#include <array>
 
 #include "bench/micro/experiments.hpp"
+#include "bench/micro/tools.hpp"
 
 namespace crosskern::micro {
 namespace {
@@ -30,8 +32,8 @@ bool matches(Queue& queue, const Buffer<Word>& words, Expected expected) {
   return difference == 0;
 }
 
-bool is_right(Station& station, Loop loop, const Buffer<Word>& result) {
-  auto& queue = station.queue();
+bool is_right(DeviceTools& tools, Loop loop, const Buffer<Word>& result) {
+  auto& queue = tools.queue();
   if (loop == Loop::copy) {
     return matches(queue, result, [](auto at) { return pattern(at, a_seed); });
   }
@@ -39,7 +41,7 @@ bool is_right(Station& station, Loop loop, const Buffer<Word>& result) {
     return matches(queue, result,
                    [](auto at) { return pattern(at, a_seed) + 3 * pattern(at, b_seed); });
   }
-  const std::size_t size = group_size(station.context().device());
+  const std::size_t size = group_size(tools.context().device());
   return matches(queue, result, [size](std::size_t item) {
     const std::size_t first = item / size * size * read_vectors + item % size;
     Word sum = 0;
@@ -52,28 +54,29 @@ bool is_right(Station& station, Loop loop, const Buffer<Word>& result) {
   });
 }
 
-Probe open(Station& station, Loop loop, std::size_t bytes) {
+Job make_job(Context& context, Loop loop, std::size_t bytes) {
   struct Arrays {
     Buffer<Word> result;
     Buffer<Word> a;
     Buffer<Word> b;
   };
+  const auto tools = DeviceTools::of(context);
   const std::size_t items = bytes / (4 * sizeof(Word)) / (loop == Loop::read ? read_vectors : 1);
-  const auto filled = [&](std::size_t length, Word seed) {
-    auto buffer = station.allocate(length);
-    station.fill(buffer.view(), seed);
+  const auto filled = [&](Word seed) {
+    auto buffer = tools->allocate(bytes);
+    tools->fill(buffer.view(), seed);
     return buffer;
   };
   const auto arrays = std::make_shared<Arrays>(
-      Arrays{filled(loop == Loop::read ? items * sizeof(Word) : bytes, poison_seed),
-             filled(bytes, a_seed), loop == Loop::triad ? filled(bytes, b_seed) : Buffer<Word>{}});
+      Arrays{tools->allocate(loop == Loop::read ? items * sizeof(Word) : bytes), filled(a_seed),
+             loop == Loop::triad ? filled(b_seed) : Buffer<Word>{}});
 
   // On a GPU, the wait at the end would be some percent of one launch.
-  const std::size_t launches = station.context().device().type == DeviceType::cpu ? 1 : 8;
+  const std::size_t launches = context.device().type == DeviceType::cpu ? 1 : 8;
   constexpr std::array names{"copy", "triad", "read_all"};
-  const auto kernel = station.kernel(names.at(static_cast<std::size_t>(loop)));
-  const auto work = [&station, arrays, kernel, loop, launches, shape = station.cover(items)] {
-    auto& queue = station.queue();
+  const auto kernel = tools->kernel(names.at(static_cast<std::size_t>(loop)));
+  const auto work = [tools, arrays, kernel, loop, launches, shape = tools->cover(items)] {
+    auto& queue = tools->queue();
     for (std::size_t at = 0; at < launches; ++at) {
       if (loop == Loop::triad) {
         queue.launch(kernel, shape, arrays->result, arrays->a, arrays->b);
@@ -83,49 +86,50 @@ Probe open(Station& station, Loop loop, std::size_t bytes) {
     }
     queue.finish();
   };
-  return {[work, launches] { return Times{timed(work) / static_cast<double>(launches)}; },
-          [&station, arrays, loop] { return require(is_right(station, loop, arrays->result)); },
-          {{"launches", launches}}};
+  return {.check = [=] { return exactly(is_right(*tools, loop, arrays->result)); },
+          .poison = [=] { tools->fill(arrays->result.view(), poison_seed); },
+          .time_steps = [=] { return Calls{{time_of(work) / static_cast<double>(launches)}}; },
+          .parameters = {{"launches", launches}}};
+}
+
+Benchmark make_benchmark(const Part& part) {
+  const auto& scenario = part.steps.at(0);
+  const auto [loop, arrays] = scenario == "copy"    ? std::pair{Loop::copy, 2U}
+                              : scenario == "triad" ? std::pair{Loop::triad, 3U}
+                                                    : std::pair{Loop::read, 1U};
+  auto variant =
+      make_variant("kernel", {}, [loop = loop, size = part.size](Context& gpu, Scenario) {
+        return make_job(gpu, loop, size);
+      });
+  const auto size = static_cast<double>(part.size);
+  variant.footprint = {.device = (arrays + 1.0 / 64) * size, .largest = size};
+  return {.bytes = arrays * part.size,
+          .scenarios = {Scenario::warm},
+          .variants = [variant](const DeviceInfo&, Scenario) { return std::vector{variant}; },
+          .effort = part.thorough ? 2 : 1.0};
 }
 
 /// Far more than any cache holds, and few enough for three arrays on each API of one card.
-std::size_t usual_size(const Lab& lab) {
-  std::size_t bytes = lab.has_gpu() ? gib : 256 * mib;
-  for (const auto& device : lab.settings().devices) {
-    while (bytes > std::min(device.max_buffer_bytes, device.memory_bytes / 8)) bytes /= 2;
+std::vector<std::size_t> usual_sizes(const std::vector<DeviceInfo>& devices, bool /*thorough*/) {
+  std::size_t bytes = has_gpu(devices) ? gib : 256 * mib;
+  for (const auto& device : devices) {
+    const auto most = std::min(device.max_buffer_bytes, device.memory_bytes / 8);
+    while (bytes > std::max(most, granule)) bytes /= 2;
   }
-  return bytes;
-}
-
-std::vector<Round> plan_bandwidth(Lab& lab) {
-  std::vector<Round> rounds;
-  const auto add = [&](const char* scenario, Loop loop, std::size_t arrays, std::size_t bytes) {
-    Round round{"bandwidth", {scenario}, bytes, arrays * bytes, 3};
-    for (const auto& device : lab.settings().devices) {
-      round.entries.push_back({device, "kernel", [&lab, device, loop, bytes] {
-                                 return open(lab.station(device), loop, bytes);
-                               }});
-    }
-    rounds.push_back(std::move(round));
-  };
-  for (const auto bytes : lab.sizes({usual_size(lab)}, {usual_size(lab)})) {
-    add("copy", Loop::copy, 2, bytes);
-    add("triad", Loop::triad, 3, bytes);
-    add("read", Loop::read, 1, bytes);
-  }
-  return rounds;
+  return {bytes};
 }
 
 }  // namespace
 
 Experiment bandwidth_experiment() {
-  return {"bandwidth",
-          "one pass over arrays of this size; bytes read and written both count",
-          {"copy", "triad", "read"},
-          {"kernel"},
-          Sizes::bytes,
-          plan_bandwidth,
-          granule};
+  return {.name = "bandwidth",
+          .summary = "one pass over arrays of this size; bytes read and written both count",
+          .scenarios = {"copy", "triad", "read"},
+          .variants = {"kernel"},
+          .make = make_benchmark,
+          .unit = SizeUnit::bytes,
+          .granule = granule,
+          .usual_sizes = usual_sizes};
 }
 
 }  // namespace crosskern::micro

@@ -1,43 +1,44 @@
 #include "bench/micro/ceiling.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "bench/micro/experiments.hpp"
-#include "compare/results/table.hpp"
+#include "compare/engine/devices.hpp"
+#include "compare/results/report.hpp"
 
 namespace crosskern::micro {
-namespace {
 
-constexpr std::size_t least_bytes = 16 * mib;
+void add_ceilings(Results& results, const CompareOptions& options) {
+  const auto needs_ceiling = [](const Record& record, const std::string& device) {
+    return record.device == device && record.scenario == name(Scenario::resident) && record.gb_s;
+  };
+  auto devices = results.devices;
+  std::erase_if(devices, [&](const DeviceInfo& device) {
+    return std::ranges::none_of(results.records,
+                                [&](const auto& each) { return needs_ceiling(each, device.id); });
+  });
+  if (devices.empty() || results.interrupted) return;
 
-std::optional<double> copy_gb_s(const DeviceInfo& device) {
-  Lab lab{{.devices = {device}}};
-  return run(plan(find_experiment("bandwidth"), lab, {.scenarios = {"copy"}}).at(0)).at(0).gb_s;
-}
-
-}  // namespace
-
-void Ceilings::add_to(std::vector<bench::Record>& records) {
-  for (const auto& device : devices_) {
-    for (auto& record : records) {
-      if (record.device != device.id || !record.ok() || record.bytes < least_bytes) continue;
-      if (!known_.contains(device.id)) known_[device.id] = copy_gb_s(device);
-      record.gb_s = static_cast<double>(record.bytes) / record.wall_ms.value / 1e6;
-      record.ceiling_gb_s = known_[device.id];
+  // A GPU takes larger arrays than a CPU, so each kind has a benchmark of its own.
+  for (const bool on_gpus : {true, false}) {
+    auto alike = devices;
+    std::erase_if(alike, [&](const auto& each) { return has_gpu({each}) != on_gpus; });
+    if (alike.empty() || results.interrupted) continue;
+    // One process will do: on an H100, such a copy repeats within 0.3% from one to the next.
+    const auto copies = compare(plan(find_experiment("bandwidth"), alike, {.scenarios = {"copy"}}),
+                                {.devices = engine::ids_of(alike),
+                                 .seconds = 0,
+                                 .time_limit_s = options.time_limit_s,
+                                 .progress = options.progress,
+                                 .folder = options.folder});
+    results.interrupted = copies.interrupted;
+    for (const auto& copy : copies.records) {
+      for (auto& record : results.records) {
+        if (needs_ceiling(record, copy.device)) record.ceiling_gb_s = copy.gb_s;
+      }
     }
   }
-}
-
-std::vector<std::string> ceiling_table(const std::vector<bench::Record>& records) {
-  std::vector<bench::Cells> table{
-      {"inputs and outputs, once each", "GB/s", "device copy", "share"}};
-  for (const auto& record : records) {
-    if (!record.gb_s || !record.ceiling_gb_s) continue;
-    table.push_back({record.contender, bench::five_figures(*record.gb_s),
-                     bench::five_figures(*record.ceiling_gb_s),
-                     fmt::format("{:.1f}%", 100 * *record.gb_s / *record.ceiling_gb_s)});
-  }
-  return table.size() > 1 ? bench::align(table) : std::vector<std::string>{};
+  results.findings = report::findings_of(results);
 }
 
 }  // namespace crosskern::micro

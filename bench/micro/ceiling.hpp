@@ -1,30 +1,13 @@
 #pragma once
 // A workload's rate beside the most that its device's memory gives.
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "compare/results/record.hpp"
-#include "crosskern/device.hpp"
+#include "crosskern/compare.hpp"
 
 namespace crosskern::micro {
 
-/// Runs `bandwidth`'s copy once on each device that needs it.
-class Ceilings {
- public:
-  explicit Ceilings(std::vector<DeviceInfo> devices) : devices_{std::move(devices)} {}
-
-  /// Gives a rate and a ceiling to each resident row that is large enough for bandwidth to count.
-  void add_to(std::vector<bench::Record>& records);
-
- private:
-  std::vector<DeviceInfo> devices_;
-  std::map<std::string, std::optional<double>> known_;
-};
-
-/// Empty where no row has a ceiling.
-std::vector<std::string> ceiling_table(const std::vector<bench::Record>& records);
+/// Gives `ceiling_gb_s` to each resident row that has `gb_s`, from a brief run of `bandwidth`'s
+/// copy on its device. `options` are those of the run; the findings are brought up to date. It does
+/// nothing if there is no such row, or if the run was interrupted.
+void add_ceilings(Results& results, const CompareOptions& options);
 
 }  // namespace crosskern::micro

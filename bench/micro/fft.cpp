@@ -1,11 +1,13 @@
 // The FFT libraries on a real cube, forward and back.
 #include "runtime/fft.hpp"
 
-#include "backends/seam/catalog.hpp"
-#include "compare/engine/trial.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "bench/micro/experiments.hpp"
-#include "workloads/turbulence/benchmark/synthetic.hpp"
-#include "crosskern/error.hpp"
+#include "bench/micro/tools.hpp"
+#include "runtime/cache_sweep.hpp"
 #include "runtime/modules.hpp"
 
 namespace crosskern::micro {
@@ -15,31 +17,47 @@ namespace {
 template <class T>
 class Transforms {
  public:
-  Transforms(Station& station, const seam::FftShape& shape, const std::string& library)
-      : station_{station},
-        fft_{station.context(), shape, library},
-        input_{station.context(), shape.real_bytes() / sizeof(T)},
-        spectrum_{station.context(), shape.spectrum_bytes() / sizeof(T)},
-        output_{station.context(), input_.size()} {
-    std::vector<T> host(input_.size());
-    for (std::size_t at = 0; at < host.size(); ++at) host[at] = bench::noise(at);
-    station.queue().upload(host, input_);
+  Transforms(Context& context, const seam::FftShape& shape, const std::string& library)
+      : context_{context},
+        shape_{shape},
+        sweep_{shared<CacheSweep>(identity(context), context)},
+        fft_{context, shape, library},
+        input_{context, shape.real_bytes() / sizeof(T)},
+        spectrum_{context, shape.spectrum_bytes() / sizeof(T)},
+        output_{context, input_.size()} {
+    // One short piece repeats. Its length is a prime, so that it does not repeat with the mesh.
+    std::vector<T> piece(std::min<std::size_t>(input_.size(), 262'139));
+    for (std::size_t at = 0; at < piece.size(); ++at) {
+      piece[at] = static_cast<T>(stir(pattern(at, 1)) >> 8U) * T{0x1p-23} - 1;
+    }
+    for (std::size_t first = 0; first < input_.size(); first += piece.size()) {
+      piece.resize(std::min(piece.size(), input_.size() - first));
+      context.queue().upload(piece, input_, first);
+    }
   }
 
-  void run() {
-    fft_.forward(input_.raw(), spectrum_.raw());
-    fft_.inverse(spectrum_.raw(), output_.raw());
-    station_.queue().finish();
+  Calls run() {
+    sweep_->run();
+    return {{time_of([&] {
+      fft_.forward(input_.raw(), spectrum_.raw());
+      fft_.inverse(spectrum_.raw(), output_.raw());
+      context_.queue().finish();
+    })}};
   }
 
-  double check() {
+  Check check() {
     const double error = fft_.error(output_.raw(), spectrum_.raw());
-    if (error > (std::is_same_v<T, float> ? 2e-5 : 1e-12)) throw bench::WrongResult{error};
-    return error;
+    if (error <= (shape_.is_double ? 1e-12 : 2e-5)) return {true, error};
+    // This throws Unsupported if the library would itself refuse the plan on this driver.
+    const detail::Fft checked{context_, shape_, fft_.library()};
+    return {false, error,
+            fmt::format("a known transform is off by {:.1e} of a typical value", error)};
   }
 
  private:
-  Station& station_;
+  Context context_;
+  seam::FftShape shape_;
+  std::shared_ptr<CacheSweep> sweep_;
   detail::Fft fft_;
   Buffer<T> input_;
   Buffer<T> spectrum_;
@@ -47,60 +65,74 @@ class Transforms {
 };
 
 template <class T>
-Probe open(Station& station, std::size_t edge, const std::string& library) {
-  const seam::FftShape shape{.mesh = {edge, edge, edge}, .is_double = std::is_same_v<T, double>};
-  const auto& device = station.context().device();
-  if (shape.is_double && !device.has_double) throw Unsupported{"it has no double precision"};
-  require_host_room(shape.spectrum_bytes() * (device.type == DeviceType::cpu ? 4 : 1));
-  station.require_room(shape.spectrum_bytes());
-  const auto transforms = std::make_shared<Transforms<T>>(station, shape, library);
-  return {[&station, transforms] {
-            station.sweep();
-            return Times{timed([&] { transforms->run(); })};
-          },
-          [transforms] { return transforms->check(); },
-          {{"cache", "swept"}}};
+Job make_job(Context& context, const seam::FftShape& shape, const std::string& library) {
+  if (shape.is_double && !context.device().has_double) {
+    throw Unsupported{"it has no double precision"};
+  }
+  const detail::UncheckedPlans unchecked;  // The row's own check is the same, and stricter.
+  const auto transforms = std::make_shared<Transforms<T>>(context, shape, library);
+  return {.check = [transforms] { return transforms->check(); },
+          .time_steps = [transforms] { return transforms->run(); },
+          .parameters = {{"cache", "swept"}}};
 }
 
-template <class T>
-Round plan_round(Lab& lab, const char* precision, std::size_t edge) {
-  const auto& settings = lab.settings();
-  auto devices = settings.devices;
-  if (settings.host) devices.push_back(*settings.host);
-  Round round{"fft", {precision}, edge};
-  for (const auto& device : devices) {
-    for (const auto& entry : detail::find_backend(device.backend)->ffts) {
-      // One clFFT plan takes 8 to 19 s to compile on PoCL.
-      if (entry.name == "clfft" && device.type == DeviceType::cpu && !settings.thorough) continue;
-      round.entries.push_back({device, entry.name,
-                               [&lab, device, edge, library = entry.name] {
-                                 return open<T>(lab.station(device), edge, library);
-                               },
-                               "vkfft"});
+/// The libraries of all backends, each once.
+struct Libraries {
+  Libraries() {
+    for (const auto& backend : seam::catalog()) {
+      for (const auto& entry : backend.ffts) {
+        if (std::ranges::count(names, entry.name) == 0) {
+          names.push_back(entry.name);
+        } else if (baseline.empty()) {
+          baseline = entry.name;
+        }
+      }
     }
   }
-  return round;
+
+  Names names;
+  std::string baseline;  ///< The first that runs on more than one backend
+};
+
+Benchmark make_benchmark(const Part& part) {
+  const seam::FftShape shape{.mesh = {part.size, part.size, part.size},
+                             .is_double = part.steps.at(0) == "double"};
+  const auto variants = [shape, thorough = part.thorough](const DeviceInfo& device, Scenario) {
+    const auto baseline = Libraries{}.baseline;
+    const auto array = static_cast<double>(shape.spectrum_bytes());
+    std::vector<Variant> list;
+    for (const auto& entry : detail::find_backend(device.backend)->ffts) {
+      if (entry.compiles_slowly_on_cpu && device.type == DeviceType::cpu && !thorough) continue;
+      auto& variant = list.emplace_back(
+          make_variant(entry.name, baseline, [shape, name = entry.name](Context& gpu, Scenario) {
+            return (shape.is_double ? make_job<double> : make_job<float>)(gpu, shape, name);
+          }));
+      variant.library = entry.label;
+      variant.footprint = {.device = 4 * array, .largest = array};  // One is the library's own.
+    }
+    return list;
+  };
+  // Planning and checking take far longer than the transforms.
+  return {.scenarios = {Scenario::warm}, .variants = variants, .effort = part.thorough ? 3 : 1.5};
 }
 
-std::vector<Round> plan_transforms(Lab& lab) {
-  std::vector<Round> rounds;
-  for (const auto edge : lab.has_gpu() ? lab.sizes({256}, {64, 96, 128, 256, 300, 512})
-                                       : lab.sizes({64}, {32, 60, 128})) {
-    rounds.push_back(plan_round<float>(lab, "single", edge));
-    rounds.push_back(plan_round<double>(lab, "double", edge));
-  }
-  return rounds;
+std::vector<std::size_t> usual_sizes(const std::vector<DeviceInfo>& devices, bool thorough) {
+  if (!thorough) return {has_gpu(devices) ? 256U : 64U};
+  if (!has_gpu(devices)) return {32, 60, 128};
+  return {64, 96, 128, 256, 300, 512};
 }
 
 }  // namespace
 
 Experiment fft_experiment() {
-  return {"fft",
-          "a real 3-D transform and its inverse, on resident data",
-          {"single", "double"},
-          {"vkfft", "cufft", "clfft", "fftw"},
-          Sizes::edges,
-          plan_transforms};
+  return {.name = "fft",
+          .summary = "a real 3-D transform and its inverse, on resident data",
+          .scenarios = {"single", "double"},
+          .variants = Libraries{}.names,
+          .make = make_benchmark,
+          .unit = SizeUnit::edges,
+          .usual_sizes = usual_sizes,
+          .compares_with_host = true};
 }
 
 }  // namespace crosskern::micro

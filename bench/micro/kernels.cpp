@@ -6,47 +6,29 @@
 #include <atomic>
 #include <utility>
 
+#include "runtime/prelude.hpp"
+
 namespace crosskern::micro {
 namespace {
 
-constexpr const char* cuda_words = R"(
-#define KERNEL extern "C" __global__ void
-#define GLOBAL
-#define RESTRICT __restrict__
-#define WORD unsigned
-#define WIDE unsigned long long
-#define GROUP ((WIDE)blockIdx.x)
-#define LOCAL threadIdx.x
-#define ADD atomicAdd
-__device__ inline uint4 operator+(uint4 a, uint4 b) {
-  return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
-}
-)";
-
-constexpr const char* opencl_words = R"(
-#define KERNEL kernel void
-#define GLOBAL global
-#define RESTRICT restrict
-#define WORD uint
-#define WIDE ulong
-#define GROUP get_group_id(0)
-#define LOCAL get_local_id(0)
-#define ADD atomic_add
+/// OpenCL C has this built in.
+constexpr const char* cuda_vector_sum = R"(
+FUNCTION uint4 operator+(uint4 a, uint4 b) { return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
 )";
 
 constexpr const char* common_text = R"(
-#define ITEM (GROUP * GROUP_SIZE + LOCAL)
-#define PATTERN (((WORD)ITEM + seed) * 2654435761u)
+#define ITEM (GROUP_ID(0) * GROUP_SIZE + LOCAL_ID(0))
+#define PATTERN (((uint)ITEM + seed) * 2654435761u)
 
-KERNEL fill(GLOBAL WORD* words, WIDE count, WIDE stride, WORD seed) {
+KERNEL fill(GLOBAL uint* words, ulong count, ulong stride, uint seed) {
   if (ITEM < count) words[ITEM * stride] = PATTERN;
 }
-KERNEL differ(GLOBAL const WORD* words, WIDE count, WIDE stride, WORD seed, GLOBAL WORD* flag) {
+KERNEL differ(GLOBAL const uint* words, ulong count, ulong stride, uint seed, GLOBAL uint* flag) {
   if (ITEM < count && words[ITEM * stride] != PATTERN) flag[0] = 1;
 }
-KERNEL spin(GLOBAL WORD* result, WORD turns) {
-  WORD value = 1;
-  for (WORD turn = 0; turn < turns; ++turn) value = (value ^ (value >> 7)) * 2654435761u + 1;
+KERNEL spin(GLOBAL uint* result, uint turns) {
+  uint value = 1;
+  for (uint turn = 0; turn < turns; ++turn) value = (value ^ (value >> 7)) * 2654435761u + 1;
   result[0] = value;
 }
 KERNEL copy(GLOBAL uint4* RESTRICT to, GLOBAL const uint4* RESTRICT from) { to[ITEM] = from[ITEM]; }
@@ -55,8 +37,8 @@ KERNEL triad(GLOBAL uint4* RESTRICT to, GLOBAL const uint4* RESTRICT a,
   const uint4 term = b[ITEM];
   to[ITEM] = a[ITEM] + term + term + term;
 }
-KERNEL read_all(GLOBAL WORD* RESTRICT sums, GLOBAL const uint4* RESTRICT from) {
-  const WIDE first = GROUP * GROUP_SIZE * READ_VECTORS + LOCAL;
+KERNEL read_all(GLOBAL uint* RESTRICT sums, GLOBAL const uint4* RESTRICT from) {
+  const ulong first = GROUP_ID(0) * GROUP_SIZE * READ_VECTORS + LOCAL_ID(0);
   uint4 sum = from[first];
 #pragma unroll
   for (int at = 1; at < READ_VECTORS; ++at) sum = sum + from[first + at * GROUP_SIZE];
@@ -68,12 +50,13 @@ std::string tick_text(std::size_t steps) {
   std::string parameters;
   std::string sum = "0";
   for (std::size_t at = 0; at < steps; ++at) {
-    parameters += fmt::format(", WORD step{}", at);
+    parameters += fmt::format(", uint step{}", at);
     sum += fmt::format(" + step{}", at);
   }
   return fmt::format(
-      "KERNEL tick{}(GLOBAL WORD* counter{}) {{ if (LOCAL == 0) ADD(counter, {}); }}\n", steps,
-      parameters, sum);
+      "KERNEL tick{}(GLOBAL uint* counter{}) {{ if (LOCAL_ID(0) == 0) ATOMIC_ADD(counter, {}); "
+      "}}\n",
+      steps, parameters, sum);
 }
 
 /// Calls `work` with each of the group's indices below `count`, where an item has `each`.
@@ -136,8 +119,8 @@ HostKernel host_tick(std::index_sequence<I...> /*steps*/) {
 Source kernel_source(std::size_t group_size) {
   const auto text = common_text + tick_text(1) + tick_text(8) + tick_text(32);
   return {.name = "microbenchmarks",
-          .cuda = cuda_words + text,
-          .opencl = opencl_words + text,
+          .cuda = std::string{detail::prelude(Dialect::cuda)} + cuda_vector_sum + text,
+          .opencl = std::string{detail::prelude(Dialect::opencl)} + text,
           .host = {{"fill", fill},
                    {"differ", differ},
                    {"spin", spin},

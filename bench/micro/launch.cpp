@@ -1,8 +1,10 @@
 // What it costs to start a kernel that does next to nothing: it adds to one counter.
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "bench/micro/experiments.hpp"
+#include "bench/micro/tools.hpp"
 
 namespace crosskern::micro {
 namespace {
@@ -10,32 +12,33 @@ namespace {
 /// Few enough to fit a driver's queue, which blocks the caller when it is full.
 constexpr std::size_t batch = 200;
 
-/// It knows what its kernels should have added up to.
+/// A word on the device, and what the kernels so far should have made of it.
 struct Counter {
-  explicit Counter(Station& where) : station{where}, word{where.allocate(sizeof(Word))} {
-    station.queue().upload(std::array{expected}, word);
-    station.queue().finish();
+  explicit Counter(Context& context) : tools{DeviceTools::of(context)}, word{context, 1} {
+    tools->queue().upload(std::array{expected}, word);
+    tools->queue().finish();
   }
 
   template <std::size_t... I>
-  void tick(const Kernel& kernel, std::index_sequence<I...> /*steps*/) {
-    station.queue().launch(kernel, shape, word, Word{I + 1}...);
-    expected += (Word{I + 1} + ...);
+  void add(const Kernel& kernel, Word first, std::index_sequence<I...> /*values*/) {
+    tools->queue().launch(kernel, shape, word, Word{first + Word{I}}...);
+    expected += ((first + Word{I}) + ...);
   }
 
-  Station& station;
+  std::shared_ptr<DeviceTools> tools;
   Buffer<Word> word;
-  LaunchShape shape = station.cover(1);
+  LaunchShape shape = tools->cover(1);
   Word expected = 7;
 };
 
-Probe counted(const std::shared_ptr<Counter>& counter, std::size_t launches,
-              const std::function<Milliseconds()>& sample) {
-  return {[sample, launches] { return Times{sample() / static_cast<double>(launches)}; },
-          [counter] {
-            return require(counter->station.first_word(counter->word) == counter->expected);
-          },
-          {{"launches", launches}}};
+template <class Sample>
+Job counted(const std::shared_ptr<Counter>& counter, std::size_t launches, Sample sample) {
+  return {.check =
+              [counter] {
+                return exactly(counter->tools->first_word(counter->word) == counter->expected);
+              },
+          .time_steps = [=] { return Calls{{sample() / static_cast<double>(launches)}}; },
+          .parameters = {{"launches", launches}}};
 }
 
 enum class Wait { untimed, queue, event };
@@ -44,30 +47,31 @@ struct Style {
   std::size_t launches = 1;
   Wait wait = Wait::queue;
   Timing timing = Timing::off;
+  bool changes_values = false;  ///< Each launch has values that differ from those of the last
 };
 
-/// The other experiments share the context, and need its clock off.
-class Clocked {
+/// Switches the phase clock on for a while. The other rows share the context, and need it off.
+class ScopedTiming {
  public:
-  Clocked(Context& context, Timing timing) : context_{context} { context_.set_timing(timing); }
-  Clocked(const Clocked&) = delete;
-  Clocked& operator=(const Clocked&) = delete;
-  ~Clocked() { context_.set_timing(Timing::off); }
+  ScopedTiming(Context& context, Timing timing) : context_{context} { context_.set_timing(timing); }
+  ScopedTiming(const ScopedTiming&) = delete;
+  ScopedTiming& operator=(const ScopedTiming&) = delete;
+  ~ScopedTiming() { context_.set_timing(Timing::off); }
 
  private:
   Context& context_;
 };
 
-template <std::size_t Steps>
-Probe queued(Station& station, Style style) {
-  const auto counter = std::make_shared<Counter>(station);
-  const auto kernel = station.kernel("tick" + std::to_string(Steps));
-  return counted(counter, style.launches, [&station, counter, kernel, style] {
-    auto& queue = station.queue();
-    const Clocked clocked{station.context(), style.timing};
-    const auto time = timed([&] {
-      for (std::size_t at = 0; at < style.launches; ++at) {
-        counter->tick(kernel, std::make_index_sequence<Steps>{});
+template <std::size_t Values>
+Job queued(Context& context, Style style) {
+  const auto counter = std::make_shared<Counter>(context);
+  const auto kernel = counter->tools->kernel("tick" + std::to_string(Values));
+  return counted(counter, style.launches, [counter, kernel, style] {
+    auto& queue = counter->tools->queue();
+    const ScopedTiming timing{counter->tools->context(), style.timing};
+    const auto time = time_of([&] {
+      for (Word at = 0; at < style.launches; ++at) {
+        counter->add(kernel, style.changes_values ? at + 1 : 1, std::make_index_sequence<Values>{});
       }
       if (style.wait == Wait::queue) queue.finish();
       if (style.wait == Wait::event) queue.record().wait();
@@ -77,59 +81,77 @@ Probe queued(Station& station, Style style) {
   });
 }
 
-Probe graph(Station& station, Style style) {
-  const auto counter = std::make_shared<Counter>(station);
-  const auto launch = station.driver().graph(counter->word.native(), style.launches);
-  return counted(counter, style.launches, [counter, launch, style] {
-    counter->expected += static_cast<Word>(style.launches);
-    return timed(launch);
+Job graph(Context& context, Style style) {
+  // The graph must go before the tools, which own its driver.
+  struct Graph {
+    std::shared_ptr<Counter> counter;
+    native::Run launch;
+  };
+  const auto counter = std::make_shared<Counter>(context);
+  const Graph made{counter, counter->tools->driver().graph(counter->word.native(), style.launches)};
+  return counted(counter, style.launches, [made, style] {
+    made.counter->expected += static_cast<Word>(style.launches);
+    return time_of(made.launch);
   });
 }
 
-struct Variant {
-  const char* name;
-  Probe (*open)(Station&, Style);
+struct Way {
+  const char* scenario;
+  const char* label;
+  const char* baseline;
+  Job (*make)(Context&, Style);
   Style style;
 };
 
-std::vector<Round> plan_launches(Lab& lab) {
-  std::vector<Round> rounds;
-  const auto add = [&](const char* scenario, const std::vector<Variant>& variants) {
-    Round round{.experiment = "launch", .scenarios = {scenario}};
-    for (const auto& device : lab.settings().devices) {
-      for (const auto& variant : variants) {
-        round.entries.push_back(
-            {device, variant.name,
-             [&lab, device, variant] { return variant.open(lab.station(device), variant.style); },
-             variants.front().name});
-      }
-    }
-    rounds.push_back(std::move(round));
-  };
-  const Style enqueue{batch, Wait::untimed};
-  add("enqueue", {{"queue", queued<1>, enqueue}});
-  add("round-trip", {{"queue", queued<1>, {}}, {"graph", graph, {}}});
-  add("back-to-back", {{"queue", queued<1>, {batch}}, {"graph", graph, {batch}}});
-  add("arguments", {{"1-value", queued<1>, enqueue},
-                    {"8-values", queued<8>, enqueue},
-                    {"32-values", queued<32>, enqueue}});
-  add("timing", {{"off", queued<1>, {}},
-                 {"event", queued<1>, {.wait = Wait::event}},
-                 {"host-clock", queued<1>, {.timing = Timing::host}},
-                 {"device-clock", queued<1>, {.timing = Timing::device}}});
-  return rounds;
+constexpr Style enqueue{.launches = batch, .wait = Wait::untimed};
+constexpr Style changing{.launches = batch, .wait = Wait::untimed, .changes_values = true};
+
+constexpr std::array ways{
+    Way{"enqueue", "queue", "", queued<1>, enqueue},
+    Way{"round-trip", "queue", "", queued<1>, {}},
+    Way{"round-trip", "graph", "queue", graph, {}},
+    Way{"back-to-back", "queue", "", queued<1>, {batch}},
+    Way{"back-to-back", "graph", "queue", graph, {batch}},
+    Way{"arguments", "1-value", "", queued<1>, enqueue},
+    Way{"arguments", "8-values", "1-value", queued<8>, enqueue},
+    Way{"arguments", "32-values", "1-value", queued<32>, enqueue},
+    Way{"arguments", "1-changing", "1-value", queued<1>, changing},
+    Way{"arguments", "8-changing", "8-values", queued<8>, changing},
+    Way{"arguments", "32-changing", "32-values", queued<32>, changing},
+    Way{"timing", "off", "", queued<1>, {}},
+    Way{"timing", "event", "off", queued<1>, {.wait = Wait::event}},
+    Way{"timing", "host-clock", "off", queued<1>, {.timing = Timing::host}},
+    Way{"timing", "device-clock", "off", queued<1>, {.timing = Timing::device}}};
+
+Benchmark make_benchmark(const Part& part) {
+  std::vector<Variant> variants;
+  for (const auto& way : ways) {
+    if (way.scenario != part.steps.at(0)) continue;
+    variants.push_back(make_variant(way.label, way.baseline, [way](Context& context, Scenario) {
+      return way.make(context, way.style);
+    }));
+  }
+  return {.scenarios = {Scenario::warm},
+          .variants = [variants](const DeviceInfo&, Scenario) { return variants; },
+          .effort = part.thorough ? 1 : 0.4};
 }
 
 }  // namespace
 
 Experiment launch_experiment() {
-  return {"launch",
-          "the time for each launch of a kernel that adds to one counter",
-          {"enqueue", "round-trip", "back-to-back", "arguments", "timing"},
-          {"queue", "graph", "1-value", "8-values", "32-values", "off", "event", "host-clock",
-           "device-clock"},
-          Sizes::none,
-          plan_launches};
+  Experiment experiment{.name = "launch",
+                        .summary = "the time for each launch of a kernel that adds to one counter",
+                        .scenarios = {},
+                        .variants = {},
+                        .make = make_benchmark};
+  const auto add_once = [](Names& names, const std::string& name) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  for (const auto& way : ways) {
+    add_once(experiment.scenarios, way.scenario);
+    add_once(experiment.variants, way.label);
+  }
+  return experiment;
 }
 
 }  // namespace crosskern::micro

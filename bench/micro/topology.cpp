@@ -60,6 +60,15 @@ std::optional<double> link_gb_s(const DeviceInfo& device, const std::filesystem:
   return *gigatransfers * *lanes * payload / 8;
 }
 
+void warn_if_above_link(Record& transfer, const DeviceInfo& device,
+                        const std::filesystem::path& sysfs) {
+  const auto link = link_gb_s(device, sysfs);
+  if (!link || !transfer.gb_s) return;
+  const double most = transfer.scenario == "both" ? 2 * *link : *link;
+  if (*transfer.gb_s <= most) return;
+  transfer.warning = fmt::format("above the {:.1f} GB/s that the PCIe link can carry", most);
+}
+
 Nodes memory_nodes(const DeviceInfo& device, const std::filesystem::path& sysfs) {
   const auto folder = sysfs / "devices/system/node";
   const auto with_memory = read_nodes(folder / "has_memory");

@@ -5,13 +5,17 @@
 #include <filesystem>
 #include <optional>
 
-#include "crosskern/device.hpp"
+#include "crosskern/results.hpp"
 
 namespace crosskern::micro {
 
 /// The most that the device's link carries in one direction, where sysfs tells. An idle link slows
 /// down, so this is from the best speed and width that both of its ends have.
 std::optional<double> link_gb_s(const DeviceInfo& device, const std::filesystem::path& sysfs);
+
+/// Warns of a transfer whose rate its device's link cannot carry: its bytes may never have crossed.
+void warn_if_above_link(Record& transfer, const DeviceInfo& device,
+                        const std::filesystem::path& sysfs);
 
 struct Nodes {
   int local = 0;

@@ -2,6 +2,7 @@
 // A stream, with the buffers and kernels that the CUDA baselines use.
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "backends/cuda/compiler.hpp"
@@ -61,41 +62,48 @@ class CudaBench {
 
  private:
   /// For the device itself: a driver refuses PTX from a toolkit of a later minor version.
-  static seam::Bytes compile() {
+  static const seam::Bytes& compile() {
     constexpr auto text = R"(
-      #define KERNEL extern "C" __global__ void
       #define OWN(count) const size_t at = blockIdx.x * size_t{256} + threadIdx.x; \
                          if (at >= count) return
-      KERNEL empty(float*, int, float) {}
-      KERNEL copy(const float4* __restrict__ from, float4* __restrict__ to, size_t count) {
+      extern "C" {
+      __global__ void empty(float*, int, float) {}
+      __global__ void copy(const float4* __restrict__ from, float4* __restrict__ to, size_t count) {
         OWN(count);
         to[at] = from[at];
       }
-      KERNEL copy_words(const unsigned* from, unsigned* to, size_t count) {
+      __global__ void copy_words(const unsigned* from, unsigned* to, size_t count) {
         OWN(count);
         to[at] = from[at];
       }
-      KERNEL saxpy(unsigned n, float a, const float* x, float* y) {
+      __global__ void saxpy(unsigned n, float a, const float* x, float* y) {
         const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
         if (i < n) y[i] = a * x[i] + y[i];
       }
-      KERNEL tick(unsigned* counter, unsigned step) {
+      __global__ void tick(unsigned* counter, unsigned step) {
         if (threadIdx.x == 0) atomicAdd(counter, step);
       }
-      KERNEL scale_single(float4* data, size_t count, float by) {
+      __global__ void scale_single(float4* data, size_t count, float by) {
         OWN(count);
         const float4 v = data[at];
         data[at] = {v.x * by, v.y * by, v.z * by, v.w * by};
       }
-      KERNEL scale_double(double2* data, size_t count, double by) {
+      __global__ void scale_double(double2* data, size_t count, double by) {
         OWN(count);
         const double2 v = data[at];
         data[at] = {v.x * by, v.y * by};
+      }
       })";
     CUdevice device = 0;
     check(cuCtxGetDevice(&device), "find its device");
-    return cuda::compile({"baselines", text, {}, Math::matched, false}, cuda::architecture(device))
-        .image;
+    // Many tables load it in one process, and even a hit in NVRTC's cache took 18 ms on an H100.
+    thread_local std::map<int, seam::Bytes> images;
+    const int architecture = cuda::architecture(device);
+    auto& image = images[architecture];
+    if (image.empty()) {
+      image = cuda::compile({"baselines", text, {}, Math::matched, false}, architecture).image;
+    }
+    return image;
   }
 
   CUstream stream_;

@@ -65,17 +65,17 @@ class CudaDriver final : public Driver {
     const auto buffer = cuda::pointer(device);
     if (memory == HostMemory::mapped) return mapped(host, buffer, bytes);
 
-    const auto upload = [this, host, buffer, bytes](Call call) {
+    const auto upload = [this, host, buffer, bytes](CopyCall call) {
       const Current current{context_};
-      if (call == Call::queued) {
+      if (call == CopyCall::queued) {
         return wait(cuMemcpyHtoDAsync(buffer, host->data(), bytes, stream_), stream_);
       }
       // From pageable memory, the call returns once the driver has staged the bytes.
       wait(cuMemcpyHtoD(buffer, host->data(), bytes), nullptr);
     };
-    const auto download = [this, host, buffer, bytes](Call call) {
+    const auto download = [this, host, buffer, bytes](CopyCall call) {
       const Current current{context_};
-      if (call == Call::queued) {
+      if (call == CopyCall::queued) {
         return wait(cuMemcpyDtoHAsync(host->data(), buffer, bytes, stream_), stream_);
       }
       check(cuMemcpyDtoH(host->data(), buffer, bytes), "copy");
@@ -127,7 +127,7 @@ class CudaDriver final : public Driver {
     const std::size_t item_bytes = bytes % 16 == 0 ? 16 : 4;
     auto* const kernel = kernels().kernel(item_bytes == 16 ? "copy" : "copy_words");
     const auto copy = [&](CUdeviceptr from, CUdeviceptr to) {
-      return [this, host, kernel, from, to, count = bytes / item_bytes](Call) {
+      return [this, host, kernel, from, to, count = bytes / item_bytes](CopyCall) {
         const Current running{context_};
         kernels_->launch(kernel, count, from, to, count);
         kernels_->finish();

@@ -17,15 +17,15 @@ using Run = std::function<void()>;
 enum class HostMemory { pageable, pinned, registered, mapped, use_host_ptr };
 
 /// Which is quicker depends on the driver, the size and the direction.
-enum class Call { blocking, queued };
+enum class CopyCall { blocking, queued };
 
 /// Copies between one host array and one device buffer. On return, the bytes have arrived.
 struct Route {
   std::span<std::byte> host;
-  std::function<void(Call)> upload;
-  std::function<void(Call)> download;
+  std::function<void(CopyCall)> upload;
+  std::function<void(CopyCall)> download;
   std::string method;     ///< In the API's own words
-  bool has_calls = true;  ///< Whether Call makes a difference
+  bool has_calls = true;  ///< Whether CopyCall makes a difference
 };
 
 /// It must outlive what it returns. Each function throws Unsupported for what the API lacks.

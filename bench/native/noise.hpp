@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "workloads/turbulence/benchmark/synthetic.hpp"
+#include "workloads/benchmark/noise.hpp"
 
 namespace crosskern::native {
 

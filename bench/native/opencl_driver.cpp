@@ -73,17 +73,17 @@ class OpenclDriver final : public Driver {
 
   Route copies(const std::shared_ptr<void>& host, cl_mem buffer, std::size_t bytes,
                const char* method) {
-    const auto upload = [this, host, buffer, bytes](Call call) {
-      check(clEnqueueWriteBuffer(queue_(), buffer, call == Call::blocking, 0, bytes, host.get(), 0,
-                                 nullptr, nullptr),
+    const auto upload = [this, host, buffer, bytes](CopyCall call) {
+      check(clEnqueueWriteBuffer(queue_(), buffer, call == CopyCall::blocking, 0, bytes, host.get(),
+                                 0, nullptr, nullptr),
             "copy to the device");
       finish();  // A blocking write promises only that the array may be used again.
     };
-    const auto download = [this, host, buffer, bytes](Call call) {
-      check(clEnqueueReadBuffer(queue_(), buffer, call == Call::blocking, 0, bytes, host.get(), 0,
-                                nullptr, nullptr),
+    const auto download = [this, host, buffer, bytes](CopyCall call) {
+      check(clEnqueueReadBuffer(queue_(), buffer, call == CopyCall::blocking, 0, bytes, host.get(),
+                                0, nullptr, nullptr),
             "copy from the device");
-      if (call == Call::queued) finish();
+      if (call == CopyCall::queued) finish();
     };
     return {{static_cast<std::byte*>(host.get()), bytes}, upload, download, method};
   }
@@ -93,12 +93,12 @@ class OpenclDriver final : public Driver {
       check(clEnqueueUnmapMemObject(queue_(), buffer, address, 0, nullptr, nullptr), "unmap");
       finish();
     };
-    const auto upload = [this, array, buffer, unmap](Call) {
+    const auto upload = [this, array, buffer, unmap](CopyCall) {
       auto* const address = map(buffer, CL_MAP_WRITE_INVALIDATE_REGION, array.size());
       std::memcpy(address, array.data(), array.size());
       unmap(address);
     };
-    const auto download = [this, array, buffer, unmap](Call) {
+    const auto download = [this, array, buffer, unmap](CopyCall) {
       auto* const address = map(buffer, CL_MAP_READ, array.size());
       std::memcpy(array.data(), address, array.size());
       unmap(address);

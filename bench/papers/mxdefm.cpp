@@ -1,52 +1,143 @@
-// Bernardi et al. (2013): MXDEFM set up anew at every time step, and then each remedy in turn.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
 #include "bench/papers/paper.hpp"
+#include "compare/engine/registry.hpp"
+#include "compare/engine/statistics.hpp"
+#include "compare/engine/trial.hpp"
+#include "workloads/turbulence/benchmark/benchmarks.hpp"
 
-namespace crosskern::reproduce {
+namespace crosskern::papers {
 namespace {
 
-using bench::Contender;
-using bench::Keeps;
-using bench::Listing;
-using bench::Record;
-using bench::Sample;
-using bench::Scenario;
+using Line = std::map<std::string, report::Cell>;
 
 constexpr std::size_t time_steps = 23;
 
-struct Remedy {
-  const char* name;
-  Scenario scenario;
-  Keeps keeps = Keeps::nothing;
-  bool pinned = false;
-  bool banded = false;
+Benchmark remedies_for(const bench::Task& task);
+Benchmark steps_for(const bench::Task& task);
 
-  [[nodiscard]] Contender on(const bench::Task& task, const DeviceInfo& device) const {
-    auto contender = bench::usual_contender(task, device);
-    contender.keeps = keeps;
-    contender.pinned = pinned;
-    contender.banded = banded;
-    return contender;
-  }
-};
+const engine::Registration remedies_registration{
+    "paper-remedies", [](const std::string& task) { return remedies_for(bench::task_from(task)); }};
+const engine::Registration steps_registration{
+    "paper-steps", [](const std::string& task) { return steps_for(bench::task_from(task)); }};
+
+/// What a program would run there: kernels built ahead where they can be.
+Variant usual_row(const bench::MxdefmWays& ways, const DeviceInfo& device) {
+  auto row = ways.benchmark.variants(device, Scenario::per_call).back();
+  row.setup = ways.benchmark.setup;
+  return row;
+}
+
+Variant remedy(Variant row, const char* name, const std::string& label = {}) {
+  row.parameters["remedy"] = row.method = name;
+  return bench::labelled(std::move(row), label);
+}
+
+Variant keeping_buffers(Variant row, Caching caching) {
+  row.configure = [caching, before = row.configure](ContextOptions& options) {
+    if (before) before(options);
+    options.pooling = true;
+    options.caching = caching;
+  };
+  return row;
+}
 
 /// Each comes on top of those before it.
-constexpr std::array remedies{Remedy{"none", Scenario::per_call},
-                              Remedy{"persistent buffers", Scenario::per_call, Keeps::buffers},
-                              Remedy{"cached binaries", Scenario::per_call, Keeps::binaries},
-                              Remedy{"routine kept", Scenario::warm},
-                              Remedy{"pinned memory", Scenario::warm, Keeps::nothing, true},
-                              Remedy{"overlap", Scenario::warm, Keeps::nothing, true, true},
-                              Remedy{"residency", Scenario::resident}};
+std::vector<Variant> remedy_rows(const bench::MxdefmWays& ways, const DeviceInfo& device,
+                                 Scenario scenario) {
+  const auto row = usual_row(ways, device);
+  if (bench::is_cpu_backend(device)) {
+    if (scenario != Scenario::warm) return {};
+    return {bench::on_one_core(row)};
+  }
+  if (scenario == Scenario::resident) return {remedy(row, "residency")};
+  if (scenario == Scenario::per_call) {
+    return {remedy(row, "none"),
+            remedy(keeping_buffers(row, Caching::driver), "persistent buffers", "pooled"),
+            remedy(keeping_buffers(row, Caching::disk), "cached binaries", "cached")};
+  }
+  const auto pinned = [&](const Setup& setup) {
+    auto own = row;
+    own.setup = setup;
+    own.pinned = true;
+    own.footprint.own_host = row.footprint.host;
+    return own;
+  };
+  return {remedy(row, "routine kept"), remedy(pinned(ways.pinned), "pinned memory", "pinned"),
+          remedy(pinned(ways.banded), "overlap", "pinned banded")};
+}
+
+Benchmark remedies_for(const bench::Task& task) {
+  const auto ways = bench::mxdefm_ways(task);
+  auto benchmark = ways.benchmark;
+  benchmark.scenarios = {Scenario::per_call, Scenario::warm, Scenario::resident};
+  benchmark.variants = [ways](const DeviceInfo& device, Scenario scenario) {
+    auto rows = remedy_rows(ways, device, scenario);
+    bench::note_host_use(rows, device, scenario);
+    return rows;
+  };
+  benchmark.recipe = remedies_registration.recipe(text_of(task));
+  return benchmark;
+}
+
+void add_share(Call& sum, const Call& call, double share) {
+  sum.wall += call.wall * share;
+  sum.phases.context += call.phases.context * share;
+  for (const auto phase : all_phases) sum.phases.host[phase] += call.phases.host[phase] * share;
+}
+
+/// Its times are the first step's, with the context, and the mean of the later ones.
+Job steps_job(const Variant& row, Context& context) {
+  const auto trial = std::make_shared<engine::Trial>(row, Scenario::per_call, context);
+  const auto time_all = [trial, opening = context.phases().context] {
+    using engine::Checking;
+    auto first = trial->call(Checking::poisoned).front();
+    first.phases.context = opening;
+    first.wall += opening;
+    Call later;
+    for (std::size_t step = 2; step <= time_steps; ++step) {
+      const auto checking = step == time_steps ? Checking::poisoned : Checking::none;
+      add_share(later, trial->call(checking).front(), 1.0 / (time_steps - 1));
+    }
+    return std::vector{first, later};
+  };
+  // A wrong step has thrown.
+  return {.check = [trial] { return Check{true, trial->notes().max_error.value_or(0)}; },
+          .time_steps = time_all};
+}
+
+/// The steps without a remedy in a new process, with the driver's cache filled by an earlier one.
+Benchmark steps_for(const bench::Task& task) {
+  const auto ways = bench::mxdefm_ways(task);
+  auto benchmark = ways.benchmark;
+  benchmark.scenarios = {Scenario::cached};
+  benchmark.steps = {"first-step", "later-steps"};
+  benchmark.variants = [ways](const DeviceInfo& device, Scenario) {
+    if (bench::is_cpu_backend(device)) return std::vector<Variant>{};
+    const auto step = remedy(usual_row(ways, device), "none");
+    const auto options = engine::options_for(step, Scenario::per_call, Math::matched);
+    auto row = step;
+    row.configure = [options](ContextOptions& own) { own = options; };
+    row.setup = [step](Context& context, Scenario) { return steps_job(step, context); };
+    row.parameters.insert({{"math", name(options.math)},
+                           {"build", options.prebuilt ? "ahead" : "run-time"},
+                           {"memory", "pageable"}});
+    return std::vector{row};
+  };
+  // A step's bytes over its time are no rate of anything.
+  benchmark.review = [](std::vector<Record>& records) {
+    for (auto& record : records) record.gb_s.reset();
+  };
+  benchmark.recipe = steps_registration.recipe(text_of(task));
+  return benchmark;
+}
 
 /// The paper's table 1 and the text beside it, as printed: its rows do not add up to their totals.
-std::vector<Listing::Line> published_lines() {
-  const auto line = [](const char* who, const char* what, Listing::Line figures) {
+std::vector<Line> published_lines() {
+  const auto line = [](const char* who, const char* what, Line figures) {
     figures.insert({{"part", "steps"}, {"source", published}, {"contender", who}, {"row", what}});
     return figures;
   };
@@ -69,168 +160,116 @@ std::vector<Listing::Line> published_lines() {
           line("their CPU", "serial", {{"wall_ms", 2.549}})};
 }
 
-Listing::Line mean_line(const char* row, std::span<const Sample> samples) {
-  const auto mean = [&](const auto& part) {
-    Milliseconds sum{};
-    for (const auto& sample : samples) sum += part(sample);
-    return sum.count() / static_cast<double>(samples.size());
-  };
-  Listing::Line line{{"row", row},
-                     {"context_ms", mean([](const Sample& each) { return each.phases.context; })},
-                     {"wall_ms", mean([](const Sample& each) { return each.wall; })}};
+Line line_of(const std::string& row, const Call& call) {
+  Line line{{"row", row}, {"context_ms", call.phases.context.count()}, {"wall_ms", call.wall.count()}};
   for (const auto phase : all_phases) {
-    line[std::string{name(phase)} + "_ms"] =
-        mean([&](const Sample& each) { return each.phases.host[phase]; });
+    line[std::string{name(phase)} + "_ms"] = call.phases.host[phase].count();
   }
   return line;
 }
 
-void add_lines(Listing& listing, std::vector<Listing::Line> lines, const char* part,
-               const std::string& contender) {
-  for (auto& line : lines) {
-    line.insert({{"part", part}, {"source", measured}, {"contender", contender}});
-    listing.lines.push_back(std::move(line));
-  }
+std::vector<Line> step_lines(const Call& first, const Call& later) {
+  Call all;
+  add_share(all, first, 1.0 / time_steps);
+  add_share(all, later, 1 - 1.0 / time_steps);
+  return {line_of("first step", first), line_of("mean of all", all), line_of("mean of later", later)};
 }
 
-/// `pattern` is the same contender's row without a remedy, which has been checked or refused.
-void add_steps(Reproduction& result, const bench::Task& task, const Contender& contender,
-               const Record& pattern, const bench::ComparisonSettings& settings) {
-  if (!pattern.ok()) return;
-  Record record{pattern.experiment, "first-step", pattern.device, pattern.contender,
-                pattern.parameters};
-  record.bytes = pattern.bytes;
-  bench::ChildTrial child{settings.launcher, task, contender, Scenario::per_call};
-  settings.progress("mxdefm: a new process, " + contender.label());
-  std::vector<Sample> steps;
-  try {
-    child.sample(Timing::host);  // It leaves the driver's cache as an earlier run would.
-    steps = child.steps(time_steps);
-  } catch (...) {
-    const auto failure = bench::classify(std::current_exception());
-    record.outcome = failure.outcome;
-    record.reason = failure.reason;
-    return result.records.push_back(record);
-  }
-  const auto add_record = [&](const std::vector<Sample>& samples) {
-    const bench::Series series{{samples}, nullptr};
-    record.max_error = child.max_error();
-    record.samples_ms = series.wall_ms();
-    record.wall_ms = bench::estimate_median(record.samples_ms);
-    record.median = series.median_sample();
-    result.records.push_back(record);
-  };
-  add_record({steps.front()});
-  record.scenario = "later-steps";
-  add_record({steps.begin() + 1, steps.end()});
-  add_lines(result.listing, step_lines(steps), "steps", contender.label());
-}
-
-std::vector<std::string> tables(const Listing& listing) {
-  std::vector<Listing::Column> columns{{"contender", "ms"}, {"row", ""}, {"context_ms", "context"}};
-  for (const auto phase : all_phases) {
-    columns.push_back({std::string{name(phase)} + "_ms", name(phase)});
-  }
-  columns.push_back({"wall_ms", "total"});
-  std::vector<std::string> text;
-  const auto add = [&](const std::string& title, const Listing& part) {
-    if (part.lines.empty()) return;
-    const auto lines = part.text(columns, 2);
-    text.insert(text.end(), {"", title});
-    text.insert(text.end(), lines.begin(), lines.end());
-  };
-  const auto steps = listing.where("part", "steps");
-  add(fmt::format("{} steps in a new process; each allocates, builds or loads, copies and frees",
-                  time_steps),
-      steps.where("source", measured));
-  add("Published in 2013, on other hardware (Tesla M2050) and a grid that is not stated",
-      steps.where("source", published));
-  columns.erase(columns.begin() + 2);
-  columns.insert(columns.end(), {{"saved_ms", "saves"}, {"verdict", "verdict"}});
-  add("Each remedy on top of those above it: the median step", listing.where("part", "remedies"));
-  return text;
-}
-
-}  // namespace
-
-std::vector<Listing::Line> step_lines(const std::vector<Sample>& steps) {
-  const std::span all{steps};
-  return {mean_line("first step", all.first(1)), mean_line("mean of all", all),
-          mean_line("mean of later", all.subspan(1))};
-}
-
-std::vector<Listing::Line> remedy_lines(const std::vector<Record>& records) {
-  std::vector<Listing::Line> lines;
+/// Each record's time, and what it saves against the last one before it that has a time.
+std::vector<Line> remedy_lines(const std::vector<const Record*>& records) {
+  std::vector<Line> lines;
   const Record* before = nullptr;
-  for (const auto& record : records) {
-    const auto& remedy = std::get<std::string>(record.parameters.at("remedy"));
-    if (!record.ok()) {
-      lines.push_back(
-          {{"row", remedy}, {"verdict", name(record.outcome)}, {"reason", record.reason}});
+  for (const auto* const record : records) {
+    const auto& remedy = std::get<std::string>(record->parameters.at("remedy"));
+    if (!record->ok()) {
+      lines.push_back({{"row", remedy}, {"verdict", name(record->outcome)}, {"reason", record->reason}});
       continue;
     }
     // Phases that overlap do not add up.
-    auto& line = lines.emplace_back(record.serial ? Listing::Line{{"row", remedy}}
-                                                  : mean_line(remedy.c_str(), {&record.median, 1}));
-    line["wall_ms"] = record.wall_ms.value;
+    auto& line =
+        lines.emplace_back(record->median ? line_of(remedy, *record->median) : Line{{"row", remedy}});
+    line["wall_ms"] = record->wall_ms.value;
     if (before != nullptr) {
-      line["saved_ms"] = before->wall_ms.value - record.wall_ms.value;
-      line["verdict"] = name(verdict(bench::estimate_ratio(record.samples_ms, before->samples_ms)));
+      line["saved_ms"] = before->wall_ms.value - record->wall_ms.value;
+      line["verdict"] = name(engine::verdict(engine::estimate_ratio(record->samples, before->samples)));
     }
-    before = &record;
+    before = record;
   }
   return lines;
 }
 
-Reproduction run_mxdefm(const bench::Task& task, bench::ComparisonSettings settings) {
-  const auto is_host = [](const DeviceInfo& device) { return device.dialect == Dialect::host; };
-  settings.budget /= 3;
-  settings.contenders = [&](Scenario scenario) {
-    std::vector<Contender> list;
-    for (const auto& device : settings.devices) {
-      if (is_host(device) && scenario == Scenario::warm) {
-        list.push_back({.device = device, .one_core = true});
-      }
-      for (const auto& remedy : remedies) {
-        if (!is_host(device) && remedy.scenario == scenario)
-          list.push_back(remedy.on(task, device));
-      }
-    }
-    return list;
-  };
-  bench::Comparison comparison{task, bench::make_problem(task), settings};
-  Reproduction result{comparison.description(),
-                      {},
-                      {},
-                      {{"size", "part", "source", "contender", "row", "context_ms", "alloc_ms",
-                        "copy_ms", "compile_ms", "execute_ms", "read_ms", "free_ms", "wall_ms",
-                        "saved_ms", "verdict", "reason"}}};
-  for (const auto scenario : {Scenario::per_call, Scenario::warm, Scenario::resident}) {
-    const auto rows = comparison.run(scenario);
-    result.records.insert(result.records.end(), rows.begin(), rows.end());
+void add_lines(report::Table& lines, const Mesh& size, const std::vector<Record>& records) {
+  const bool is_first_size = lines.rows.empty();
+  std::vector<std::string> devices;
+  for (const auto& record : records) {
+    if (std::ranges::count(devices, record.device) == 0) devices.push_back(record.device);
   }
-  result.compiler_flags = comparison.compiler_flags();
-
-  for (const auto& device : settings.devices) {
-    std::vector<Record> own;  // In the order of the remedies.
-    for (auto& record : result.records) {
-      if (record.device != device.id) continue;
-      if (!is_host(device)) record.parameters["remedy"] = remedies.at(own.size()).name;
-      own.push_back(record);
+  for (const auto& device : devices) {
+    std::vector<const Record*> own;
+    std::vector<Call> steps;
+    for (const auto& record : records) {
+      if (record.device != device) continue;
+      if (record.scenario.find("step") == std::string::npos) {
+        own.push_back(&record);
+      } else if (record.median) {
+        steps.push_back(*record.median);
+      }
     }
-    const auto& first = own.front();
-    if (!is_host(device)) {
-      add_steps(result, task, remedies.front().on(task, device), first, settings);
-      add_lines(result.listing, remedy_lines(own), "remedies", first.contender);
+    if (own.empty()) continue;
+    const auto& first = *own.front();
+    const auto add = [&](const char* part, std::vector<Line> more) {
+      for (auto& line : more) {
+        line.insert({{"size", size_text(size)}, {"part", part}, {"source", measured}, {"contender", first.contender}});
+        lines.add(line);
+      }
+    };
+    if (steps.size() == 2) add("steps", step_lines(steps[0], steps[1]));
+    if (first.parameters.contains("remedy")) {
+      add("remedies", remedy_lines(own));
     } else if (first.ok()) {
-      add_lines(result.listing, {{{"row", "serial"}, {"wall_ms", first.wall_ms.value}}}, "steps",
-                first.contender);
+      add("steps", {{{"row", "serial"}, {"wall_ms", first.wall_ms.value}}});
     }
   }
-  for (auto& line : result.listing.lines) line["size"] = fmt::to_string(fmt::join(task.size, "x"));
-  std::ranges::move(published_lines(), std::back_inserter(result.listing.lines));
-  result.text = tables(result.listing);
-  return result;
+  if (!is_first_size) return;
+  for (const auto& line : published_lines()) lines.add(line);
 }
 
-}  // namespace crosskern::reproduce
+std::string text(const report::Table& lines, const std::string& size) {
+  std::vector<report::Table::Column> columns{{"contender", "ms"}, {"row", ""}, {"context_ms", "context"}};
+  for (const auto phase : all_phases) {
+    columns.push_back({std::string{name(phase)} + "_ms", name(phase)});
+  }
+  columns.push_back({"wall_ms", "total"});
+  std::string all;
+  const auto add = [&](const std::string& title, const report::Table& part) {
+    if (!part.rows.empty()) all += fmt::format("\n{}\n{}", title, to_text(part.select(columns), 2));
+  };
+  const auto own = lines.where("size", size);
+  add(fmt::format("{} steps in a new process; each allocates, builds or loads, copies and frees",
+                  time_steps),
+      own.where("part", "steps"));
+  add("Published in 2013, on other hardware (Tesla M2050) and a grid that is not stated",
+      lines.where("source", published));
+  columns.erase(columns.begin() + 2);
+  columns.insert(columns.end(), {{"saved_ms", "saves"}, {"verdict", "verdict"}});
+  add("Each remedy on top of those above it: the median step", own.where("part", "remedies"));
+  return all;
+}
+
+}  // namespace
+
+const Paper& mxdefm_paper() {
+  static const Paper paper{
+      {"40x50x50", "45x300x300"},
+      {"size", "part", "source", "contender", "row", "context_ms", "alloc_ms", "copy_ms", "compile_ms",
+       "execute_ms", "read_ms", "free_ms", "wall_ms", "saved_ms", "verdict", "reason"},
+      [](const bench::Task& task) { return std::vector{remedies_for(task), steps_for(task)}; },
+      add_lines,
+      text,
+      "The published figures are Bernardi et al.'s. Their CUDA alloc holds the first step's "
+      "start-up, and their OpenCL total leaves the context out. Overlapping phases do not add up, so "
+      "that row has only a total."};
+  return paper;
+}
+
+}  // namespace crosskern::papers

@@ -1,38 +1,41 @@
 #pragma once
-// A paper's experiment at one size: our records, and our figures beside the published ones.
+// What each of the two papers supplies.
 
 #include <string>
 #include <vector>
 
-#include "bench/compare/comparison.hpp"
-#include "compare/results/listing.hpp"
+#include "compare/results/table.hpp"
+#include "workloads/benchmark/task.hpp"
 
-namespace crosskern::reproduce {
-
-struct Reproduction {
-  std::string description;
-  std::vector<bench::Record> records;
-  bench::CompilerFlags compiler_flags;
-  bench::Listing listing;
-  std::vector<std::string> text{};  ///< The tables, with their titles
-};
+namespace crosskern::papers {
 
 /// What a line's `source` says.
 inline constexpr const char* measured = "measured";
 inline constexpr const char* published = "published, other hardware";
 
-/// Both take the CPU backend and the devices to offload to in `settings.devices`, and share
-/// `settings.budget` among their tables.
-Reproduction run_mxdefm(const bench::Task& task, bench::ComparisonSettings settings);
-Reproduction run_hartree(const bench::Task& task, bench::ComparisonSettings settings);
+struct Paper {
+  std::vector<std::string> usual_sizes;
+  std::vector<std::string> keys;  ///< Of its lines, in the order of their table
 
-/// The first step of a new process, the mean of all its steps, and that of the later ones.
-std::vector<bench::Listing::Line> step_lines(const std::vector<bench::Sample>& steps);
+  /// Those of one size. They take the CPU backend and the devices to offload to.
+  std::vector<Benchmark> (*benchmarks)(const bench::Task& task);
 
-/// Each record's time, and what it saves against the last one before it that has a time.
-std::vector<bench::Listing::Line> remedy_lines(const std::vector<bench::Record>& records);
+  /// Adds the lines for the records of one size.
+  void (*add_lines)(report::Table& lines, const Mesh& size, const std::vector<Record>& records);
 
-/// `records` are of one mesh, with `threads` among the parameters of the CPU backend's.
-bench::Listing hartree_listing(const Mesh& mesh, const std::vector<bench::Record>& records);
+  /// The tables of one size, from all lines.
+  std::string (*text)(const report::Table& lines, const std::string& size);
 
-}  // namespace crosskern::reproduce
+  const char* key;  ///< How to read them
+};
+
+/// Bernardi et al. (2013): MXDEFM set up anew at every time step, and then each remedy in turn.
+const Paper& mxdefm_paper();
+
+/// Silva et al.: the Hartree step against one core, in time, energy and peak power.
+const Paper& hartree_paper();
+
+/// As "40x50x50".
+std::string size_text(const Mesh& size);
+
+}  // namespace crosskern::papers

@@ -6,11 +6,8 @@
 
 #include "crosskern/error.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::energy {
 namespace {
-
-using energy::Draw;
-using energy::Loop;
 
 /// Each loop is good to about 1%, so a smaller share of one would be mostly noise.
 constexpr double least_share = 0.1;
@@ -26,10 +23,10 @@ DeviceInfo any_cpu() {
 /// The work's loop, and that of its restoring alone.
 class Loops {
  public:
-  Loops(const std::vector<energy::Meter*>& meters, const SteadyWork& work,
+  Loops(const std::vector<Meter*>& meters, const SteadyWork& work,
         const GaugeSettings& settings) {
     const auto loop = [&](const std::function<void()>& call) {
-      return energy::meter_loop(meters, call, settings.load, *settings.clock);
+      return meter_loop(meters, call, settings.load, *settings.clock);
     };
     whole = loop([&] {
       if (work.restore) work.restore();
@@ -61,7 +58,7 @@ class Loops {
   [[nodiscard]] std::string why_no_joules(std::size_t meter) const {
     auto failure = whole.draws[meter].failure;
     if (failure.empty() && restoring) failure = restoring->draws[meter].failure;
-    return failure.empty() ? "the call is too small beside the restoring of its input" : failure;
+    return failure.empty() ? "resetting the input takes most of each iteration; use a larger --size" : failure;
   }
 
   Loop whole;
@@ -87,10 +84,10 @@ void add_device(Energy& result, const Loops& loops) {
 
 }  // namespace
 
-const EnergyGauge::Station& EnergyGauge::station(const DeviceInfo& device) {
+const EnergyGauge::OpenMeter& EnergyGauge::meter_of(const DeviceInfo& device) {
   const bool is_host = device.type == DeviceType::cpu;
   const auto& board = device.uuid.empty() ? device.id : device.uuid;
-  const auto [entry, is_new] = stations_.try_emplace(is_host ? "host" : board);
+  const auto [entry, is_new] = meters_.try_emplace(is_host ? "host" : board);
   auto& found = entry->second;
   if (!is_new) return found;
   try {
@@ -101,7 +98,7 @@ const EnergyGauge::Station& EnergyGauge::station(const DeviceInfo& device) {
   }
   auto& clock = *settings_.clock;
   const auto rest = [&] { clock.sleep(settings_.idle.pause); };
-  const auto idle = energy::meter_loop({found.meter.get()}, rest, settings_.idle, clock).draws[0];
+  const auto idle = meter_loop({found.meter.get()}, rest, settings_.idle, clock).draws[0];
   if (idle.failure.empty()) {
     found.idle_watts = idle.watts();
   } else if (is_host) {
@@ -112,13 +109,13 @@ const EnergyGauge::Station& EnergyGauge::station(const DeviceInfo& device) {
 }
 
 Energy EnergyGauge::measure(const DeviceInfo& device, const SteadyWork& work) {
-  const auto& own = station(device);
-  const auto& host = station(any_cpu());
+  const auto& own = meter_of(device);
+  const auto& host = meter_of(any_cpu());
   const bool estimates = !host.meter && settings_.host_watts;
   Energy result{.on_cpu = &own == &host, .reason = own.reason};
   if (!own.meter && !(result.on_cpu && estimates)) return result;
 
-  std::vector<energy::Meter*> meters;
+  std::vector<Meter*> meters;
   if (own.meter) meters.push_back(own.meter.get());
   if (host.meter && !result.on_cpu) meters.push_back(host.meter.get());
   const Loops loops{meters, work, settings_};
@@ -137,4 +134,4 @@ Energy EnergyGauge::measure(const DeviceInfo& device, const SteadyWork& work) {
   return result;
 }
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::energy

@@ -7,11 +7,11 @@
 #include <optional>
 #include <string>
 
-#include "compare/results/energy.hpp"
+#include "crosskern/results.hpp"
 #include "compare/energy/loop.hpp"
 #include "compare/energy/meters.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::energy {
 
 /// Both have finished on the device when they return.
 struct SteadyWork {
@@ -23,11 +23,11 @@ struct SteadyWork {
 
 struct GaugeSettings {
   std::optional<double> host_watts{};  ///< Used only where the CPU has no meter
-  energy::LoopRule load{};
-  energy::LoopRule idle{.duration = Milliseconds{1000}, .ticks = 4};
-  std::shared_ptr<energy::Clock> clock = std::make_shared<energy::Clock>();
-  std::function<std::unique_ptr<energy::Meter>(const DeviceInfo&)> open =
-      [](const DeviceInfo& device) { return energy::open_meter(device); };
+  LoopRule load{};
+  LoopRule idle{.duration = Milliseconds{1000}, .ticks = 4};
+  std::shared_ptr<Clock> clock = std::make_shared<Clock>();
+  std::function<std::unique_ptr<Meter>(const DeviceInfo&)> open =
+      [](const DeviceInfo& device) { return open_meter(device); };
 };
 
 /// Keep one for a whole run: it opens each meter and takes its idle power once, at first use.
@@ -40,16 +40,16 @@ class EnergyGauge {
   Energy measure(const DeviceInfo& device, const SteadyWork& work);
 
  private:
-  struct Station {
-    std::unique_ptr<energy::Meter> meter{};
+  struct OpenMeter {
+    std::unique_ptr<Meter> meter{};
     std::string reason{};  ///< Why there is no meter
     std::optional<double> idle_watts{};
   };
 
-  const Station& station(const DeviceInfo& device);
+  const OpenMeter& meter_of(const DeviceInfo& device);
 
   GaugeSettings settings_;
-  std::map<std::string, Station> stations_;  ///< By hardware, which two APIs may share
+  std::map<std::string, OpenMeter> meters_;  ///< By hardware, which two APIs may share
 };
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::energy

@@ -11,6 +11,9 @@ namespace crosskern::engine {
 /// Each device once; all of them for no selector. Throws what find_device() throws.
 Discovery choose_devices(const std::vector<std::string>& selectors);
 
+/// The same, but a selector's backend may be unavailable, as long as there is some device.
+Discovery available_devices(const std::vector<std::string>& selectors);
+
 /// With no selector: that of CROSSKERN_DEVICE, or else those of usual_devices().
 Discovery choose_usual_devices(const std::vector<std::string>& selectors);
 

@@ -1,30 +1,29 @@
 #include "compare/engine/failure.hpp"
 
-#include "compare/engine/trial.hpp"
-#include "crosskern/error.hpp"
+#include "crosskern/compare.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::engine {
 
-Failure classify(const std::exception_ptr& exception) {
+Failure classify(const std::exception_ptr& exception, bool is_screening) {
   try {
     std::rethrow_exception(exception);
-  } catch (const ChildFailure& child) {
-    return child.failure;
   } catch (const WrongResult& wrong) {
     return {Outcome::wrong, wrong.what(), wrong.error};
   } catch (const Unsupported& error) {
     return {Outcome::unsupported, error.what()};
   } catch (const OutOfMemory& error) {
     return {Outcome::unsupported, error.what()};
-  } catch (const CompileError& error) {
-    return {Outcome::error, error.what()};
-  } catch (const InputError&) {
-    throw;
   } catch (const std::bad_alloc&) {
     return {Outcome::unsupported, "the host has no memory left"};
+  } catch (const CompileError& error) {
+    return {.reason = error.what(), .is_input_at_fault = is_screening};
+  } catch (const InputError& error) {
+    return {.reason = error.what(), .is_input_at_fault = true};
   } catch (const std::exception& error) {
-    return {Outcome::error, error.what()};
+    return {.reason = error.what()};
+  } catch (...) {
+    return {.reason = "it threw something that is no std::exception"};
   }
 }
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::engine

@@ -5,26 +5,25 @@
 #include <optional>
 #include <string>
 
-#include "compare/results/record.hpp"
+#include "crosskern/results.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::engine {
 
 struct Failure {
   Outcome outcome = Outcome::error;
-  std::string reason;
+  std::string reason{};
   std::optional<double> max_error{};
-  bool crashed = false;   ///< It took its process down, so it must not be run in this one
-  bool is_input = false;  ///< A fault of a user's kernel or spec, and not of the device
+  bool is_input_at_fault = false;  ///< The source or the data, and not the device
+  bool ended_process = false;      ///< By a crash, or by passing the time limit
+  bool timed_out = false;
+
+  /// Whether the process's memory or its contexts may be damaged.
+  [[nodiscard]] bool taints_process() const {
+    return outcome != Outcome::unsupported && !is_input_at_fault;
+  }
 };
 
-/// A failure on its way from a child process.
-struct ChildFailure : std::exception {
-  explicit ChildFailure(Failure what_failed) : failure{std::move(what_failed)} {}
-  [[nodiscard]] const char* what() const noexcept override { return failure.reason.c_str(); }
-  Failure failure;
-};
+/// Text that does not compile is the input's fault only in screening, which is for users' kernels.
+Failure classify(const std::exception_ptr& exception, bool is_screening);
 
-/// Throws it again if it is bad input, which is no contender's fault and ends the comparison.
-Failure classify(const std::exception_ptr& exception);
-
-}  // namespace crosskern::bench
+}  // namespace crosskern::engine

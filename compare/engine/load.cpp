@@ -9,7 +9,7 @@
 #include <numeric>
 #include <string>
 
-namespace crosskern::bench {
+namespace crosskern::engine {
 
 ProcessorTime ProcessorTime::now() {
   std::ifstream stat{"/proc/stat"};
@@ -33,4 +33,4 @@ std::optional<double> other_load(const ProcessorTime& before, const ProcessorTim
   return std::clamp((after.busy - before.busy - (after.ours - before.ours)) / all, 0.0, 1.0);
 }
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::engine

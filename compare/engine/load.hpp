@@ -3,7 +3,7 @@
 
 #include <optional>
 
-namespace crosskern::bench {
+namespace crosskern::engine {
 
 /// Seconds, summed over all processors.
 struct ProcessorTime {
@@ -18,4 +18,4 @@ struct ProcessorTime {
 /// does not count it, or where the span is too short for its ticks.
 std::optional<double> other_load(const ProcessorTime& before, const ProcessorTime& after);
 
-}  // namespace crosskern::bench
+}  // namespace crosskern::engine

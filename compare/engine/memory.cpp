@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <thread>
 
-namespace crosskern::bench {
+#include "compare/engine/devices.hpp"
+#include "compare/engine/plan.hpp"
+
+namespace crosskern::engine {
 namespace {
 
 constexpr double gibibyte = 1U << 30U;
@@ -14,6 +18,26 @@ constexpr double gibibyte = 1U << 30U;
 std::string amount(double bytes) { return fmt::format("{:.3g} GiB", bytes / gibibyte); }
 
 bool on_host(const DeviceInfo& device) { return device.type == DeviceType::cpu; }
+
+/// More would put so long between a row's turns that it gains little from their company.
+constexpr std::size_t most_rows_in_process = 32;
+
+bool fits_beside(Row& row, std::vector<Row*> batch, Processes processes, double host_bytes) {
+  batch.push_back(&row);
+  // A gibibyte covers a process's context and compiler.
+  const double own_process = processes == Processes::one ? 0 : gibibyte;
+  double shared = 0;
+  double host = 0;
+  double device = 0;
+  for (const auto* const each : batch) {
+    const auto& need = each->variant.footprint;
+    shared = processes == Processes::one ? std::max(shared, need.host) : shared + need.host;
+    host += own_process + need.own_host + (on_host(each->device) ? need.device : 0);
+    if (same_hardware(each->device, row.device)) device += own_process + need.device;
+  }
+  return shared + host <= host_bytes &&
+         (on_host(row.device) || device <= static_cast<double>(row.device.memory_bytes));
+}
 
 }  // namespace
 
@@ -36,61 +60,37 @@ std::optional<std::string> lack_of_host_room(const Footprint& footprint, double 
                      amount(footprint.host), amount(host_bytes));
 }
 
-std::vector<std::optional<std::string>> admit(const std::vector<Contender>& contenders,
-                                              const Footprint& footprint, Scenario scenario,
-                                              double host_bytes) {
-  std::vector<const DeviceInfo*> admitted;
-  const auto refusal = [&](const Contender& contender) -> std::optional<std::string> {
-    const auto& device = contender.device;
-    if (!contender.missing.empty()) return contender.missing;
-    if (auto lack = lack_of_host_room(footprint, host_bytes)) return lack;
-    if (const auto most = static_cast<double>(device.max_buffer_bytes); footprint.largest > most) {
-      return fmt::format("one array takes {}, and the device's largest buffer is {}",
-                         amount(footprint.largest), amount(most));
-    }
-    auto room = static_cast<double>(device.memory_bytes);
-    if (on_host(device)) room = std::min(room, host_bytes - footprint.host);
-    if (footprint.device > room) {
-      return fmt::format("it needs {}, and the device has {}", amount(footprint.device),
-                         amount(room));
-    }
-
-    if (on_host(device)) room = host_bytes - footprint.host;
-    const auto sharers = std::count_if(admitted.begin(), admitted.end(), [&](const auto* other) {
-      return same_hardware(device, *other) || (on_host(device) && on_host(*other));
-    });
-    if (footprint.device * static_cast<double>(sharers + 1) > room) {
-      return fmt::format("its {} do not fit beside the rows above; name fewer devices",
-                         amount(footprint.device));
-    }
-    if (contender.pinned) {
-      if (2 * footprint.host > host_bytes) {
-        return fmt::format("its pinned arrays take {} more, and the host has {} left",
-                           amount(footprint.host), amount(host_bytes - footprint.host));
-      }
-      host_bytes -= footprint.host;
-    }
-    if (!needs_new_process(scenario)) admitted.push_back(&device);
-    return std::nullopt;
-  };
-
-  std::vector<std::optional<std::string>> refusals;
-  refusals.reserve(contenders.size());
-  for (const auto& contender : contenders) refusals.push_back(refusal(contender));
-  return refusals;
-}
-
-std::size_t room_for_children(const std::vector<Contender>& contenders, const Footprint& footprint,
-                              double host_bytes) {
-  // A gibibyte covers a process's context and compiler.
-  double count = host_bytes / (footprint.host + footprint.device + gibibyte);
-  for (const auto& contender : contenders) {
-    if (on_host(contender.device)) continue;
-    const auto memory = static_cast<double>(contender.device.memory_bytes);
-    count = std::min(count, memory / (footprint.device + gibibyte));
+std::optional<std::string> lack_of_room(const Footprint& footprint, const DeviceInfo& device,
+                                        double host_bytes) {
+  if (auto lack = lack_of_host_room(footprint, host_bytes)) return lack;
+  if (const auto most = static_cast<double>(device.max_buffer_bytes); footprint.largest > most) {
+    return fmt::format("one array takes {}, and the device's largest buffer is {}",
+                       amount(footprint.largest), amount(most));
   }
-  return static_cast<std::size_t>(
-      std::max(1.0, std::min(count, static_cast<double>(contenders.size()))));
+  const double host_left = host_bytes - footprint.host;
+  auto room = static_cast<double>(device.memory_bytes);
+  if (on_host(device)) room = std::min(room, host_left);
+  if (footprint.device > room) {
+    return fmt::format("it needs {}, and the device has {}", amount(footprint.device), amount(room));
+  }
+  if (footprint.own_host <= host_left) return std::nullopt;
+  return fmt::format("its own host arrays take {} more, and the host has {} left",
+                     amount(footprint.own_host), amount(host_left));
 }
 
-}  // namespace crosskern::bench
+std::vector<std::vector<Row*>> batches_of(const std::vector<Row*>& rows, Processes processes,
+                                          double host_bytes) {
+  const std::size_t most =
+      processes == Processes::one ? most_rows_in_process : std::thread::hardware_concurrency();
+  std::vector<std::vector<Row*>> batches;
+  for (auto* const row : rows) {
+    if (batches.empty() || batches.back().size() >= most ||
+        !fits_beside(*row, batches.back(), processes, host_bytes)) {
+      batches.emplace_back();
+    }
+    batches.back().push_back(row);
+  }
+  return batches;
+}
+
+}  // namespace crosskern::engine

@@ -1,130 +1,110 @@
 #include "compare/engine/sampling.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <cmath>
 #include <numeric>
-#include <optional>
 #include <random>
 
-namespace crosskern::bench {
+#include "compare/engine/statistics.hpp"
+
+namespace crosskern::engine {
 namespace {
 
-/// Looking at the intervals after every round would cost time, and stop on more lucky streaks.
-constexpr std::size_t rounds_between_looks = 10;
+/// With eight, an interval can leave out the highest and the lowest process and still be narrow.
+constexpr std::size_t usual_passes = 8;
+constexpr std::size_t most_passes = 12;
 
-class Runner {
- public:
-  Runner(const std::function<Sample()>& take, const SamplingRule& rule, Milliseconds share)
-      : take_{take}, rule_{rule}, share_{share} {}
+/// What a row may cost in all, setting up included, in multiples of its share.
+constexpr double patience = 8;
+constexpr double patience_for_apis = 16;
+constexpr double patience_for_open_verdicts = 50;
 
-  [[nodiscard]] bool active() const {
-    const bool wants_interval = series.turns.size() < fewest_blocks && spent_ < rule_.patience;
-    return !series.failure && (series.turns.empty() || spent_ < share_ || wants_interval);
+/// An unclear ratio beyond this helps nobody, and is worth more passes.
+constexpr double large_ratio = 1.25;
+
+constexpr std::size_t most_turns_in_pass = 25;
+constexpr std::size_t most_samples_in_turn = 8;
+constexpr Milliseconds quick_call{50};
+constexpr Milliseconds cheap_check{30};
+
+/// Whether the verdict between a row and its partner on the other API is missing where it matters.
+bool is_open(const Row& row, const Row& partner) {
+  if (row.turns.empty() || partner.turns.empty()) return false;
+  for (std::size_t step = 0; step < row.turns.front().calls.front().size(); ++step) {
+    const auto ratio = estimate_ratio(row.samples(step), partner.samples(step));
+    const bool is_large = std::abs(std::log(ratio.value)) > std::log(large_ratio);
+    if (!ratio.interval || (is_large && verdict(ratio) == Verdict::unclear)) return true;
   }
+  return false;
+}
 
-  [[nodiscard]] bool tight() const {
-    const auto spread = estimate_median(series.wall_ms()).spread();
-    return spread && *spread <= rule_.tight;
-  }
+bool can_afford(const Row& row, const Row& partner, double shares) {
+  const auto cost = [](const Row& each) { return each.spent + each.last_pass; };
+  return cost(row) + cost(partner) < shares * (row.share + partner.share);
+}
 
-  void take_turn() {
-    const auto start = rule_.now();
-    try {
-      series.turns.push_back(turn(start));
-    } catch (...) {
-      series.failure = std::current_exception();
-    }
-    spent_ += rule_.now() - start;
-  }
-
-  Series series;
-
- private:
-  std::vector<Sample> turn(Milliseconds start) {
-    auto first = take_();
-    // Decided once: to keep a call for being slow would bias the median.
-    if (!quick_) quick_ = first.wall < rule_.quick;
-    if (!*quick_) return {std::move(first)};
-
-    while (rule_.now() - start < rule_.settling) take_();
-    const auto settled = rule_.now();
-    std::vector<Sample> samples;
-    do {
-      samples.push_back(take_());
-    } while (samples.size() < rule_.most_samples_in_turn && rule_.now() - settled < rule_.turn);
-    return samples;
-  }
-
-  const std::function<Sample()>& take_;
-  const SamplingRule& rule_;
-  Milliseconds share_;
-  Milliseconds spent_{};
-  std::optional<bool> quick_;
-};
+Milliseconds slice_of(const Row& row) { return row.share / static_cast<double>(usual_passes); }
 
 }  // namespace
 
-Blocks Series::wall_ms() const {
-  Blocks blocks;
-  for (const auto& turn : turns) {
-    auto& block = blocks.emplace_back();
-    for (const auto& sample : turn) block.push_back(sample.wall.count());
+std::vector<Row*> rows_in_pass(Table& table, std::size_t pass) {
+  const auto goes_on = [&](const Row& row) {
+    if (pass == 0) return true;
+    if (pass < usual_passes && row.partners.empty()) return can_afford(row, row, patience);
+    return std::ranges::any_of(row.partners, [&](std::size_t other) {
+      const auto& partner = table.rows[other];
+      if (pass < usual_passes && can_afford(row, partner, patience_for_apis)) return true;
+      return pass < most_passes && partner.is_active() &&
+             can_afford(row, partner, patience_for_open_verdicts) && is_open(row, partner);
+    });
+  };
+  std::vector<Row*> rows;
+  for (auto& row : table.rows) {
+    if (row.is_active() && goes_on(row)) rows.push_back(&row);
   }
-  return blocks;
+  return rows;
 }
 
-Sample Series::median_sample() const {
-  std::vector<const Sample*> sorted;
-  for (const auto& turn : turns) {
-    for (const auto& sample : turn) sorted.push_back(&sample);
-  }
-  std::sort(sorted.begin(), sorted.end(), [](auto* a, auto* b) { return a->wall < b->wall; });
-
-  Sample mean;
-  for (const auto* sample : {sorted[(sorted.size() - 1) / 2], sorted[sorted.size() / 2]}) {
-    mean.wall += sample->wall / 2;
-    mean.phases.context += sample->phases.context / 2;
-    for (const auto phase : all_phases) {
-      mean.phases.host[phase] += sample->phases.host[phase] / 2;
-      mean.phases.device[phase] += sample->phases.device[phase] / 2;
-    }
-    for (const auto& [kernel, time] : sample->phases.kernels) {
-      mean.phases.kernels[kernel] += time / 2;
-    }
-  }
-  return mean;
+bool is_checked_again(const Row& row, std::size_t pass) {
+  return pass == 0 || row.check_time < std::max(cheap_check, slice_of(row));
 }
 
-Milliseconds steady_now() { return std::chrono::steady_clock::now().time_since_epoch(); }
-
-std::vector<Series> interleave(const std::vector<std::function<Sample()>>& contenders,
-                               const SamplingRule& rule) {
-  std::vector<Runner> runners;
-  runners.reserve(contenders.size());
-  for (const auto& take : contenders) {
-    runners.emplace_back(take, rule, rule.budget / static_cast<double>(contenders.size()));
-  }
-  std::vector<std::size_t> order(runners.size());
+void interleave(const std::vector<Row*>& rows, std::size_t pass,
+                const std::function<void(Row&)>& turn, const Clock& now) {
+  std::vector<Milliseconds> spent(rows.size());
+  std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
-  std::mt19937_64 random{runners.size()};
-
-  for (std::size_t round = 1; round <= rule.most_turns; ++round) {
+  std::mt19937_64 random{pass};
+  for (std::size_t round = 0; round < most_turns_in_pass; ++round) {
     std::shuffle(order.begin(), order.end(), random);
-    for (const auto index : order) {
-      if (!runners[index].active() || !rule.goes_on()) continue;
-      rule.before_turn(index);
-      runners[index].take_turn();
+    for (const auto at : order) {
+      auto& row = *rows[at];
+      if (!row.is_active() || (round > 0 && spent[at] >= slice_of(row))) continue;
+      const auto began = now();
+      turn(row);
+      spent[at] += now() - began;
     }
-    // A tight contender goes on while another does, so that both meet the same drift.
-    const bool looks = round % rounds_between_looks == 0;
-    const auto done = [&](const Runner& each) { return !each.active() || (looks && each.tight()); };
-    if (!rule.goes_on() || std::all_of(runners.begin(), runners.end(), done)) break;
   }
-
-  std::vector<Series> result;
-  result.reserve(runners.size());
-  for (auto& runner : runners) result.push_back(std::move(runner.series));
-  return result;
 }
 
-}  // namespace crosskern::bench
+Milliseconds half_turn_of(const Row& row) {
+  return std::clamp(slice_of(row) / 6, Milliseconds{2}, Milliseconds{5});
+}
+
+std::vector<Calls> TurnTaker::take(Milliseconds half_turn) {
+  const auto began = now_();
+  auto first = sample_();
+  // Decided once: to keep a call for being slow would bias the median.
+  if (!is_quick_) is_quick_ = now_() - began < quick_call;
+  if (!*is_quick_) return {std::move(first)};
+
+  while (now_() - began < half_turn) sample_();
+  const auto settled = now_();
+  std::vector<Calls> calls;
+  do {
+    calls.push_back(sample_());
+  } while (calls.size() < most_samples_in_turn && now_() - settled < half_turn);
+  return calls;
+}
+
+}  // namespace crosskern::engine

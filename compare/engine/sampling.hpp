@@ -1,63 +1,48 @@
 #pragma once
-// Who is measured when, and for how long. It knows nothing of what is measured.
+// The sampling policy: which rows are measured when, and for how long.
+//
+// Processes differ by more than the turns within one, and a host drifts. So a run has several
+// passes over all of its tables, each in a new process. In a pass, a table's rows take turns.
 
 #include <cstddef>
-#include <exception>
 #include <functional>
 #include <vector>
 
-#include "compare/engine/statistics.hpp"
-#include "crosskern/phases.hpp"
+#include "compare/engine/clock.hpp"
+#include "compare/engine/plan.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::engine {
 
-struct Sample {
-  Milliseconds wall{};
-  PhaseReport phases{};  ///< Its `context` is a part of `wall`, and zero if none was opened
-  std::vector<Milliseconds> steps{};  ///< Where one call times several things
+using Clock = std::function<Milliseconds()>;
 
-  /// The wall time that is in neither the context nor a phase.
-  [[nodiscard]] Milliseconds other() const { return wall - phases.context - phases.host.total(); }
+/// The rows that take part in a pass, counted from 0. A run ends with the first that has none.
+std::vector<Row*> rows_in_pass(Table& table, std::size_t pass);
+
+/// Whether a row's result is checked after its samples in this pass.
+bool is_checked_again(const Row& row, std::size_t pass);
+
+/// Gives the rows turns, in a new seeded order each round, until each has failed or has spent this
+/// pass's part of its share.
+void interleave(const std::vector<Row*>& rows, std::size_t pass,
+                const std::function<void(Row&)>& turn, const Clock& now = steady_now);
+
+/// How long each half of a row's turn lasts.
+Milliseconds half_turn_of(const Row& row);
+
+/// Takes the turns of one row in one process.
+class TurnTaker {
+ public:
+  explicit TurnTaker(std::function<Calls()> sample, Clock now = steady_now)
+      : sample_{std::move(sample)}, now_{std::move(now)} {}
+
+  /// A slow call is a turn by itself. Of quick ones, the first half is thrown away: they pay for the
+  /// GPU's switch of context, and outlast the last row's spinning threads.
+  std::vector<Calls> take(Milliseconds half_turn);
+
+ private:
+  std::function<Calls()> sample_;
+  Clock now_;
+  std::optional<bool> is_quick_;
 };
 
-/// One contender's samples.
-struct Series {
-  std::vector<std::vector<Sample>> turns;
-  std::exception_ptr failure;  ///< What ended it early
-
-  [[nodiscard]] Blocks wall_ms() const;
-
-  /// The sample with the median wall time, or the mean of the two in the middle. Unlike the medians
-  /// of the single phases, its parts add up. There must be a sample.
-  [[nodiscard]] Sample median_sample() const;
-};
-
-/// A monotonic clock's reading.
-Milliseconds steady_now();
-
-struct SamplingRule {
-  Milliseconds budget{};  ///< Shared equally; each contender gets one turn whatever it costs
-
-  /// One with too few turns for an interval goes on past its share, until it has spent this much.
-  Milliseconds patience{};
-
-  /// A contender whose call is shorter than this opens each turn with calls that are thrown away.
-  /// They pay for the GPU's switch of context, and outlast the last contender's spinning threads.
-  Milliseconds quick{50};
-  Milliseconds settling{5};
-
-  Milliseconds turn{10};
-  std::size_t most_samples_in_turn = 16;
-  std::size_t most_turns = 200;
-  double tight = 0.005;  ///< Sampling ends once every median's spread is under this
-
-  std::function<Milliseconds()> now = steady_now;
-  std::function<void(std::size_t)> before_turn = [](std::size_t) {};  ///< May throw, to stop it all
-  std::function<bool()> goes_on = [] { return true; };  ///< False ends it with the turns so far
-};
-
-/// Gives the contenders turns, in a new seeded order each round. One that throws drops out.
-std::vector<Series> interleave(const std::vector<std::function<Sample()>>& contenders,
-                               const SamplingRule& rule);
-
-}  // namespace crosskern::bench
+}  // namespace crosskern::engine

@@ -2,206 +2,187 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
-#include <optional>
 
-#include "runtime/fft.hpp"
+#include "compare/engine/clock.hpp"
+#include "runtime/cache_sweep.hpp"
 #include "runtime/state.hpp"
-#include "workloads/cache_sweep.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::engine {
 namespace {
 
+/// Of the calls' own time. Where a check costs as much as a call, and so may disturb the next one's
+/// caches, most samples follow no check and the median stays as it is.
+constexpr double share_for_checks = 0.25;
+constexpr std::size_t checks_for_each_poisoned_call = 4;
+
+/// A second call within one turn must not bring a slow job to its time limit.
+constexpr Milliseconds longest_poisoned_call{100};
+
+void wait_until_idle(const Context& context) {
+  auto& state = *detail::Access::state(context);
+  state.guard([&] { state.drain(); });
+}
+
+/// Adds the wall time and the phases of `work` to `call`.
 template <class Work>
-Sample timed(Context& context, Timing timing, Work work) {
-  context.set_timing(timing);
+void add_time(Call& call, Context& context, Work work) {
+  wait_until_idle(context);
   context.reset_phases();
-  const auto start = steady_now();
-  work();
-  Sample sample{steady_now() - start, context.phases()};
-  sample.phases.context = {};
-  return sample;
-}
-
-/// Makes a solver, calls it and gives the driver back all that the contender does not keep. The
-/// ring stays with the context, as the driver's own staging memory does.
-void whole_life(Problem& problem, const Contender& contender, Context& context) {
-  auto job = problem.start(context, contender, false);
-  job->run();
-  context.measure(Phase::free, [&] {
-    job.reset();
-    auto& state = *detail::Access::state(context);
-    if (contender.keeps == Keeps::nothing) {
-      state.device_pool.trim();
-      state.pinned_pool.trim();
-    }
-    state.programs.trim();
+  call.wall += time_of([&] {
+    work();
+    wait_until_idle(context);
   });
+  const auto report = context.phases();
+  for (const auto phase : all_phases) {
+    call.phases.host[phase] += report.host[phase];
+    call.phases.device[phase] += report.device[phase];
+  }
+  for (const auto& [kernel, time] : report.kernels) call.phases.kernels[kernel] += time;
 }
 
-class PerCallTrial final : public Trial {
- public:
-  PerCallTrial(Problem& problem, Contender contender, Context context)
-      : problem_{problem}, contender_{std::move(contender)}, context_{std::move(context)} {}
-
-  void warm_up() override {
-    problem_.poison();
-    sample(Timing::host);
-    check_last_call();
+std::string reason_for(const Check& check) {
+  if (!check.reason.empty()) return check.reason;
+  if (check.error == 0) return "its check failed";
+  if (!std::isfinite(check.error)) {
+    return "the result has a NaN, or a cell that was missed or overwritten";
   }
-
-  void check_last_call() override { accept(problem_.check()); }
-
-  Sample sample(Timing timing) override {
-    return timed(context_, timing, [&] { whole_life(problem_, contender_, context_); });
-  }
-
-  std::optional<SteadyWork> steady_work() override {
-    context_.set_timing(Timing::host);
-    return SteadyWork{[this] { whole_life(problem_, contender_, context_); }};
-  }
-
-  [[nodiscard]] std::string compiler_flags() const override { return context_.compiler_flags(); }
-
- private:
-  Problem& problem_;
-  Contender contender_;
-  Context context_;
-};
-
-class RepeatedTrial final : public Trial {
- public:
-  RepeatedTrial(Problem& problem, const Contender& contender, Context context, bool resident)
-      : problem_{problem}, context_{std::move(context)}, own_arrays_{resident || contender.pinned} {
-    problem.poison();
-    job_ = problem.start(context_, contender, resident);
-    if (resident) sweep_.emplace(context_);
-  }
-
-  void warm_up() override {
-    problem_.poison();
-    if (own_arrays_) job_->upload_outputs();
-    sample(own_timing());
-    check_last_call();
-  }
-
-  void check_last_call() override {
-    if (own_arrays_) job_->download_outputs();
-    accept(problem_.check());
-  }
-
-  void check_again() override { warm_up(); }
-
-  Sample sample(Timing timing) override {
-    if (resident()) {
-      job_->restore();
-      sweep_->run();
-    }
-    return timed(context_, timing, [&] { job_->run(); });
-  }
-
-  [[nodiscard]] Timing own_timing() const override {
-    return job_->overlaps() ? Timing::off : Timing::host;
-  }
-
-  /// With no sweep, whose energy would drown that of a small call.
-  std::optional<SteadyWork> steady_work() override {
-    context_.set_timing(own_timing());
-    SteadyWork work{[this] { job_->run(); }};
-    if (resident() && job_->overwrites_input()) {
-      work.restore = [this] {
-        job_->restore();
-        context_.queue().finish();
-      };
-    }
-    return work;
-  }
-
-  [[nodiscard]] std::string compiler_flags() const override { return context_.compiler_flags(); }
-
- private:
-  [[nodiscard]] bool resident() const { return sweep_.has_value(); }
-
-  Problem& problem_;
-  Context context_;
-  bool own_arrays_;
-  std::unique_ptr<Job> job_;
-  std::optional<CacheSweep> sweep_;
-};
-
-void require_right(Problem& problem) {
-  if (const auto check = problem.check(); !check.right) throw WrongResult{check.error};
-}
-
-std::string describe_error(double error) {
-  if (std::isinf(error)) return "the result has a NaN, or a cell that was missed or overwritten";
-  return fmt::format("the result is off the reference by {:.1e} of the largest value", error);
+  return fmt::format("the result is off the reference by {:.1e} of the largest value", check.error);
 }
 
 }  // namespace
 
-WrongResult::WrongResult(double relative_error)
-    : std::runtime_error{describe_error(relative_error)}, error{relative_error} {}
-
-void Trial::accept(const Check& check) {
-  if (!check.right) throw WrongResult{check.error};
-  max_error_ = std::max(max_error_, check.error);
+std::vector<Variant> variants_of(const Benchmark& benchmark, const DeviceInfo& device,
+                                 Scenario scenario) {
+  auto variants = benchmark.variants ? benchmark.variants(device, scenario) : std::vector<Variant>(1);
+  for (auto& variant : variants) {
+    if (!variant.setup) variant.setup = benchmark.setup;
+    if (!variant.setup) throw InputError{fmt::format("{} has no setup", benchmark.name)};
+  }
+  return variants;
 }
 
-ContextOptions options_for(const Task& task, const Contender& contender, Scenario scenario) {
-  ContextOptions options{
-      .timing = Timing::host, .math = task.math, .prebuilt = contender.build == Build::ahead};
-  if (contender.one_core) options.cpu_threads = 1;
+ContextOptions options_for(const Variant& variant, Scenario scenario, Math math) {
+  ContextOptions options{.timing = Timing::host, .math = math};
   if (scenario == Scenario::cold) options.caching = Caching::none;
   if (scenario == Scenario::per_call) {
-    if (contender.keeps != Keeps::binaries) options.caching = Caching::driver;
-    options.pooling = contender.keeps != Keeps::nothing;
+    options.caching = Caching::driver;
+    options.pooling = false;
   }
+  if (variant.configure) variant.configure(options);
   return options;
 }
 
-std::unique_ptr<Trial> make_trial(Problem& problem, const Contender& contender, Scenario scenario,
-                                  Context context) {
-  problem.prepare();
-  if (scenario == Scenario::per_call) {
-    return std::make_unique<PerCallTrial>(problem, contender, std::move(context));
-  }
-  return std::make_unique<RepeatedTrial>(problem, contender, std::move(context),
-                                         scenario == Scenario::resident);
+Trial::Trial(const Variant& variant, Scenario scenario, Context context,
+             std::shared_ptr<CacheSweep> sweep)
+    : setup_{variant.setup},
+      scenario_{scenario},
+      context_{std::move(context)},
+      timing_{options_for(variant, scenario, {}).timing},
+      sweep_{std::move(sweep)} {
+  if (!keeps_job(scenario)) return;
+  context_.set_timing(timing_);
+  kept_ = set_up();
+  notes_.overlaps = kept_->overlaps;
+  if (notes_.overlaps) timing_ = Timing::off;
 }
 
-std::vector<Sample> first_calls(Problem& problem, const Contender& contender,
-                                const ContextOptions& options, std::size_t calls,
-                                std::string& compiler_flags) {
-  problem.prepare();
-  problem.poison();
-  const auto start = steady_now();
-  Context context{contender.device.id, options};
-  const auto opening = steady_now() - start;
-  const auto call = [&] {
-    return timed(context, options.timing, [&] { whole_life(problem, contender, context); });
-  };
-  std::vector<Sample> samples;
-  try {
-    // Checking a library's new plan is neither API's work, and would take the first launches' cost.
-    const detail::UncheckedPlans unchecked;
-    samples.push_back(call());
-    samples.front().phases.context = opening;
-    samples.front().wall += opening;
-    while (samples.size() < calls) {
-      if (samples.size() == 1) require_right(problem);
-      if (samples.size() + 1 == calls) problem.poison();
-      samples.push_back(call());
-    }
-    // The caller checks the last, but cannot tell that a library is to blame.
-    if (!contender.fft.empty()) require_right(problem);
-  } catch (const WrongResult&) {
-    // This throws Unsupported if the plan fails its own check.
-    if (!contender.fft.empty()) problem.start(context, contender, false);
-    throw;
-  }
-  compiler_flags = context.compiler_flags();
-  return samples;
+Job Trial::set_up() {
+  auto job = setup_(context_, scenario_);
+  if (!job.run && !job.time_steps) throw InputError{"the job has no function to run"};
+  notes_.parameters = job.parameters;
+  checks_timed_calls_ = job.checks_timed_calls;
+  return job;
 }
 
-}  // namespace crosskern::bench
+Calls Trial::call(Checking checking, std::optional<Timing> timing) {
+  context_.set_timing(timing.value_or(timing_));
+  return kept_ ? run(*kept_, checking) : whole_life(checking);
+}
+
+Calls Trial::run(const Job& job, Checking checking, Call so_far) {
+  if (checking == Checking::poisoned && job.poison) job.poison();
+  Calls calls;
+  if (job.time_steps) {
+    calls = job.time_steps();
+  } else {
+    if (job.restore) job.restore();
+    if (sweep_) sweep_->run();
+    add_time(so_far, context_, [&] { run_once(job); });
+    calls.push_back(std::move(so_far));
+  }
+  if (checking == Checking::none || !job.check) return calls;
+
+  const auto began = steady_now();
+  const auto check = job.check();
+  checking_time_ += steady_now() - began;
+  if (!check.right) {
+    throw WrongResult{reason_for(check), check.error == 0 ? std::nullopt : std::optional{check.error}};
+  }
+  notes_.max_error = std::max(notes_.max_error.value_or(0), check.error);
+  return calls;
+}
+
+void Trial::run_once(const Job& job) {
+  if (scenario_ != Scenario::resident) return job.run();
+  context_.measure(Phase::execute, job.run);
+}
+
+/// The driver gets back all that the options do not keep. The staging ring stays with the context,
+/// as the driver's own staging memory does.
+Calls Trial::whole_life(Checking checking) {
+  Job job;
+  Call setting_up;
+  add_time(setting_up, context_, [&] { job = set_up(); });
+  auto calls = run(job, checking, std::move(setting_up));
+  Call untimed;
+  add_time(job.time_steps ? untimed : calls.front(), context_, [&] {
+    context_.measure(Phase::free, [&] {
+      job = {};
+      auto& state = *detail::Access::state(context_);
+      if (scenario_ != Scenario::per_call || !state.options.pooling) {
+        state.device_pool.trim();
+        state.pinned_pool.trim();
+      }
+      state.programs.trim();
+    });
+  });
+  return calls;
+}
+
+Calls Trial::sample() {
+  if (!checks_timed_calls_) return call(Checking::none);
+  const bool is_due = check_credit_.count() >= 0;
+  checking_time_ = {};
+  Calls calls;
+  const auto whole = time_of([&] { calls = call(is_due ? Checking::result : Checking::none); });
+  const auto own = whole - checking_time_;
+  check_credit_ += own * share_for_checks - checking_time_;
+  // Checking a timed call finds no skipped write, since the last call's result is still there.
+  if (is_due && ++checked_calls_ % checks_for_each_poisoned_call == 0 &&
+      own < longest_poisoned_call) {
+    check_credit_ -= time_of([&] { call(Checking::poisoned); });
+  }
+  return calls;
+}
+
+/// With no sweep, whose energy would drown that of a small call.
+energy::SteadyWork Trial::steady_work() {
+  context_.set_timing(timing_);
+  if (!kept_) return {[this] { whole_life(Checking::none); }};
+  const auto& job = *kept_;
+  energy::SteadyWork work{[this, &job] {
+    run_once(job);
+    wait_until_idle(context_);
+  }};
+  if (job.restore) {
+    work.restore = [this, &job] {
+      job.restore();
+      wait_until_idle(context_);
+    };
+  }
+  return work;
+}
+
+}  // namespace crosskern::engine

@@ -65,7 +65,8 @@ class Trial {
 
  private:
   Job set_up();
-  Calls run(const Job& job, Checking checking);
+  Calls run(const Job& job, Checking checking, Call so_far = {});
+  void run_once(const Job& job);
   Calls whole_life(Checking checking);
 
   Setup setup_;
@@ -77,6 +78,7 @@ class Trial {
   Notes notes_;
   bool checks_timed_calls_ = false;
   Milliseconds check_credit_{};  ///< The time that checks of timed calls may still take
+  Milliseconds checking_time_{};  ///< Of the latest sample
   std::size_t checked_calls_ = 0;
 };
 

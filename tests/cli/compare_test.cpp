@@ -225,7 +225,7 @@ TEST(Compare, RefusesBadArgumentsByName) {
       {{"hartree-reduction", "--scenario", "warm"}, "resident"}};
   for (const auto& [arguments, word] : refusals) expect_failure(compare(arguments), 2, {word});
   for (const auto* size :
-       {"", "0", "8x8", "8x8x", "8x8x8x8", "1e3", "8x-8x8", "8 8 8", "99999999999999999999"}) {
+       {"", "0", "8x8", "8x8x", "8x8x8x8", "1e-3", "1,024", "8x-8x8", "8 8 8", "99999999999999999999"}) {
     expect_failure(compare({"--size", size}), 2, {"--size"});
   }
   expect_failure(run_crosskern({"compare", "--seconds", "nan"}), 2, {"--seconds"});

@@ -4,7 +4,7 @@
 #include "crosskern/error.hpp"
 #include "tests/energy/simulation.hpp"
 
-namespace crosskern::bench {
+namespace crosskern::energy {
 namespace {
 
 using test::MeterKind;
@@ -128,4 +128,4 @@ TEST_F(Gauge, AMeterThatFailsUnderLoadLeavesItsReason) {
 }
 
 }  // namespace
-}  // namespace crosskern::bench
+}  // namespace crosskern::energy

@@ -48,6 +48,11 @@ constexpr const char* name(Scenario scenario) {
   return names.at(static_cast<std::size_t>(scenario));
 }
 
+constexpr const char* name(Math math) {
+  constexpr std::array names{"matched", "strict", "fast"};
+  return names.at(static_cast<std::size_t>(math));
+}
+
 /// Whether a result is right. A `bool` converts to it.
 struct Check {
   template <std::same_as<bool> Bool>
@@ -123,7 +128,7 @@ struct Variant {
   std::function<void(ContextOptions&)> configure{};
 
   /// Two rows give a verdict on the APIs only if they agree in these three, and in the options
-  /// `prebuilt` and `cpu_threads`.
+  /// `prebuilt`, `cpu_threads`, `caching` and `pooling`. By default the method is the label.
   std::string library{};
   std::string method{};
   bool pinned = false;
@@ -185,6 +190,7 @@ struct CompareOptions {
   std::vector<std::string> devices{};
 
   std::vector<Scenario> scenarios{};  ///< By default, all that the benchmark has
+  std::function<bool(const Variant&)> keeps{};  ///< Chooses among the variants; by default, all
   Math math = Math::matched;
 
   /// The time to share among the rows' samples; by default, a quarter of a second for each. Setting

@@ -48,7 +48,8 @@ struct Interval {
 struct Estimate {
   double value = 0;
 
-  /// Where the value would lie in 95 of 100 further runs. Absent if there is only one turn.
+  /// The 95% confidence interval: where the value would settle with many more processes. It is absent
+  /// if there is only one turn.
   std::optional<Interval> interval{};
 };
 

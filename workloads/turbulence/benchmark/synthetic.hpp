@@ -2,26 +2,11 @@
 // Plausible inputs of any size. The same arguments always give the same data.
 
 #include <cstddef>
-#include <cstdint>
 
-#include "formats/grid.hpp"
 #include "formats/turbulence_case.hpp"
+#include "workloads/benchmark/noise.hpp"
 
 namespace crosskern::bench {
-
-/// A value in [-1, 1) that depends on `index` alone, and that a float holds exactly.
-constexpr float noise(std::uint64_t index) {
-  // Two rounds of multiply and fold leave no trace of the index's regular steps.
-  auto bits = (index + 1) * 0x9E3779B97F4A7C15U;
-  bits = (bits ^ (bits >> 32U)) * 0xD6E8FEB86659FD93U;
-  return static_cast<float>(static_cast<std::int32_t>(bits >> 40U)) * 0x1p-23F - 1;
-}
-
-/// An orthorhombic cell with 0.25 Bohr between points, which is a mesh cutoff of 158 Ry.
-Matrix3 synthetic_cell(const Mesh& mesh);
-
-/// Atoms about 4 Bohr apart in that cell, under a long wave, with 1% of noise.
-formats::Grid synthetic_density(const Mesh& mesh);
 
 /// Stable and unstable air over hills, on a stretched grid with columns 5 km apart. It holds only
 /// the arrays that `closure` reads, and sets `settings.fill`. Each side must be at least 3.

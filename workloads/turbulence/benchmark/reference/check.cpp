@@ -3,10 +3,13 @@
 namespace crosskern::reference {
 namespace {
 
-void count(Verdict& verdict, float found, const Estimate& expected) {
+void count(Verdict& verdict, std::size_t cell, float found, const Estimate& expected) {
   ++verdict.computed;
   if (std::isnan(expected.value)) return;
-  verdict.largest = std::max(verdict.largest, std::abs(expected.value));
+  if (std::abs(expected.value) > verdict.largest) {
+    verdict.largest = std::abs(expected.value);
+    verdict.largest_cell = cell;
+  }
   if (!std::isfinite(found)) {
     verdict.difference = std::numeric_limits<double>::infinity();
   } else if (expected.high - expected.low > 0.01 * std::abs(expected.value) &&
@@ -37,7 +40,7 @@ std::array<Verdict, output_count> check(const Problem& problem, const Outputs& f
         const float value = found.at(output)[cell];
         const float unwritten = problem.unwritten(static_cast<Output>(output), cell);
         const auto& expected = profiles.at(output)[k];
-        if (expected) count(verdict, value, *expected);
+        if (expected) count(verdict, cell, value, *expected);
         if (!is_right(value, expected, unwritten) && !verdict.mismatch) {
           verdict.mismatch = {cell, value, expected.value_or(unwritten)};
         }

@@ -1,0 +1,105 @@
+#include "compare/engine/records.hpp"
+
+#include <array>
+
+#include "compare/engine/ratios.hpp"
+#include "compare/engine/statistics.hpp"
+#include "compare/results/energy.hpp"
+
+namespace crosskern::engine {
+namespace {
+
+/// With fewer, a resident call's time is mostly its launches.
+constexpr std::size_t least_bytes_for_a_rate = std::size_t{16} << 20U;
+
+Parameters parameters_of(const Benchmark& benchmark, const Row& row) {
+  auto parameters = row.notes.parameters;
+  parameters.insert(row.variant.parameters.begin(), row.variant.parameters.end());
+  parameters.insert(benchmark.parameters.begin(), benchmark.parameters.end());
+  if (benchmark.steps.empty()) {
+    const bool is_ahead = row.options.prebuilt || row.device.dialect == Dialect::host;
+    parameters.emplace("math", name(row.options.math));
+    parameters.emplace("build", is_ahead ? "ahead" : "run-time");
+  }
+  return parameters;
+}
+
+Record record_of(const Table& table, const Row& row, std::size_t step) {
+  const auto& benchmark = *table.benchmark;
+  Record record{.experiment = benchmark.name,
+                .scenario = benchmark.steps.empty() ? name(table.scenario) : benchmark.steps[step],
+                .device = row.device.id,
+                .contender = row.contender(),
+                .parameters = parameters_of(benchmark, row),
+                .description = benchmark.description,
+                .bytes = row.variant.bytes.value_or(benchmark.bytes)};
+  if (const auto& failure = row.failure) {
+    record.outcome = failure->outcome;
+    record.reason = failure->reason;
+    record.is_input_at_fault = failure->is_input_at_fault;
+    record.max_error = failure->max_error;
+    return record;
+  }
+  record.max_error = row.notes.max_error;
+  if (!record.max_error) record.warning = "its job has no check";
+  record.samples = row.samples(step);
+  record.wall_ms = estimate_median(record.samples);
+  const auto median = row.median_call(step);
+  const bool has_phases = benchmark.steps.empty() || median.other() < median.wall;
+  if (has_phases && !row.serial) record.median = median;
+  record.serial = row.serial;
+  record.profile = row.profile;
+  record.energy = row.energy;
+  const bool is_large = table.scenario == Scenario::resident && record.bytes >= least_bytes_for_a_rate;
+  if (benchmark.steps.empty() ? is_large : record.bytes > 0) {
+    record.gb_s = static_cast<double>(record.bytes) / record.wall_ms.value / 1e6;
+  }
+  return record;
+}
+
+/// For a record that a review has found not to be `ok`.
+void withdraw_times(Record& record) {
+  record.samples.clear();
+  record.wall_ms = {};
+  record.median = record.serial = std::nullopt;
+  record.profile = std::nullopt;
+  record.gb_s = std::nullopt;
+  record.energy = std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Record> records_of(std::span<const Table> tables) {
+  const auto& benchmark = *tables.front().benchmark;
+  std::vector<Record> records;
+  std::vector<std::vector<const Row*>> groups;  // One after another, they are parallel to `records`.
+  for (const auto& table : tables) {
+    for (std::size_t step = 0; step < std::max<std::size_t>(1, benchmark.steps.size()); ++step) {
+      if (!table.is_begun || (!benchmark.steps.empty() && benchmark.steps[step].empty())) continue;
+      for (const auto& group : groups_of(table)) {
+        auto& rows = groups.emplace_back();
+        for (const auto at : group) {
+          const auto& row = table.rows[at];
+          if (!row.failure && row.turns.empty()) continue;
+          rows.push_back(&row);
+          records.push_back(record_of(table, row, step));
+        }
+      }
+    }
+  }
+  const auto count = records.size();
+  if (benchmark.review) benchmark.review(records);
+  if (records.size() != count) throw InputError{"a review must not add or remove records"};
+  for (auto& record : records) {
+    if (!record.ok()) withdraw_times(record);
+  }
+  std::span rest{records};
+  for (const auto& rows : groups) {
+    add_ratios(benchmark, rows, rest.first(rows.size()));
+    report::add_gains(rest.first(rows.size()));
+    rest = rest.subspan(rows.size());
+  }
+  return records;
+}
+
+}  // namespace crosskern::engine
