@@ -28,6 +28,18 @@ endif()
 # Without errno and traps, square roots and selections vectorise. No result changes.
 set(CROSSKERN_CPU_KERNEL_FLAGS -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off -fopenmp-simd)
 
+# crosskern_untimed(TARGET [SOURCE...])
+# Optimises a target, or those of its sources, only lightly. It is for code that no measurement
+# times, where more would only delay the first run.
+function(crosskern_untimed target)
+  set(light $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+  if(ARGN)
+    set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS ${light})
+  else()
+    target_compile_options(${target} PRIVATE ${light})
+  endif()
+endfunction()
+
 # What scripts/run builds: the command, and all else that `cmake --install` needs.
 add_custom_target(crosskern_product)
 add_dependencies(crosskern_product crosskern_cli)

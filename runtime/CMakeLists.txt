@@ -2,12 +2,15 @@ add_library(crosskern_runtime_objects OBJECT
   cache_folder.cpp context.cpp discovery.cpp disk_cache.cpp fft.cpp fork.cpp kernel_text.cpp
   launch.cpp memory.cpp modules.cpp phases.cpp pool.cpp program.cpp program_cache.cpp queue.cpp state.cpp
   known_transform.cpp plan_verdicts.cpp
+  catalog.cpp driver_environment.cpp ../backends/seam/built_in.cpp
   trace/recorder.cpp trace/session.cpp trace/tracer.cpp
   transfer/bundle.cpp transfer/engine.cpp transfer/pinned_range.cpp transfer/stream_copy.cpp
   transfer/team.cpp ../backends/nvtx/range.cpp)
 target_link_libraries(crosskern_runtime_objects
   PUBLIC crosskern_internal PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(crosskern_runtime_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+crosskern_untimed(crosskern_runtime_objects
+  catalog.cpp driver_environment.cpp ../backends/seam/built_in.cpp)
 
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 add_feature_info(NVTX NVTX_INCLUDE_DIR "phase ranges in NVIDIA's profilers (CUDA toolkit)")

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "backends/seam/signals.hpp"
+#include "runtime/driver_environment.hpp"
 #include "runtime/fork.hpp"
 #include "runtime/modules.hpp"
 
@@ -20,6 +21,13 @@ struct Choice {
   std::size_t index;
   DeviceInfo info;
 };
+
+/// As "a, b or c".
+std::string backend_names() {
+  std::vector<std::string_view> names;
+  for (const auto& entry : seam::catalog()) names.push_back(entry.name);
+  return fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
 
 std::vector<DeviceInfo> devices_of(const seam::BackendEntry& entry) {
   auto& backend = detail::load_backend(entry);
@@ -72,9 +80,9 @@ Choice first_gpu_or_cpu() {
 Choice choose_named(std::string_view selector, std::string_view origin) {
   const auto* const entry = detail::find_backend(selector.substr(0, selector.find(':')));
   if (entry == nullptr) {
-    throw InputError{fmt::format(
-        "unknown device '{}'{}; name a backend (cuda, opencl or cpu) or a device, such as opencl:0",
-        selector, origin)};
+    throw InputError{
+        fmt::format("unknown device '{}'{}; name a backend ({}) or a device, such as {}:0",
+                    selector, origin, backend_names(), seam::catalog().front().name)};
   }
   if (selector == entry->name) return best_of(*entry);
   std::vector<std::string> ids;
@@ -123,10 +131,19 @@ std::unique_ptr<seam::Device> detail::open_device(std::string_view selector,
   return open_on(choice.backend, [&](auto& loaded) { return loaded.open(choice.index, options); });
 }
 
+detail::Environment detail::only_driver_of(const DeviceInfo& device) {
+  const auto choice = choose(device.id);
+  auto& backend = load_backend(choice.backend);
+  const auto lock = BackendStatus::of(choice.backend.name).lock();
+  const seam::HostSignalGuard signals;
+  const auto variables = backend.only_driver_of(choice.index);
+  return {variables.begin(), variables.end()};
+}
+
 std::unique_ptr<seam::Device> detail::adopt_device(std::string_view backend, void* native_queue) {
   const auto* const entry = find_backend(backend);
   if (entry == nullptr) {
-    throw InputError{fmt::format("unknown backend '{}'; use cuda, opencl or cpu", backend)};
+    throw InputError{fmt::format("unknown backend '{}'; use {}", backend, backend_names())};
   }
   require_devices(*entry);
   return open_on(*entry, [&](auto& loaded) { return loaded.adopt(native_queue); });

@@ -39,14 +39,11 @@ std::filesystem::path find_module_folder() {
 }
 
 // Found at load time, before the host program can change its working folder.
-const std::filesystem::path& module_folder() noexcept {
-  static const auto folder = find_module_folder();
-  return folder;
-}
 [[maybe_unused]] const auto& found_at_load = module_folder();
 
-Module open_module(const std::string& name) {
-  const auto path = module_folder() / fmt::format("crosskern-{}.so", name);
+Module open_module(const seam::BackendEntry& backend, const std::string& name) {
+  const auto& folder = backend.folder.empty() ? module_folder() : backend.folder;
+  const auto path = folder / fmt::format("crosskern-{}.so", name);
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return {};
   const seam::HostSignalGuard signals;
   const Affinity before;  // Under OMP_PROC_BIND, loading libgomp binds this thread to one place.
@@ -72,13 +69,14 @@ Module load_module(const seam::BackendEntry& backend, const std::string& name) {
   static std::vector<std::map<std::string, Module>> by_backend(seam::catalog().size());
   auto& modules = by_backend.at(&backend - seam::catalog().data());
   if (const auto known = modules.find(name); known != modules.end()) return known->second;
-  const auto& module = modules[name] = open_module(name);
+  const auto& module = modules[name] = open_module(backend, name);
   if (module.instance != nullptr && backend.starts_when_loaded) status.mark_started();
   return module;
 }
 
 /// The first of the backend's modules that loads and starts.
 const std::string& working_module(const seam::BackendEntry& entry) {
+  if (!entry.fault.empty()) throw DeviceError{entry.fault};
   std::string failure;
   for (const auto& name : entry.modules) {
     const auto module = load_module(entry, name);
@@ -90,6 +88,11 @@ const std::string& working_module(const seam::BackendEntry& entry) {
 }
 
 }  // namespace
+
+const std::filesystem::path& module_folder() noexcept {
+  static const auto folder = find_module_folder();
+  return folder;
+}
 
 const seam::BackendEntry* find_backend(std::string_view name) {
   for (const auto& entry : seam::catalog()) {

@@ -2,6 +2,7 @@
 // Finds and loads the run-time modules. Any thread may call these. In a forked child, those that
 // load throw DeviceError for a backend that the parent had started.
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,9 @@
 #include "backends/seam/fft.hpp"
 
 namespace crosskern::detail {
+
+/// The folder of the modules that come with the library.
+const std::filesystem::path& module_folder() noexcept;
 
 /// Null for a name that is no backend's.
 const seam::BackendEntry* find_backend(std::string_view name);

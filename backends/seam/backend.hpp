@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -200,10 +201,15 @@ class Backend : public Interface {
   /// Starts the driver. Throws DeviceError, with a remedy, instead of returning no device.
   virtual std::vector<DeviceInfo> devices() = 0;
 
+  /// `index` is a position in the list of devices().
   virtual std::unique_ptr<Device> open(std::size_t index, const ContextOptions& options) = 0;
 
   /// Opens the device of the host program's queue, in that queue's driver context.
   virtual std::unique_ptr<Device> adopt(void* native_queue) = 0;
+
+  /// For an API that starts several drivers: the environment variables with which a new process
+  /// starts only the driver of that device, and knows the device under the same id.
+  virtual std::map<std::string, std::string> only_driver_of(std::size_t /*index*/) { return {}; }
 };
 
 }  // namespace crosskern::seam

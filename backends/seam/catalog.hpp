@@ -1,46 +1,54 @@
 #pragma once
-// The modules that can exist. A new backend or FFT adapter adds a line here.
+// Everything that the rest of the project knows about an API without loading its module.
 
+#include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
 namespace crosskern::seam {
 
 struct FftEntry {
-  std::string name;
-  std::string remedy;
+  std::string name;   ///< As HartreeOptions::fft takes it: "vkfft"
+  std::string label;  ///< As its authors write it: "VkFFT"
+  std::string remedy{};
+  bool compiles_slowly_on_cpu = false;  ///< A new plan takes many seconds on a CPU device
+};
+
+/// The environment variables that steer the caches of compiled kernels which a backend's drivers
+/// keep for themselves.
+struct DriverCaches {
+  /// Variables that name a cache's folder, each with the subfolder that we give it.
+  std::map<std::string, std::string> folders{};
+  /// Variables with the values that switch the caches off.
+  std::map<std::string, std::string> off{};
+  /// Further settings of a user's that would change what is cached.
+  std::vector<std::string> settings{};
 };
 
 struct BackendEntry {
-  std::string name;
-  std::vector<std::string> modules;  ///< Tried in turn; an FFT adapter's is "<module>-<library>"
-  std::string build_remedy;          ///< For a module that was not built
-  std::string load_remedy;           ///< For a module whose libraries are missing
-  std::vector<FftEntry> ffts;        ///< In the order in which "auto" tries them
-  bool starts_when_loaded = true;    ///< Or else only when a device is opened
+  std::string name;                 ///< As in a device's id: "cuda"
+  std::string label;                ///< As people write it: "CUDA"
+  std::string compiler{};           ///< The run-time compiler, if it has a name of its own: "NVRTC"
+  std::string prebuilt_compiler{};  ///< The compiler of the kernels built ahead, if any: "nvcc"
+
+  /// Tried in turn. An FFT adapter's module is "<module>-<library>".
+  std::vector<std::string> modules{};
+  std::string build_remedy{};    ///< For a module that was not built
+  std::string load_remedy{};     ///< For a module whose libraries are missing
+  std::vector<FftEntry> ffts{};  ///< In the order in which "auto" tries them
+  DriverCaches caches{};
+  bool starts_when_loaded = true;  ///< Or else only when a device is opened
+
+  std::filesystem::path folder{};  ///< Holds the modules; empty for the library's own folder
+  std::string fault{};             ///< What is wrong with an added backend's description
 };
 
-/// In order of preference.
-inline const std::vector<BackendEntry>& catalog() {
-  static const std::vector<BackendEntry> entries{
-      {"cuda",
-       {"cuda13", "cuda12"},
-       "install the CUDA toolkit, 12 or 13, and build again",
-       "CUDA needs an NVIDIA GPU, its driver (libcuda) and the toolkit's NVRTC",
-       {{"cufft", "it comes with the CUDA toolkit"}, {"vkfft", "install libvkfft-dev"}}},
-      {"opencl",
-       {"opencl"},
-       "install ocl-icd-opencl-dev and opencl-clhpp-headers, and build again",
-       "install the OpenCL loader (ocl-icd-libopencl1)",
-       {{"vkfft", "install libvkfft-dev"}, {"clfft", "install libclfft-dev"}}},
-      {"cpu",
-       {"cpu"},
-       "build again with a compiler that has OpenMP",
-       "install the OpenMP library (libgomp1)",
-       {{"fftw", "install libfftw3-dev"}},
-       false},
-  };
-  return entries;
-}
+/// The backends of this project, in order of preference. The last needs no GPU.
+std::vector<BackendEntry> built_in_backends();
+
+/// The built-in backends, with those that description files add before the last. The list is fixed
+/// when the library loads.
+const std::vector<BackendEntry>& catalog();
 
 }  // namespace crosskern::seam

@@ -1,14 +1,27 @@
+add_library(crosskern_layer_kernels OBJECT kernels.cpp)
+target_link_libraries(crosskern_layer_kernels PUBLIC crosskern_internal)
+add_executable(layer-probe probe.cpp)
+target_link_libraries(layer-probe PRIVATE crosskern_layer_kernels crosskern_runtime)
+
 crosskern_tests(layer
-  SOURCES kernels.cpp borrow_test.cpp buffer_test.cpp cache_folder_test.cpp cache_test.cpp
+  SOURCES borrow_test.cpp buffer_test.cpp cache_folder_test.cpp cache_test.cpp catalog_test.cpp
           discovery_test.cpp launch_test.cpp math_test.cpp phases_test.cpp pool_test.cpp
           program_test.cpp queue_test.cpp transfer_test.cpp
           bundle_test.cpp pinned_range_test.cpp staging_test.cpp team_test.cpp trace_test.cpp
-  LIBRARIES Threads::Threads nlohmann_json::nlohmann_json)
+  LIBRARIES crosskern_layer_kernels Threads::Threads nlohmann_json::nlohmann_json)
+add_dependencies(layer-tests layer-probe third_backend)
 # Optimising the assertions costs far more time than it saves.
-target_compile_options(layer-tests PRIVATE -O0)
+foreach(target crosskern_layer_kernels layer-probe layer-tests)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
 
 if(CROSSKERN_OPENCL)
-  crosskern_tests(opencl SOURCES opencl_test.cpp LIBRARIES crosskern_opencl_loader ${CMAKE_DL_LIBS})
+  add_library(stand-in-driver MODULE stand_in_driver.cpp)
+  target_link_libraries(stand-in-driver PRIVATE crosskern_opencl_loader ${CMAKE_DL_LIBS})
+
+  crosskern_tests(opencl SOURCES loader_test.cpp opencl_test.cpp
+    LIBRARIES crosskern_layer_kernels crosskern_opencl_loader ${CMAKE_DL_LIBS})
+  add_dependencies(opencl-tests layer-probe stand-in-driver)
   target_compile_options(opencl-tests PRIVATE -O0)
   # The module finds this program's OpenCL calls before the loader's.
   target_link_options(opencl-tests PRIVATE LINKER:--no-as-needed)
