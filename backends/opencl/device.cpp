@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "backends/opencl/arguments.hpp"
 #include "backends/opencl/program.hpp"
 #include "backends/opencl/queue.hpp"
 
@@ -24,7 +25,7 @@ void check_allocation(cl_int status, const char* action) {
 
 class DeviceBlock final : public seam::Memory {
  public:
-  explicit DeviceBlock(cl::Buffer buffer) : buffer_{std::move(buffer)} {}
+  explicit DeviceBlock(cl::Buffer buffer) : buffer_{std::move(buffer)} { note_new_buffer(); }
   [[nodiscard]] seam::Handle handle() const override { return buffer_(); }
   [[nodiscard]] detail::Location location() const override { return {buffer_(), 0}; }
 
@@ -127,6 +128,7 @@ class Device final : public seam::Device {
   }
 
   detail::Location borrow(seam::Handle handle, std::size_t bytes) override {
+    note_new_buffer();
     const cl::Buffer buffer{static_cast<cl_mem>(handle), true};
     if (property<CL_MEM_CONTEXT>(buffer)() != context_()) {
       throw InputError{
@@ -218,8 +220,7 @@ DeviceType type_of(const cl::Device& device) {
 }  // namespace
 
 DeviceInfo describe_device(const cl::Device& device, std::size_t index) {
-  const auto platform =
-      property<CL_PLATFORM_NAME>(cl::Platform{property<CL_DEVICE_PLATFORM>(device)});
+  const auto platform = platform_name(device);
   const auto uuid = extension<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(device, "cl_khr_device_uuid",
                                                                       CL_DEVICE_UUID_KHR);
   const auto pci = extension<cl_device_pci_bus_info_khr>(device, "cl_khr_pci_bus_info",
@@ -227,7 +228,7 @@ DeviceInfo describe_device(const cl::Device& device, std::size_t index) {
   const auto version = property<CL_DRIVER_VERSION>(device);
   // PoCL answers these queries for NVIDIA's cards too. Our PTX is of version 7.4, from driver 470.
   const bool takes_ptx =
-      platform == "NVIDIA CUDA" && std::strtol(version.c_str(), nullptr, 10) >= 470;
+      platform == nvidia_platform && std::strtol(version.c_str(), nullptr, 10) >= 470;
   const auto nvidias = [&](cl_device_info query) {
     if (!takes_ptx) return 0U;
     return extension<cl_uint>(device, "cl_nv_device_attribute_query", query).value_or(0);

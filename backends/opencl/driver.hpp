@@ -71,4 +71,10 @@ auto property(const Object& object) {
   return value;
 }
 
+inline constexpr const char* nvidia_platform = "NVIDIA CUDA";
+
+inline std::string platform_name(const cl::Device& device) {
+  return property<CL_PLATFORM_NAME>(cl::Platform{property<CL_DEVICE_PLATFORM>(device)});
+}
+
 }  // namespace crosskern::opencl

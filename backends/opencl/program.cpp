@@ -121,8 +121,22 @@ std::string register_flag(const cl::Device& device, const std::string& text) {
 }  // namespace
 
 Kernel::Kernel(cl::Kernel kernel, const cl::Device& device) : kernel_{std::move(kernel)} {
-  check(kernel_.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &max_group_size_),
+  check(kernel_.getWorkGroupInfo(device, CL_KERNEL_WORK_GROUP_SIZE, &promised_group_size_),
         "describe a kernel");
+  max_group_size_ = promised_group_size_;
+  // NVIDIA's driver promises 256 items whatever the kernel, yet runs as many as the kernel's
+  // registers allow. No query gives that number, so the launch decides.
+  if (platform_name(device) == nvidia_platform)
+    max_group_size_ = property<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device);
+}
+
+void Kernel::check_group(cl_int status, const Extent& size) const {
+  const bool blames_group = status == CL_OUT_OF_RESOURCES || status == CL_INVALID_WORK_GROUP_SIZE;
+  if (!blames_group || size.x * size.y * size.z <= promised_group_size_) return;
+  throw InputError{fmt::format(
+      "the driver cannot run kernel {} in groups of {} x {} x {} ({}); it promises only {} items",
+      property<CL_KERNEL_FUNCTION_NAME>(kernel_), size.x, size.y, size.z, describe(status),
+      promised_group_size_)};
 }
 
 std::optional<seam::Signature> Kernel::signature() const {

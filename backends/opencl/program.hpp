@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/opencl/arguments.hpp"
 #include "backends/opencl/driver.hpp"
 
 namespace crosskern::opencl {
@@ -13,8 +14,16 @@ class Kernel final : public seam::Kernel {
   [[nodiscard]] std::vector<std::string> parameter_types() const override;
   [[nodiscard]] cl_kernel get() const { return kernel_(); }
 
+  void set_arguments(std::span<const detail::Argument> arguments) { held_.set(get(), arguments); }
+
+  /// After the driver has refused a launch with `status`: throws InputError if the cause is a group
+  /// larger than the driver had promised to take.
+  void check_group(cl_int status, const Extent& size) const;
+
  private:
   cl::Kernel kernel_;
+  HeldArguments held_;
+  std::size_t promised_group_size_ = 0;
   std::size_t max_group_size_ = 0;
 };
 

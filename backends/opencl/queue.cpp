@@ -114,21 +114,15 @@ class Queue final : public seam::Queue {
 
   void launch(seam::Kernel& kernel, const LaunchShape& shape,
               std::span<const detail::Argument> arguments) override {
-    cl_kernel native_kernel = static_cast<Kernel&>(kernel).get();
-    for (cl_uint index = 0; index < arguments.size(); ++index) {
-      const auto& argument = arguments[index];
-      const auto status = clSetKernelArg(native_kernel, index, argument.bytes, argument.value);
-      if (status != CL_SUCCESS) {
-        throw InputError{fmt::format("OpenCL refuses argument {}, of {} bytes: {}", index + 1,
-                                     argument.bytes, describe(status))};
-      }
-    }
+    auto& own = static_cast<Kernel&>(kernel);
+    own.set_arguments(arguments);
     const auto& [groups, size] = shape;
     const std::array local{size.x, size.y, size.z};
     const std::array global{groups.x * size.x, groups.y * size.y, groups.z * size.z};
     if (on_processor_) launches_->add();
-    const auto status = clEnqueueNDRangeKernel(active(), native_kernel, 3, nullptr, global.data(),
+    const auto status = clEnqueueNDRangeKernel(active(), own.get(), 3, nullptr, global.data(),
                                                local.data(), 0, nullptr, next_event());
+    own.check_group(status, size);
     if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
         status == CL_INVALID_GLOBAL_WORK_SIZE) {
       throw Unsupported{"OpenCL refuses the launch's shape: " + describe(status)};

@@ -77,6 +77,48 @@ TEST_P(Launch, TakesGroupsUpToTheKernelsLimitAndNoLarger) {
   }
 }
 
+TEST_P(Launch, OfALightKernelTakesTheDevicesLargestGroup) {
+  const auto items = device().max_group_size;
+  EXPECT_EQ(kernel.max_group_size(), items);
+  const auto large = to_device(context(), ramp(2 * items));
+  queue().launch(kernel, {{2}, {items}}, large, large, 1.F, std::uint64_t{2 * items});
+  EXPECT_EQ(to_host(queue(), large), ramp(2 * items, 0, 2));
+}
+
+TEST_P(Launch, OfAHeavyKernelInTheLargestGroupIsRightOrCleanlyRefused) {
+  if (device().dialect == Dialect::host) GTEST_SKIP() << "host kernels have no such limit";
+  // Each item keeps 100 values in registers, and 1024 items of NVIDIA's have only 64 each.
+  const std::string body = R"(
+    int held[100];
+    _Pragma("unroll") for (int k = 0; k < 100; ++k) held[k] = data[100 * ITEM + k];
+    for (int turn = 0; turn < turns; ++turn) {
+      _Pragma("unroll") for (int k = 0; k < 100; ++k) held[k] += held[(k + 1) % 100];
+    }
+    _Pragma("unroll") for (int k = 0; k < 100; ++k) data[100 * ITEM + k] = held[k];
+  })";
+  const Source source{.cuda =
+                          "#define ITEM threadIdx.x\n"
+                          "extern \"C\" __global__ void heavy(int* data, int turns) {" +
+                          body,
+                      .opencl =
+                          "#define ITEM get_local_id(0)\n"
+                          "kernel void heavy(global int* data, int turns) {" +
+                          body};
+  const auto heavy = Program{context(), source}.kernel("heavy");
+  const auto items = device().max_group_size;
+  std::vector<int> expected(100 * items, 1);
+  const auto data = to_device(context(), expected);
+  try {
+    queue().launch(heavy, {{1}, {items}}, data, 1);
+    for (std::size_t at = 0; at < expected.size(); ++at) expected[at] = at % 100 == 99 ? 3 : 2;
+  } catch (const InputError& error) {
+    EXPECT_NE(std::string{error.what()}.find("heavy"), std::string::npos) << error.what();
+  }
+  EXPECT_EQ(to_host(queue(), data), expected);
+  accumulate(queue(), kernel, sum.view(), sum.view(), 1);
+  EXPECT_EQ(to_host(queue(), sum), ramp(200, 0, 2));
+}
+
 TEST_P(Launch, RefusesToCoverWithEmptyGroups) {
   EXPECT_TRUE(throws<InputError>(
       [&] { queue().launch(kernel, LaunchShape::cover(200, 0), sum, sum, 1.F, none); },

@@ -10,19 +10,25 @@
 #include <locale>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "crosskern/crosskern.hpp"
 #include "runtime/libraries.hpp"
+#include "tests/layer/kernels.hpp"
+#include "tests/support/buffers.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
 namespace {
 
 struct Pretence {
-  std::map<cl_uint, std::string> answers{};  ///< The bytes for a query of a platform or a device
+  std::map<cl_uint, std::string> answers{};  ///< The bytes for a query
   cl_int build = CL_SUCCESS;
   cl_int create = CL_SUCCESS;
   cl_int map = CL_SUCCESS;
+  cl_int launch = CL_SUCCESS;
+  std::optional<cl_uint> refused_argument{};  ///< It is taken, and reported as refused
+  std::vector<cl_uint> arguments_set{};
   std::vector<std::optional<std::string>> build_options{};  ///< As they were given
 };
 
@@ -84,6 +90,27 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
   }
   *status = pretence().map;
   return nullptr;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info query, size_t size, void* value,
+                                size_t* size_out) {
+  if (pretends(query, value, size_out)) return CL_SUCCESS;
+  return REAL(clGetKernelWorkGroupInfo)(kernel, device, query, size, value, size_out);
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void* value) {
+  pretence().arguments_set.push_back(index);
+  const cl_int status = REAL(clSetKernelArg)(kernel, index, bytes, value);
+  return pretence().refused_argument == index ? CL_INVALID_ARG_VALUE : status;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+                              const size_t* offset, const size_t* items, const size_t* group,
+                              cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  if (pretence().launch != CL_SUCCESS) return pretence().launch;
+  return REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, items, group, waits, wait_list,
+                                      event);
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
@@ -191,7 +218,89 @@ TEST_P(OpenclDriver, KeepsItsReasonForRefusingALaunchUnderEachClock) {
   }
 }
 
+TEST_P(OpenclDriver, RunsLargerGroupsThanItPromisesOnlyIfItIsNvidias) {
+  const std::size_t promised = 16;
+  const auto load = [&](Context& own, const std::string& platform) {
+    pretence().answers = {
+        {CL_PLATFORM_NAME, text(platform)},
+        {CL_KERNEL_WORK_GROUP_SIZE, {reinterpret_cast<const char*>(&promised), sizeof promised}}};
+    return Program{own, sample_source()}.kernel("accumulate");
+  };
+  auto other = open();
+  auto own = open();
+  EXPECT_EQ(load(other, "Another vendor").max_group_size(), promised);
+  const auto kernel = load(own, "NVIDIA CUDA");
+  EXPECT_EQ(kernel.max_group_size(), device().max_group_size);
+
+  auto sum = to_device(own, ramp(100));
+  const auto launch = [&] { accumulate(own.queue(), kernel, sum.view(), sum.view(), 1); };
+  for (const cl_int status : {CL_OUT_OF_RESOURCES, CL_INVALID_WORK_GROUP_SIZE}) {
+    pretence().launch = status;
+    EXPECT_TRUE(throws<InputError>(launch, {"accumulate", "64 x 1 x 1", "16 items"})) << status;
+  }
+  pretence().launch = CL_SUCCESS;
+  launch();
+  EXPECT_EQ(to_host(own.queue(), sum), ramp(100, 0, 2));
+}
+
 CROSSKERN_TEST_ON(OpenclDriver, opencl_devices());
+
+class OpenclArguments : public OpenclDriver {
+ protected:
+  using Indices = std::vector<cl_uint>;
+
+  /// Adds `factor` to each value of `to`, and gives the arguments that were set for that.
+  Indices add(Queue& on, BufferView<float> to, float factor) {
+    pretence().arguments_set.clear();
+    accumulate(on, kernel, to, ones.view(), factor);
+    on.finish();
+    return pretence().arguments_set;
+  }
+  Indices add(float factor) { return add(own.queue(), sum.view(), factor); }
+
+  Context own = open({.pooling = false});
+  Kernel kernel = Program{own, sample_source()}.kernel("accumulate");
+  Buffer<float> ones = to_device(own, ramp(8, 1, 0));
+  Buffer<float> sum = to_device(own, ramp(8));
+};
+
+TEST_P(OpenclArguments, AreSetOnlyWhenTheyChangeOnAnyQueue) {
+  Queue second{own};
+  auto other = to_device(own, ramp(8));
+  EXPECT_EQ(add(1), (Indices{0, 1, 2, 3}));
+  EXPECT_EQ(add(1), Indices{});
+  EXPECT_EQ(add(10), Indices{2});
+  EXPECT_EQ(add(second, other.view(), 100), (Indices{0, 2}));
+  EXPECT_EQ(add(10), (Indices{0, 2}));
+  EXPECT_EQ(to_host(own.queue(), sum), ramp(8, 22));
+  EXPECT_EQ(to_host(own.queue(), other), ramp(8, 100));
+}
+
+TEST_P(OpenclArguments, AreSetAgainAfterARefusal) {
+  add(1);
+  pretence().refused_argument = 2;
+  EXPECT_TRUE(throws<InputError>([&] { add(100); }, {"argument 3"}));
+  pretence().refused_argument.reset();
+  EXPECT_EQ(add(1), Indices{2});
+  EXPECT_EQ(to_host(own.queue(), sum), ramp(8, 2));
+}
+
+TEST_P(OpenclArguments, AreSetAgainWhereAHandleMayNameANewBuffer) {
+  add(1);
+  const Buffer<float> unrelated{own, 8};
+  EXPECT_THAT(add(1),
+              testing::AllOf(testing::IsSupersetOf({0U, 1U}), testing::Not(testing::Contains(2U))));
+  const auto borrowed = BufferView<float>::borrow(own, sum.native(), 8);
+  EXPECT_THAT(add(own.queue(), borrowed, 1), testing::Contains(0U));
+  // A driver's allocator is likely to give each of these the handle of the one before.
+  for (int turn = 0; turn < 4; ++turn) {
+    auto fresh = to_device(own, ramp(8));
+    EXPECT_THAT(add(own.queue(), fresh.view(), 1), testing::Contains(0U));
+    EXPECT_EQ(to_host(own.queue(), fresh), ramp(8, 1));
+  }
+}
+
+CROSSKERN_TEST_ON(OpenclArguments, opencl_devices());
 
 class Clfft : public DeviceTest {
  protected:
