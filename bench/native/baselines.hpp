@@ -22,7 +22,7 @@ class Baselines : public seam::Interface {
   /// y = a x + y, one element for each item in groups of 256, as in examples/kernels/saxpy.
   virtual Run saxpy(void* queue, unsigned count) = 0;
 
-  /// Launches an empty kernel `count` times, passing it a buffer, an int and a float each time.
+  /// Launches an empty kernel `count` times, with the same buffer, int and float each time.
   virtual Run launches(void* queue, std::size_t count) = 0;
 
   /// It works on a queue of its own in the same driver context, and so may outlive `queue`.

@@ -1,6 +1,8 @@
 #pragma once
 // A queue, with the buffers and kernels that the OpenCL baselines use.
 
+#include <deque>
+#include <utility>
 #include <vector>
 
 #include "backends/opencl/driver.hpp"
@@ -32,20 +34,33 @@ class OpenclBench {
     return made();
   }
 
-  cl_kernel kernel(const char* name) {
-    return kernels_.emplace_back(opencl::create<cl::Kernel>("find a kernel", program_, name))();
+  struct Kernel {
+    cl::Kernel handle;
+    bool has_arguments = false;
+  };
+
+  Kernel* kernel(const char* name) {
+    return &kernels_.emplace_back(
+        Kernel{opencl::create<cl::Kernel>("find a kernel", program_, name)});
   }
 
+  /// A kernel's launches must all have the same arguments. OpenCL keeps them, so only the first
+  /// sets them.
   template <class... Arguments>
-  void launch(cl_kernel kernel, std::size_t items, Arguments... arguments) const {
-    cl_uint index = 0;
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is passed as the pointer that it is
-    (check(clSetKernelArg(kernel, index++, sizeof arguments, &arguments), "set an argument"), ...);
+  void launch(Kernel* kernel, std::size_t items, Arguments... arguments) const {
+    if (!std::exchange(kernel->has_arguments, true)) {
+      cl_uint index = 0;
+      const auto set = [&](const auto& value) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is passed as the pointer that it is
+        check(clSetKernelArg(kernel->handle(), index++, sizeof value, &value), "set an argument");
+      };
+      (set(arguments), ...);
+    }
     const std::size_t local = 256;
     const std::size_t global = (items + local - 1) / local * local;
-    check(
-        clEnqueueNDRangeKernel(queue_(), kernel, 1, nullptr, &global, &local, 0, nullptr, nullptr),
-        "launch a kernel");
+    check(clEnqueueNDRangeKernel(queue_(), kernel->handle(), 1, nullptr, &global, &local, 0,
+                                 nullptr, nullptr),
+          "launch a kernel");
   }
 
   void finish() const { check(clFinish(queue_()), "finish its work"); }
@@ -80,7 +95,7 @@ class OpenclBench {
   cl::Device device_;
   cl::Program program_;
   std::vector<cl::Buffer> buffers_;
-  std::vector<cl::Kernel> kernels_;
+  std::deque<Kernel> kernels_;
 };
 
 }  // namespace crosskern::native

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/cli/process.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/files.hpp"
 
@@ -62,9 +63,47 @@ TEST_F(Advise, PredictsFromASavedFileAndFromItsOwn) {
   const auto warm = run({{"--results", folder / "own.json"}}, "--json").json().at("advice").at(3);
   EXPECT_EQ(warm.at("scenario"), "warm");
   EXPECT_NEAR(warm.at("call_ms").get<double>(), 0.15 + 0.2097152 + 0.01 + 0.2, 1e-9);
+  EXPECT_LT(warm.at("call_low_ms"), warm.at("call_ms"));
+  EXPECT_GT(warm.at("call_high_ms"), warm.at("call_ms"));
+  EXPECT_EQ(run_crosskern({"show", folder / "own.json"}).out, text.out);
   EXPECT_EQ(run({{"--calls", "1e6"}}, "--json").json().at("routine").at("calls"), 1'000'000);
-  EXPECT_THAT(run({}, "--markdown").out, HasSubstr("|\n\n- Figures are missing"));
+  EXPECT_THAT(run({}, "--markdown").out, testing::ContainsRegex("\\|\n\n- .*Figures are missing"));
   EXPECT_THAT(run({}, "--csv").out, HasSubstr("'=Card"));
+}
+
+TEST_F(Advise, ShowsAFileThatHasNoRanges) {
+  auto document = run({}, "--json").json();
+  for (auto& row : document.at("advice")) {
+    for (const char* key :
+         {"call_low_ms", "call_high_ms", "total_low_ms", "total_high_ms", "offloading"}) {
+      row.erase(key);
+    }
+  }
+  document["findings"] = {"On cuda:0, offloading pays."};
+  write_file(file, document.dump());
+  const auto shown = run_crosskern({"show", file});
+  EXPECT_EQ(shown.status, 0) << shown.err;
+  EXPECT_THAT(shown.out, HasSubstr("On cuda:0, offloading pays."));
+  EXPECT_THAT(shown.out, HasSubstr("Predictions for 10 calls, which take 30.0 ms"));
+  EXPECT_THAT(shown.out, testing::ContainsRegex("\nwarm +0\\.570"));
+  EXPECT_THAT(shown.out, testing::Not(HasSubstr("range")));
+}
+
+TEST_F(Advise, MeasuresWhatItNeeds) {
+  if (compiling_devices().empty()) GTEST_SKIP() << "there is no device to offload to";
+  const auto outcome = run({{"--results", ""},
+                            {"--device", compiling_devices().back().id},
+                            {"--seconds", "0"},
+                            {"--share", "0.3"},
+                            {"--save", file}});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_LE(width(outcome.out), 100) << outcome.out;
+  const auto advice = run({}, "--json").json().at("advice");
+  ASSERT_EQ(advice.size(), 7);
+  for (const auto& row : advice) {
+    EXPECT_LT(row.at("total_low_ms"), row.at("total_ms")) << row;
+    EXPECT_GT(row.at("total_high_ms"), row.at("total_ms")) << row;
+  }
 }
 
 TEST_F(Advise, RefusesBadArguments) {

@@ -1,13 +1,6 @@
 crosskern_tests(micro
-  SOURCES advice_test.cpp
-          command_test.cpp
-          experiments_test.cpp
-          fit_test.cpp
-          round_test.cpp
-          text_test.cpp
-          topology_test.cpp
-          ../cli/process.cpp
-  LIBRARIES crosskern_micro)
+  SOURCES advice_test.cpp command_test.cpp experiments_test.cpp topology_test.cpp ../cli/process.cpp
+  LIBRARIES crosskern_advice nlohmann_json::nlohmann_json)
 add_dependencies(micro-tests crosskern_cli)
 target_compile_options(micro-tests PRIVATE -O0)
 if(CROSSKERN_CUDA)

@@ -63,7 +63,7 @@ TEST(Bench, RunsEveryExperimentByDefault) {
 }
 
 TEST(Bench, PrintsAllDevicesWithinAHundredColumns) {
-  Words arguments{"transfer", "--scenario", "up", "--size", "1000004", "--size", "4"};
+  Words arguments{"transfer", "--scenario", "up", "--size", "1000004", "--size", "4", "--details"};
   for (const auto& device : devices()) arguments.insert(arguments.end(), {"--device", device.id});
   const auto outcome = bench(arguments);
   EXPECT_EQ(outcome.status, 0) << outcome.err;
@@ -84,6 +84,42 @@ TEST(Bench, RunsOnlyWhatIsAskedForAndEachThingOnce) {
   EXPECT_EQ(rows[0].at("parameters"), (json{{"size", 4096}, {"variant", "pooled"}}));
 }
 
+class BenchOn : public DeviceTest {
+ protected:
+  /// The status of each row, by its scenario and variant.
+  static std::map<std::string, std::string> statuses(const char* experiment) {
+    std::map<std::string, std::string> found;
+    const auto document = bench({experiment, "--device", device().id, "--json"}).json();
+    for (const auto& row : document.at("results")) {
+      expect_contract(row);
+      found[row.at("scenario").get<std::string>() + " " +
+            row.at("parameters").at("variant").get<std::string>()] = row.at("status");
+    }
+    return found;
+  }
+};
+
+TEST_P(BenchOn, StartsTheDriverAloneAndWhereItDiffersWithAllOthers) {
+  std::map<std::string, std::string> expected;
+  for (const std::string step : {"driver-start", "create"}) {
+    expected[step + " driver-cache"] = expected[step + " no-cache"] = "ok";
+    if (device().backend == "opencl") expected[step + " all-drivers"] = "ok";
+  }
+  EXPECT_EQ(statuses("context"), expected);
+}
+
+TEST_P(BenchOn, CompilesInEachStateOfTheCaches) {
+  std::map<std::string, std::string> expected;
+  for (const std::string step : {"build ", "first-launch "}) {
+    for (const char* variant : {"no-cache", "driver-cache", "our-cache"}) {
+      expected[step + variant] = device().backend == "cpu" ? "unsupported" : "ok";
+    }
+  }
+  EXPECT_EQ(statuses("compile"), expected);
+}
+
+CROSSKERN_TEST_ON(BenchOn, devices());
+
 TEST(Bench, RefusesBadArgumentsByName) {
   const std::map<Words, std::string> refusals{
       {{"latency"}, "latency"},
@@ -97,8 +133,7 @@ TEST(Bench, RefusesBadArgumentsByName) {
       {{"fft", "--size", "4096"}, "2048"},
       {{"transfer", "--scenario", "sideways"}, "up, down, both, device"},
       {{"alloc", "--variant", "staged"}, "pooled"},
-      {{"fft", "--variant", "cufft", "--device", "cpu"}, "no row"},
-      {{"--child", "/no/such/folder"}, "no request"}};
+      {{"fft", "--variant", "cufft", "--device", "cpu"}, "no row"}};
   for (const auto& [arguments, word] : refusals) expect_failure(bench(arguments), 2, {word});
   for (const auto* seconds : {"nan", "-1", "soon"}) {
     expect_failure(run_crosskern({"bench", "--seconds", seconds}), 2, {"--seconds"});

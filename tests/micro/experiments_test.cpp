@@ -1,4 +1,5 @@
-// Every experiment on every device, with one turn for each row.
+// The experiments on every device, in this process and with one turn for each row. Those that need
+// new processes run in command_test.cpp.
 #include "bench/micro/experiments.hpp"
 
 #include <gmock/gmock.h>
@@ -6,12 +7,14 @@
 #include <map>
 #include <set>
 
+#include "bench/micro/ceiling.hpp"
+#include "bench/micro/tools.hpp"
+#include "compare/engine/plan.hpp"
+#include "compare/engine/registry.hpp"
 #include "runtime/kernel_text.hpp"
-#include "tests/cli/process.hpp"
 #include "tests/micro/fakes.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
-#include "tests/support/files.hpp"
 
 #ifdef CROSSKERN_HAS_NVRTC
 #include "backends/cuda/compiler.hpp"
@@ -20,49 +23,41 @@
 namespace crosskern::micro {
 namespace {
 
-using Names = std::set<std::string>;
+using NameSet = std::set<std::string>;
 using testing::ElementsAre;
 
 class ExperimentOn : public test::DeviceTest {
  protected:
-  std::vector<bench::Record> records_of(const char* name, const std::vector<std::size_t>& sizes,
-                                        const Selection& selection = {}) const {
-    Lab lab{{.devices = {device()},
-             .thorough = false,
-             .sizes = sizes,
-             .child_command = {test::crosskern_program(), "bench", child_option},
-             .folder = folder_.path(),
-             .sysfs = folder_.path()}};
-    std::vector<bench::Record> all;
-    for (const auto& round : plan(find_experiment(name), lab, selection)) {
-      const auto records = run(round, {});
-      all.insert(all.end(), records.begin(), records.end());
-    }
-    return all;
+  static std::vector<Record> records_of(const char* name, const std::vector<std::size_t>& sizes,
+                                        Selection selection = {}) {
+    selection.sizes = sizes;
+    selection.thorough = false;
+    return compare(plan(find_experiment(name), {device()}, selection),
+                   {.devices = {device().id}, .seconds = 0})
+        .records;
   }
 
   /// Expects every scenario, and a time in each row but those of the variants that a backend lacks.
-  void expect_all_but(std::map<std::string, Names> lacking, const char* name,
-                      const std::vector<std::size_t>& sizes = {}) const {
+  static void expect_all_but(std::map<std::string, NameSet> lacking, const char* name,
+                             const std::vector<std::size_t>& sizes = {}) {
     const auto& experiment = find_experiment(name);
-    Names scenarios;
+    NameSet scenarios;
     for (const auto& record : records_of(name, sizes)) {
       SCOPED_TRACE(record.scenario + " " + record.contender + ": " + record.reason);
       scenarios.insert(record.scenario);
-      const auto& variant = variant_of(record);
+      const auto variant = variant_of(record.parameters);
+      EXPECT_EQ(record.contender, device().id + " " + variant);
+      // These depend on the host.
+      if (variant.starts_with("numa")) continue;
       EXPECT_THAT(experiment.variants, testing::Contains(variant));
       const bool lacks = lacking[device().backend].contains(variant) ||
-                         variant.starts_with("numa") ||
                          (record.scenario == "double" && !device().has_double);
-      EXPECT_EQ(record.outcome, lacks ? bench::Outcome::unsupported : bench::Outcome::ok);
+      EXPECT_EQ(record.outcome, lacks ? Outcome::unsupported : Outcome::ok);
       EXPECT_EQ(record.reason.empty(), !lacks);
-      EXPECT_EQ(record.samples_ms.empty(), lacks);
+      EXPECT_EQ(record.samples.empty(), lacks);
     }
     EXPECT_THAT(scenarios, testing::UnorderedElementsAreArray(experiment.scenarios));
   }
-
- private:
-  test::TemporaryFolder folder_;
 };
 
 TEST_P(ExperimentOn, Transfer) {
@@ -72,26 +67,52 @@ TEST_P(ExperimentOn, Transfer) {
                  "transfer", {4, 5 * mib + 12});
 }
 
+TEST_P(ExperimentOn, TransferTimesBothDirectionsOfAnUncachedSizeInOneCall) {
+  const auto steps = [](const Selection& selection) {
+    std::vector<Names> all;
+    for (const auto& each : plan(find_experiment("transfer"), {device()}, selection)) {
+      all.push_back(each.steps);
+    }
+    return all;
+  };
+  EXPECT_THAT(steps({{"up", "down"}, {}, {64 * mib, 256 * mib}}),
+              ElementsAre(Names{"up"}, Names{"down"}, Names{"up", "down"}));
+  EXPECT_THAT(steps({{"down"}, {}, {256 * mib}}), ElementsAre(Names{"", "down"}));
+
+  // The same job at a size that is quick to run.
+  auto both = find_experiment("transfer").make({{"up", "down"}, mib});
+  both.name = "transfer";
+  both.steps = {"up", "down"};
+  NameSet timed;
+  for (const auto& record : compare(both, {.devices = {device().id}, .seconds = 0}).records) {
+    EXPECT_TRUE(record.ok() || record.outcome == Outcome::unsupported) << record.reason;
+    if (record.wall_ms.value > 0)
+      timed.insert(record.scenario + " " + variant_of(record.parameters));
+  }
+  EXPECT_THAT(timed,
+              testing::IsSupersetOf({"up staged", "down staged", "up pinned", "down pinned"}));
+}
+
+TEST_P(ExperimentOn, ChecksFailOnPoisonedOutputs) {
+  auto benchmarks = plan(find_experiment("bandwidth"), {device()}, {.sizes = {64 * kib}});
+  std::ranges::move(plan(find_experiment("transfer"), {device()}, {{"both", "device"}, {}, {kib}}),
+                    std::back_inserter(benchmarks));
+  ASSERT_EQ(benchmarks.size(), 5);
+  for (const auto& benchmark : benchmarks) {
+    SCOPED_TRACE(benchmark.steps.at(0));
+    const auto job = benchmark.variants(device(), Scenario::warm).at(0).setup(context(), {});
+    job.time_steps();
+    EXPECT_TRUE(job.check().right);
+    job.poison();
+    EXPECT_FALSE(job.check().right);
+  }
+}
+
 TEST_P(ExperimentOn, Launch) {
   expect_all_but({{"opencl", {"graph"}}, {"cpu", {"graph"}}}, "launch");
 }
 
 TEST_P(ExperimentOn, Alloc) { expect_all_but({{"cpu", {"raw"}}}, "alloc", {4, mib + 4}); }
-
-TEST_P(ExperimentOn, AllocHoldsNoApisRawCallAgainstTheOthers) {
-  Lab lab{{.devices = {device()}, .sizes = {mib}}};
-  const auto rounds = plan(find_experiment("alloc"), lab, {});
-  ASSERT_EQ(rounds.size(), 1U);
-  for (const auto& entry : rounds[0].entries) {
-    EXPECT_EQ(entry.alike_across_apis, entry.variant != "raw") << entry.variant;
-  }
-}
-
-TEST_P(ExperimentOn, Context) { expect_all_but({}, "context"); }
-
-TEST_P(ExperimentOn, Compile) {
-  expect_all_but({{"cpu", {"no-cache", "driver-cache", "our-cache"}}}, "compile");
-}
 
 TEST_P(ExperimentOn, Fft) { expect_all_but({}, "fft", {15}); }
 
@@ -109,28 +130,46 @@ TEST_P(ExperimentOn, BandwidthCountsEachArrayOnce) {
 TEST_P(ExperimentOn, RefusesWhatDoesNotFitBeforeItAllocates) {
   const auto records = records_of("transfer", {std::size_t{1} << 44U});
   ASSERT_FALSE(records.empty());
-  for (const auto& record : records) EXPECT_EQ(record.outcome, bench::Outcome::unsupported);
+  for (const auto& record : records) EXPECT_EQ(record.outcome, Outcome::unsupported);
 }
 
 TEST_P(ExperimentOn, ChecksSeeOneWrongWordAnywhere) {
-  Station station{device()};
+  DeviceTools tools{context()};
   std::vector<Word> host(1001);
-  auto buffer = station.allocate(host.size() * sizeof(Word));
-  station.fill(buffer.view(), 5);
-  station.queue().download(buffer, host);
+  auto buffer = tools.allocate(host.size() * sizeof(Word));
+  tools.fill(buffer.view(), 5);
+  tools.queue().download(buffer, host);
   ASSERT_TRUE(host_holds(host, 5));
-  EXPECT_TRUE(station.holds(buffer.view(), 5));
-  EXPECT_FALSE(station.holds(buffer.view(), 6));
+  EXPECT_TRUE(tools.holds(buffer.view(), 5));
+  EXPECT_FALSE(tools.holds(buffer.view(), 6));
   for (const std::size_t at : {0, 517, 1000}) {
     host[at] ^= 0x100U;
-    station.queue().upload(host, buffer);
+    tools.queue().upload(host, buffer);
     EXPECT_FALSE(host_holds(host, 5));
-    EXPECT_FALSE(station.holds(buffer.view(), 5));
+    EXPECT_FALSE(tools.holds(buffer.view(), 5));
     host[at] ^= 0x100U;
   }
 }
 
 CROSSKERN_TEST_ON(ExperimentOn, test::devices());
+
+TEST(Ceilings, GoToResidentRowsWithARateUnlessTheRunWasInterrupted) {
+  Results results{.devices = {find_device("cpu")}, .interrupted = true};
+  for (const char* scenario : {"resident", "resident", "up"}) {
+    results.records.push_back({"blur", scenario, "cpu", "cpu"});
+    results.records.back().samples = {{0, {1}}};
+    results.records.back().wall_ms.value = 1;
+  }
+  results.records[0].gb_s = results.records[2].gb_s = 1;
+  add_ceilings(results, {});
+  EXPECT_FALSE(results.records[0].ceiling_gb_s);
+  results.interrupted = false;
+  add_ceilings(results, {});
+  ASSERT_EQ(results.records.size(), 3);
+  EXPECT_GT(results.records[0].ceiling_gb_s.value_or(0), 0);
+  EXPECT_FALSE(results.records[1].ceiling_gb_s);
+  EXPECT_FALSE(results.records[2].ceiling_gb_s);
+}
 
 TEST(Experiments, CompileUnderNvrtc) {
 #ifdef CROSSKERN_HAS_NVRTC
@@ -142,39 +181,59 @@ TEST(Experiments, CompileUnderNvrtc) {
 }
 
 TEST(Experiments, CopyFromFourBytesToAGibibyte) {
-  Lab lab{{.devices = {fake_device("cuda:0", "A")}}};
-  const auto rounds = plan(find_experiment("transfer"), lab);
-  EXPECT_EQ(rounds.front().size, 4);
-  EXPECT_EQ(rounds.back().size, 1073741824);
+  const auto benchmarks = plan(find_experiment("transfer"), {fake_card("cuda")});
+  EXPECT_EQ(size_of(benchmarks.front().parameters), 4);
+  EXPECT_EQ(size_of(benchmarks.back().parameters), 1073741824);
 }
 
-TEST(Experiments, RunOnOneCardThroughEachApiUnlessThereIsNone) {
-  const auto ids = [](const std::vector<DeviceInfo>& all) {
-    std::vector<std::string> chosen;
-    for (const auto& device : usual_devices(all)) chosen.push_back(device.id);
-    return chosen;
-  };
-  const auto pocl = fake_device("opencl:0");
-  const auto cpu = fake_device("cpu");
-  EXPECT_THAT(ids({fake_device("cuda:0", "A"), fake_device("cuda:1", "B"), pocl,
-                   fake_device("opencl:1", "B"), fake_device("opencl:2", "A"), cpu}),
-              ElementsAre("cuda:0", "opencl:2"));
-  EXPECT_THAT(ids({fake_device("cuda:0", "A"), pocl, fake_device("opencl:1", "B"), cpu}),
-              ElementsAre("cuda:0", "opencl:1"));
-  EXPECT_THAT(ids({pocl, cpu}), ElementsAre("opencl:0", "cpu"));
+TEST(Experiments, SetTheApisAgainstEachOtherOnlyByOneMethod) {
+  const std::vector cards{fake_card("cuda"), fake_card("opencl")};
+  NameSet unpaired;
+  for (const auto& experiment : experiments()) {
+    const auto benchmarks = plan(experiment, cards, {.thorough = false});
+    for (const auto& table : engine::plan_tables(benchmarks, cards, {})) {
+      for (const auto& row : table.rows) {
+        if (row.partners.empty()) unpaired.insert(experiment.name + " " + row.variant.label);
+      }
+    }
+  }
+  EXPECT_THAT(unpaired, ElementsAre("alloc raw", "context all-drivers", "fft clfft", "fft cufft",
+                                    "transfer mapped"));
+}
+
+TEST(Experiments, AreMadeAgainFromTheirRecipes) {
+  const auto card = fake_card("opencl");
+  const Selection selection{{"first-touch"}, {"pinned", "raw"}, {mib}};
+  const auto first = plan(find_experiment("alloc"), {card}, selection).at(0);
+  const auto again = engine::make_registered(first.recipe);
+  EXPECT_EQ(again.name, "alloc");
+  EXPECT_THAT(again.steps, ElementsAre("", "first-touch", ""));
+  EXPECT_EQ(size_of(again.parameters), mib);
+  EXPECT_THAT(again.variants(card, Scenario::warm),
+              ElementsAre(testing::Field(&Variant::label, "raw"),
+                          testing::Field(&Variant::label, "pinned")));
+}
+
+TEST(Experiments, LeaveTheHostOutWhereAsked) {
+  const std::vector devices{fake_card("cuda"), find_device("cpu")};
+  const auto launch = plan(find_experiment("launch"), devices, {.skips_host = true}).at(0);
+  EXPECT_FALSE(launch.variants(devices[0], Scenario::warm).empty());
+  EXPECT_TRUE(launch.variants(devices[1], Scenario::warm).empty());
 }
 
 TEST(Experiments, ReadSizes) {
   const auto& transfer = find_experiment("transfer");
   const std::map<std::string, std::size_t> sizes{
-      {"4", 4}, {"12B", 12}, {"3K", 3072}, {"256 MiB", 268435456}, {"16GiB", 17179869184}};
+      {"4", 4},       {"1MB", 1000000},       {"1e6", 1000000},
+      {"64k", 65536}, {"1.5M", 1572864},      {"12B", 12},
+      {"3K", 3072},   {"256 MiB", 268435456}, {"16GiB", 17179869184}};
   for (const auto& [text, bytes] : sizes) {
     EXPECT_EQ(parse_size(transfer, text), bytes);
     EXPECT_EQ(parse_size(transfer, size_label(transfer, bytes)), bytes);
   }
   // The last is 2^64 + 2^30 bytes.
-  for (const auto* text : {"", "0", "6", "-4", "MiB", "1.5M", "1MB", "4x4", "17G",
-                           "99999999999999999999", "17179869185G"}) {
+  for (const auto* text :
+       {"", "0", "6", "-4", "MiB", "1,024", "4x4", "17G", "99999999999999999999", "17179869185G"}) {
     EXPECT_TRUE(test::throws<InputError>([&] { parse_size(transfer, text); }, {"--size"})) << text;
   }
 }

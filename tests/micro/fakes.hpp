@@ -1,25 +1,23 @@
 #pragma once
-// Devices that do not exist, and contenders that only claim a time.
+// Devices that do not exist, for planning rows on them.
 
-#include "bench/micro/round.hpp"
+#include <string>
+
+#include "crosskern/device.hpp"
 
 namespace crosskern::micro {
 
-/// Devices with the same `card` are the same hardware. With none, it is a CPU.
-inline DeviceInfo fake_device(const std::string& id, const std::string& card = {}) {
+/// One card through `backend`, which is "cuda" or "opencl".
+inline DeviceInfo fake_card(const std::string& backend) {
   DeviceInfo device;
-  device.id = id;
-  device.backend = id.substr(0, id.find(':'));
-  device.uuid = card;
-  device.type = card.empty() ? DeviceType::cpu : DeviceType::gpu;
+  device.id = backend + ":0";
+  device.backend = backend;
+  device.name = "Card";
+  device.type = DeviceType::gpu;
+  device.dialect = backend == "cuda" ? Dialect::cuda : Dialect::opencl;
+  device.uuid = "one";
+  device.memory_bytes = device.max_buffer_bytes = std::size_t{1} << 36U;
   return device;
 }
-
-inline Probe claiming(double ms) {
-  return {[ms] { return Times{Milliseconds{ms}}; }, [] { return 0.0; }};
-}
-
-/// Slow enough for one call a turn, and so for a run that takes no real time.
-inline constexpr double slow_ms = 100;
 
 }  // namespace crosskern::micro

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "bench/micro/experiments.hpp"
+#include "bench/micro/one_way.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -52,6 +52,23 @@ TEST(Topology, TakesTheSlowerEndOfALink) {
   EXPECT_FALSE(sysfs.link());
 }
 
+TEST(Topology, FlagsARateThatTheLinkCannotCarry) {
+  const Sysfs sysfs;
+  const auto warning = [&](const char* scenario, double gb_s) {
+    Record record{.experiment = "transfer", .scenario = scenario, .device = {}, .contender = {}};
+    record.gb_s = gb_s;
+    warn_if_above_link(record, sysfs.device, sysfs.root.path());
+    return record.warning;
+  };
+  EXPECT_EQ(warning("up", 1000), "");
+  sysfs.write("port/card/max_link_speed", "32.0 GT/s PCIe");
+  sysfs.write("port/card/max_link_width", "16");
+  EXPECT_EQ(warning("up", 50), "");
+  EXPECT_THAT(warning("down", 100), testing::HasSubstr("63.0 GB/s"));
+  EXPECT_EQ(warning("both", 100), "");
+  EXPECT_THAT(warning("both", 130), testing::HasSubstr("126.0 GB/s"));
+}
+
 TEST(Topology, FindsTheFarthestNodeThatHasMemory) {
   const Sysfs sysfs;
   sysfs.write("system/node/has_memory", "0");
@@ -77,16 +94,24 @@ TEST_P(NumaOn, TimesOnlyMemoryThatIsOnTheNodeAskedFor) {
   sysfs.write("port/card/numa_node", "0");
   auto placed = device();
   placed.pci_address = sysfs.device.pci_address;
-  Lab lab{{.devices = {placed}, .sizes = {mib}, .sysfs = sysfs.root.path()}};
-  const auto rounds =
-      plan(find_experiment("transfer"), lab, {{"up"}, {"numa-local", "numa-remote"}});
-  const auto records = run(rounds.at(0), {});
+  const auto variants = [&](const DeviceInfo&, Scenario) {
+    return one_way_variants({{"up"}, mib}, placed, sysfs.root.path());
+  };
+  const auto records =
+      compare(Benchmark{.name = "transfer",
+                        .scenarios = {Scenario::warm},
+                        .variants = variants,
+                        .steps = {"up"}},
+              {.devices = {device().id},
+               .seconds = 0,
+               .keeps = [](const Variant& variant) { return variant.label.starts_with("numa"); }})
+          .records;
   ASSERT_EQ(records.size(), 2);
   if (!records[0].ok()) {
     // A container may forbid the calls, and a driver may place its memory by itself.
     EXPECT_THAT(records[0].reason, testing::ContainsRegex("^the (system does not|driver took)"));
   }
-  EXPECT_EQ(records[1].outcome, bench::Outcome::unsupported);
+  EXPECT_EQ(records[1].outcome, Outcome::unsupported);
   EXPECT_THAT(records[1].reason, testing::HasSubstr("bound to a node"));
 }
 
