@@ -73,9 +73,13 @@ void refuse_bad_data(const Results& results) {
 void check_size(const PlannedTask& planned) {
   const auto& [workload, task, is_for_gpus] = planned;
   if (is_for_gpus) return;
-  const auto benchmark = workload->make(task);
-  // What the rows share on the host is the same on every device.
-  for (const auto& variant : benchmark.variants({.backend = "cpu"}, Scenario::resident)) {
+  // What the rows share on the host is the same on every device and path.
+  auto on_any_path = task;
+  on_any_path.ffts.clear();
+  DeviceInfo any_device;
+  any_device.backend = "cpu";
+  const auto benchmark = workload->make(on_any_path);
+  for (const auto& variant : benchmark.variants(any_device, Scenario::resident)) {
     const auto lack = engine::lack_of_host_room(variant.footprint, engine::available_host_bytes());
     if (lack) throw too_large(benchmark, *lack);
   }

@@ -45,6 +45,11 @@ struct Row {
   /// As "cuda:0 NVRTC VkFFT".
   [[nodiscard]] std::string contender() const;
 
+  /// The times in each of its calls; 0 before its first turn.
+  [[nodiscard]] std::size_t step_count() const {
+    return turns.empty() ? 0 : turns.front().calls.front().size();
+  }
+
   /// The wall times of one of the benchmark's steps, or with 0 of a whole call.
   [[nodiscard]] Samples samples(std::size_t step) const;
 

@@ -17,7 +17,12 @@ constexpr std::size_t most_passes = 12;
 /// What a row may cost in all, setting up included, in multiples of its share.
 constexpr double patience = 8;
 constexpr double patience_for_apis = 16;
+constexpr double patience_for_scattered_rows = 25;
 constexpr double patience_for_open_verdicts = 50;
+
+/// Five are the fewest processes of which a disturbed one can be left out.
+constexpr std::size_t passes_for_scattered_rows = 5;
+constexpr double wide_spread = 0.3;
 
 /// An unclear ratio beyond this helps nobody, and is worth more passes.
 constexpr double large_ratio = 1.25;
@@ -29,11 +34,18 @@ constexpr Milliseconds cheap_check{30};
 
 /// Whether the verdict between a row and its partner on the other API is missing where it matters.
 bool is_open(const Row& row, const Row& partner) {
-  if (row.turns.empty() || partner.turns.empty()) return false;
-  for (std::size_t step = 0; step < row.turns.front().calls.front().size(); ++step) {
+  for (std::size_t step = 0; step < std::min(row.step_count(), partner.step_count()); ++step) {
     const auto ratio = estimate_ratio(row.samples(step), partner.samples(step));
     const bool is_large = std::abs(std::log(ratio.value)) > std::log(large_ratio);
     if (!ratio.interval || (is_large && verdict(ratio) == Verdict::unclear)) return true;
+  }
+  return false;
+}
+
+/// Whether a row's own median is too uncertain for a later run to be held against it.
+bool is_scattered(const Row& row) {
+  for (std::size_t step = 0; step < row.step_count(); ++step) {
+    if (spread(estimate_median(row.samples(step))).value_or(0) > wide_spread) return true;
   }
   return false;
 }
@@ -50,6 +62,10 @@ Milliseconds slice_of(const Row& row) { return row.share / static_cast<double>(u
 std::vector<Row*> rows_in_pass(Table& table, std::size_t pass) {
   const auto goes_on = [&](const Row& row) {
     if (pass == 0) return true;
+    if (pass < passes_for_scattered_rows && can_afford(row, row, patience_for_scattered_rows) &&
+        is_scattered(row)) {
+      return true;
+    }
     if (pass < usual_passes && row.partners.empty()) return can_afford(row, row, patience);
     return std::ranges::any_of(row.partners, [&](std::size_t other) {
       const auto& partner = table.rows[other];
