@@ -8,6 +8,7 @@ crosskern_tests(cli
           hartree_defaults_test.cpp
           hartree_input_test.cpp
           hartree_test.cpp
+          open_catalog_test.cpp
           output_test.cpp
           process.cpp
           program_test.cpp
@@ -21,7 +22,7 @@ set_source_files_properties(hartree_input_test.cpp PROPERTIES
   COMPILE_DEFINITIONS CROSSKERN_GRIDS="${PROJECT_SOURCE_DIR}/tests/data/grids")
 add_library(end-at-write MODULE end_at_write.cpp)
 target_link_libraries(end-at-write PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(cli-tests crosskern_cli example-hartree end-at-write)
+add_dependencies(cli-tests crosskern_cli example-hartree end-at-write third_backend)
 target_compile_options(cli-tests PRIVATE -O0)
 get_filename_component(shared ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
 set_source_files_properties(hartree_test.cpp turbulence_chain_test.cpp PROPERTIES
