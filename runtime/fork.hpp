@@ -3,6 +3,7 @@
 // that the parent has started would wait for ever there. The child must make no call into such a
 // backend, not even to free something.
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -35,6 +36,8 @@ class CROSSKERN_API BackendStatus {
   /// Call this under the lock.
   void mark_started() { started_ = true; }
 
+  [[nodiscard]] bool is_started() const { return started_; }
+
   /// Shares an object whose destructor calls into the backend. A forked child never destroys it.
   template <class T>
   [[nodiscard]] std::shared_ptr<T> share(std::unique_ptr<T> object) const {
@@ -49,7 +52,7 @@ class CROSSKERN_API BackendStatus {
 
   std::string name_;
   std::mutex mutex_;
-  bool started_ = false;
+  std::atomic<bool> started_ = false;
   bool inherited_ = false;  // Written only by a new child, which has one thread
 };
 
