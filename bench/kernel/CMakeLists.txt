@@ -1,9 +1,8 @@
 add_library(crosskern_user STATIC
   agreement.cpp benchmark.cpp checks.cpp data.cpp expression.cpp guarded_run.cpp job.cpp problem.cpp
-  screening.cpp setting.cpp shared_folder.cpp source_lines.cpp sources.cpp spec.cpp sweep.cpp
+  screening.cpp setting.cpp shared_folder.cpp sources.cpp spec.cpp sweep.cpp
   tolerance.cpp)
 target_link_libraries(crosskern_user PUBLIC crosskern_compare)
 target_include_directories(crosskern_user SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
-# These are in no timed or long loop, so their optimisation only delays the first run.
-set_source_files_properties(agreement.cpp benchmark.cpp checks.cpp setting.cpp shared_folder.cpp
-  sources.cpp spec.cpp sweep.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+crosskern_untimed(crosskern_user agreement.cpp benchmark.cpp checks.cpp setting.cpp shared_folder.cpp
+  sources.cpp spec.cpp sweep.cpp)
