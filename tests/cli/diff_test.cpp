@@ -76,7 +76,7 @@ TEST(Diff, FailsPastTheThreshold) {
   }
   const auto text = diff(one_row(10), one_row(20), {}).out;
   EXPECT_THAT(text, HasSubstr("hartree warm at 64x64x64, cuda:0: 2.000 times as long"));
-  EXPECT_THAT(text, testing::ContainsRegex("^ *FAILED at a threshold of 10%: 1 of 1"));
+  EXPECT_THAT(text, testing::StartsWith("FAILED at a threshold of 10%: 1 of 1"));
   EXPECT_LE(width(text), 100U);
 }
 

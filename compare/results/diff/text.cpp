@@ -172,7 +172,8 @@ std::string to_text(const Diff& diff, bool details) {
     tables[title].push_back(&row);
     --left_out;
   }
-  auto text = findings_text(findings_and_warnings(diff));
+  const auto findings = findings_and_warnings(diff);
+  auto text = folded("", findings.front()) + findings_text({findings.begin() + 1, findings.end()});
   for (const auto& title : titles) text += "\n" + folded("", title) + table_text(tables[title]);
   if (left_out > 0) text += "\n--details also lists the rows that show no change.\n";
   return text;
