@@ -60,23 +60,6 @@ class KernelVerdict : public DeviceTest {
   TemporaryFolder folder;
 };
 
-TEST_P(KernelVerdict, FindsEachStoredFault) {
-  if (device().dialect != Dialect::opencl) GTEST_SKIP() << "they are written in OpenCL C";
-  for (const auto& [spec, words] :
-       std::map<std::string, std::string>{{"one-large-value/k", "is 0, and the spec expects"},
-                                          {"small-elements/small", "is 0, and the spec expects"},
-                                          {"dropped-tail/sweep", "UNROLL=64 group=64 disagrees"},
-                                          {"reads-outside/oob", "reads outside a buffer"},
-                                          {"reads-output/uninit", "what an 'out' buffer held"},
-                                          {"all-infinite/inf", "every element of y is infinite"}}) {
-    const auto outcome = run(CROSSKERN_SPECS "/wrong/" + spec + ".toml");
-    EXPECT_EQ(outcome.status, 1) << spec;
-    EXPECT_THAT(column(outcome, "status"), Each("wrong")) << spec;
-    EXPECT_THAT(column(outcome, "reason"), Each(HasSubstr(words))) << spec;
-    EXPECT_THAT(outcome.json().at("best"), IsEmpty()) << spec;
-  }
-}
-
 TEST_P(KernelVerdict, SeesAStrayReadThroughAMaximumOrAMinimumOfAnyType) {
   const std::string body = R"(
       #define MAX(a, b) ((b) > (a) ? (b) : (a))
@@ -230,6 +213,32 @@ TEST_P(KernelVerdict, SamplesIdenticalSettingsInTheSameProcesses) {
 }
 
 CROSSKERN_TEST_ON(KernelVerdict, compiling_devices());
+
+std::vector<DeviceInfo> opencl_devices() {
+  auto list = compiling_devices();
+  std::erase_if(list, [](const auto& each) { return each.dialect != Dialect::opencl; });
+  return list;
+}
+
+using KernelInOpenclC = KernelVerdict;
+
+TEST_P(KernelInOpenclC, FindsEachStoredFault) {
+  for (const auto& [spec, words] :
+       std::map<std::string, std::string>{{"one-large-value/k", "is 0, and the spec expects"},
+                                          {"small-elements/small", "is 0, and the spec expects"},
+                                          {"dropped-tail/sweep", "UNROLL=64 group=64 disagrees"},
+                                          {"reads-outside/oob", "reads outside a buffer"},
+                                          {"reads-output/uninit", "what an 'out' buffer held"},
+                                          {"all-infinite/inf", "every element of y is infinite"}}) {
+    const auto outcome = run(CROSSKERN_SPECS "/wrong/" + spec + ".toml");
+    EXPECT_EQ(outcome.status, 1) << spec;
+    EXPECT_THAT(column(outcome, "status"), Each("wrong")) << spec;
+    EXPECT_THAT(column(outcome, "reason"), Each(HasSubstr(words))) << spec;
+    EXPECT_THAT(outcome.json().at("best"), IsEmpty()) << spec;
+  }
+}
+
+CROSSKERN_TEST_ON(KernelInOpenclC, opencl_devices());
 
 }  // namespace
 }  // namespace crosskern::test

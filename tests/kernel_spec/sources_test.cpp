@@ -4,7 +4,7 @@
 
 #include "bench/kernel/sources.hpp"
 #include "runtime/kernel_text.hpp"
-#include "tests/bench/spec_file.hpp"
+#include "tests/kernel_spec/spec_file.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
