@@ -59,4 +59,6 @@ if(CROSSKERN_INSTALL)
   endif()
 endif()
 
+include(cmake/precompiled_headers.cmake)
+
 feature_summary(WHAT ENABLED_FEATURES DISABLED_FEATURES)

@@ -1,7 +1,6 @@
 # Embeds kernel text, and the binaries that nvcc builds from it, in the library.
 
-set(CROSSKERN_CUDA_ARCHITECTURE all-major CACHE STRING
-  "The -arch for kernels built ahead by nvcc; OFF builds none")
+include(${CMAKE_CURRENT_LIST_DIR}/cuda_architectures.cmake)
 
 # crosskern_embed_kernels(TARGET TEXTS file... VARIANTS name:DEFINE...)
 # A variant is cu_kernels/<name>.cu or cl_kernels/<name>.cl with one macro defined, or several
@@ -36,11 +35,11 @@ function(crosskern_embed_kernels target)
     string(REGEX REPLACE ":.*" "" name ${variant})
     string(REGEX REPLACE ".*:" "" define ${variant})
     set(view "{}")
-    if(CROSSKERN_CUDA AND CUDAToolkit_NVCC_EXECUTABLE AND CROSSKERN_CUDA_ARCHITECTURE)
+    if(crosskern_nvcc_architectures)
       set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}-${define}.fatbin)
       string(REPLACE "+" ";-D" flags -D${define})
       add_custom_command(OUTPUT ${fatbin}
-        COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin -arch=${CROSSKERN_CUDA_ARCHITECTURE}
+        COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin ${crosskern_nvcc_architectures}
                 -std=c++17 ${flags} -DGROUP_SIZE=256 -I${PROJECT_SOURCE_DIR}
                 ${PROJECT_SOURCE_DIR}/cu_kernels/${name}.cu -o ${fatbin}
         DEPENDS ${PROJECT_SOURCE_DIR}/cu_kernels/${name}.cu ${headers}
