@@ -11,15 +11,32 @@ declare -A packages=(
          libxxhash-dev libfast-float-dev libboost-iostreams-dev libnetcdf-dev libtomlplusplus-dev
          dpkg-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev gfortran
-          libopenmpi-dev openmpi-bin chromium locales oclgrind"
+          libopenmpi-dev openmpi-bin chromium locales oclgrind git"
   [package]="binutils file git jq"
   [fuzz]="clang-22 libclang-rt-22-dev"
-  [lint]="clang-format clang-tidy-22 libomp-22-dev shellcheck"
+  [lint]="clang-format clang-tidy-22 libomp-22-dev shellcheck git"
   [ci]="ccache"
   [python]="python3-venv python3-dev git"
 )
 
 say() { echo "crosskern: $*" | fold -s -w 100 >&2; }
+
+# The project's files, committed or not, from its root and each ended by a zero byte. None is in a
+# folder that git ignores.
+project_files() (
+  cd "$root" || return
+  if [[ -e .git ]] && git rev-parse --git-dir >/dev/null 2>&1; then
+    git ls-files -z --cached --others --exclude-standard
+  else
+    # An unpacked archive has no repository, but still has .gitignore.
+    empty=$(mktemp -d)
+    trap 'rm -rf "$empty"' EXIT
+    git init --quiet --bare "$empty" &&
+      git --git-dir="$empty" --work-tree=. ls-files -z --others --exclude-standard
+  fi | while IFS= read -r -d '' file; do
+    [[ ! -f $file || -L $file ]] || printf '%s\0' "$file"
+  done
+)
 
 apt_get() {
   local as_root=()
@@ -72,6 +89,9 @@ install_packages() {
 # configure [CMAKE OPTION...]: every time, so that a newly installed library is found. Only the
 # first time prints the summary.
 configure() {
+  if [[ -n ${CROSSKERN_CUDA_ARCHITECTURE-} ]]; then
+    set -- "$@" "-DCROSSKERN_CUDA_ARCHITECTURE=$CROSSKERN_CUDA_ARCHITECTURE"
+  fi
   if [[ -f $build/cmake_install.cmake ]]; then
     cmake -S "$root" -B "$build" "$@" >/dev/null
     return

@@ -12,7 +12,7 @@ function(crosskern_tests name)
                        PROPERTIES ${ARG_PROPERTIES})
 endfunction()
 
-foreach(folder support third_backend layer workloads kernels formats bench micro energy cli c stress fuzz manual)
+foreach(folder support third_backend layer workloads kernels formats bench micro energy cli c stress fuzz manual scripts)
   add_subdirectory(${folder})
 endforeach()
 if(CROSSKERN_CUDA)

@@ -46,7 +46,8 @@ class OnlyDriver : public testing::Test {
     for (const auto& line : devices) {
       const auto id = id_in(line);
       const auto name = line.substr(line.find("stand-in"), std::string_view{"stand-in-a"}.size());
-      EXPECT_EQ(alone(id, "\"$PROBE\" find " + id), "loaded " + name + "\n" + line);
+      const auto loaded = "loaded " + name + "\n";
+      EXPECT_EQ(alone(id, "\"$PROBE\" find " + id), loaded + line);
     }
   }
 
