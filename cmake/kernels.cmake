@@ -1,7 +1,6 @@
 # Embeds kernel text, and the binaries that nvcc builds from it, in the library.
 
-set(CROSSKERN_CUDA_ARCHITECTURE all-major CACHE STRING
-  "The -arch for kernels built ahead by nvcc; OFF builds none")
+include(${CMAKE_CURRENT_LIST_DIR}/cuda_architectures.cmake)
 
 # Appends to `arrays` the definition of an array with the bytes of `path`, and sets the variable
 # `view` to an expression for them.
@@ -47,13 +46,13 @@ function(crosskern_embed_kernels target)
     string(REGEX REPLACE ":.*" "" name ${variant})
     string(REGEX REPLACE ".*:" "" define ${variant})
     set(view "{}")
-    if(CROSSKERN_CUDA AND CUDAToolkit_NVCC_EXECUTABLE AND CROSSKERN_CUDA_ARCHITECTURE)
+    if(crosskern_nvcc_architectures)
       set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}-${define}.fatbin)
       string(REPLACE "+" ";-D" flags -D${define})
       set(source ${texts})
       list(FILTER source INCLUDE REGEX "/(kernels/${name}\\.h|cu_kernels/${name}\\.cu)$")
       add_custom_command(OUTPUT ${fatbin}
-        COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin -arch=${CROSSKERN_CUDA_ARCHITECTURE}
+        COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin ${crosskern_nvcc_architectures}
                 -std=c++17 ${flags} -DGROUP_SIZE=256 -I${PROJECT_SOURCE_DIR}
                 -include ${prelude} -x cu ${source} -o ${fatbin}
         DEPENDS ${prelude} ${texts}
