@@ -1,34 +1,24 @@
-add_executable(crosskern_cli
-  advise.cpp
-  bench.cpp
-  cache.cpp
-  command.cpp
-  compare.cpp
-  devices.cpp
-  diff.cpp
-  ending.cpp
-  hartree.cpp
-  main.cpp
-  measure.cpp
-  report.cpp
-  reproduce.cpp
-  show.cpp
-  trace.cpp
-  turbulence.cpp
-  turbulence_check.cpp
-  turbulence_files.cpp
-  turbulence_run.cpp)
-target_link_libraries(crosskern_cli PRIVATE crosskern_advice crosskern_workload_commands CLI11::CLI11)
-add_dependencies(crosskern_cli crosskern_data crosskern_modules)
-set_target_properties(crosskern_cli PROPERTIES OUTPUT_NAME crosskern)
-set_source_files_properties(main.cpp PROPERTIES
-  COMPILE_DEFINITIONS CROSSKERN_VERSION="${PROJECT_VERSION}")
-
-# Most of this code is CLI11 and JSON, whose optimisation only delays the first run.
-target_compile_options(crosskern_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-
+set(sources
+  advise.cpp bench.cpp cache.cpp command.cpp compare.cpp devices.cpp diff.cpp ending.cpp hartree.cpp
+  main.cpp measure.cpp report.cpp reproduce.cpp show.cpp trace.cpp
+  turbulence.cpp turbulence_check.cpp turbulence_files.cpp turbulence_run.cpp)
+set(libraries crosskern_advice crosskern_workload_commands CLI11::CLI11)
+set(definitions CROSSKERN_VERSION="${PROJECT_VERSION}")
 if(TOML_INCLUDE_DIR)
-  target_sources(crosskern_cli PRIVATE kernel.cpp)
-  target_link_libraries(crosskern_cli PRIVATE crosskern_user)
-  set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS CROSSKERN_HAS_TOML)
+  list(APPEND sources kernel.cpp)
+  list(APPEND libraries crosskern_user)
+  list(APPEND definitions CROSSKERN_HAS_TOML)
 endif()
+
+# Compiling CLI11 takes longer than any of these files, so they are compiled as one. Their private
+# names must therefore differ. The second target is never built: it gives the linter and editors a
+# command for each file.
+add_executable(crosskern_cli ${sources})
+add_library(crosskern_cli_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+set_target_properties(crosskern_cli PROPERTIES OUTPUT_NAME crosskern UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+add_dependencies(crosskern_cli crosskern_data crosskern_modules)
+foreach(target crosskern_cli crosskern_cli_sources)
+  target_link_libraries(${target} PRIVATE ${libraries})
+  target_compile_definitions(${target} PRIVATE ${definitions})
+  crosskern_untimed(${target})
+endforeach()

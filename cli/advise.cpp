@@ -10,25 +10,21 @@
 namespace crosskern::cli {
 namespace {
 
-struct Arguments {
+struct AdviseArguments {
   advice::Routine routine;
   std::string results;
 };
 
-Status advise(const Arguments& arguments, const Invocation& invocation) {
-  const auto& [routine, results] = arguments;
+Status advise(const AdviseArguments& arguments, const Invocation& invocation) {
+  const auto& routine = arguments.routine;
+  const auto& results = arguments.results;
   if (!routine.device_ms && routine.touched_bytes == 0) {
     throw InputError{"advise needs --device-ms, or --touched with more than 0 bytes"};
   }
-  if (results.empty()) {
-    return run_measurement(invocation, {}, [&](const CompareOptions& options) {
-      return advice::advise_from_measurements(arguments.routine, options);
-    });
-  }
-  run_measurement(invocation, {results}, [&](const CompareOptions& options) {
-    return advice::advise_from_file(arguments.routine, arguments.results, options.devices);
+  return run_measurement(invocation, {results}, [&](const CompareOptions& options) {
+    return results.empty() ? advice::advise_from_measurements(routine, options)
+                           : advice::advise_from_file(routine, results, options.devices);
   });
-  return Status::done;  // A row that failed in an earlier run is no failure of this one.
 }
 
 /// Unlike CLI::Range, it refuses NaN and words its own message.
@@ -69,7 +65,7 @@ CLI::Option* add_bytes(CLI::App& command, const std::string& name, double& bytes
 }  // namespace
 
 void add_advise(CLI::App& app, Invocation& invocation) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<AdviseArguments>();
   auto& routine = arguments->routine;
   auto& command = add_command(app, invocation, "advise",
                               "Predict whether offloading a routine pays, on each API",

@@ -7,13 +7,13 @@
 namespace crosskern::cli {
 namespace {
 
-struct Arguments {
+struct BenchArguments {
   std::string experiment;
   std::vector<std::string> sizes;
   micro::Selection selection;
 };
 
-Status bench(const Arguments& arguments, const Invocation& invocation) {
+Status bench(const BenchArguments& arguments, const Invocation& invocation) {
   const auto* const experiment =
       arguments.experiment.empty() ? nullptr : &micro::find_experiment(arguments.experiment);
   auto selection = arguments.selection;
@@ -30,7 +30,7 @@ Status bench(const Arguments& arguments, const Invocation& invocation) {
 }  // namespace
 
 void add_bench(CLI::App& app, Invocation& invocation) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<BenchArguments>();
   auto& command = add_command(app, invocation, "bench",
                               "Measure each overhead by itself, on both APIs side by side",
                               [arguments, &invocation] { return bench(*arguments, invocation); });

@@ -43,7 +43,7 @@ std::string document_of(const Discovery& found) {
                                {{"devices", to_json(devices)}, {"unavailable", to_json(absent)}});
 }
 
-Status run(bool json) {
+Status run_devices(bool json) {
   const auto found = discover();
   if (json) {
     fmt::print("{}", document_of(found));
@@ -60,7 +60,7 @@ Status run(bool json) {
 
 void add_devices(CLI::App& app, Invocation& invocation) {
   add_command(app, invocation, "devices", "List the devices, and say why a backend has none",
-              [&invocation] { return run(invocation.json); });
+              [&invocation] { return run_devices(invocation.json); });
 }
 
 }  // namespace crosskern::cli

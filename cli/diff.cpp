@@ -22,13 +22,13 @@ struct Side {
   }
 };
 
-struct Arguments {
+struct DiffArguments {
   Side before;
   Side after;
   report::Gate gate;
 };
 
-Status run(const Arguments& arguments, const Invocation& invocation) {
+Status run_diff(const DiffArguments& arguments, const Invocation& invocation) {
   if (const double percent = arguments.gate.threshold_percent; !(percent >= 0 && percent <= 1e6)) {
     throw InputError{fmt::format("--threshold takes 0 to 1000000, not {}", percent)};
   }
@@ -48,11 +48,11 @@ Status run(const Arguments& arguments, const Invocation& invocation) {
 }  // namespace
 
 void add_diff(CLI::App& app, Invocation& invocation) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DiffArguments>();
   auto& [before, after, gate] = *arguments;
   auto& command =
       add_command(app, invocation, "diff", "Say what got faster or slower between two result files",
-                  [arguments, &invocation] { return run(*arguments, invocation); });
+                  [arguments, &invocation] { return run_diff(*arguments, invocation); });
   add_path_option(command, "OLD", before.first, "The earlier results").required();
   add_path_option(command, "NEW", after.first, "The later results").required();
   command.add_option("--old", before.repeats, "Repeats of the earlier run")->type_name("PATH");

@@ -24,7 +24,7 @@
 namespace crosskern::cli {
 namespace {
 
-struct Options {
+struct HartreeArguments {
   std::string input;
   std::string output;
   std::string average;
@@ -67,7 +67,7 @@ struct Solution {
   Milliseconds planning{};  ///< Of making the solver, what no phase counts
 };
 
-formats::Grid read_input(const Options& options, formats::GridPart part) {
+formats::Grid read_input(const HartreeArguments& options, formats::GridPart part) {
   Progress progress;
   auto reading = options.reading;
   reading.progress = [&](double done) {
@@ -76,7 +76,7 @@ formats::Grid read_input(const Options& options, formats::GridPart part) {
   return formats::read_grid(options.input, part, reading);
 }
 
-void check_outputs(const Options& options) {
+void check_outputs(const HartreeArguments& options) {
   if (!options.output.empty()) formats::check_grid_output(options.output, options.input);
   if (options.average.empty()) return;
   formats::check_output(options.average, {options.input});
@@ -92,7 +92,7 @@ void check_outputs(const Options& options) {
 /// Neither file gets its name until both are written.
 template <class Real>
 void write_outputs(const formats::Grid& header, std::span<const double> mean_density,
-                   std::span<const Real> potential, const Options& options) {
+                   std::span<const Real> potential, const HartreeArguments& options) {
   std::optional<formats::OutputFile> table;
   if (!options.average.empty()) {
     const auto axis = options.axis - 1;
@@ -118,7 +118,7 @@ std::vector<Real> in_precision(std::vector<double> values, const std::string& pa
 }
 
 HartreeOptions solver_options(const formats::Grid& grid, const std::string& boundary,
-                              const Options& options) {
+                              const HartreeArguments& options) {
   HartreeOptions chosen{.cell = grid.cell,
                         .mesh = grid.mesh,
                         .fft = options.fft,
@@ -133,7 +133,7 @@ HartreeOptions solver_options(const formats::Grid& grid, const std::string& boun
 }
 
 /// Other formats come from periodic programs, and only a cube may be cut out of open space.
-void choose_boundary(Solution& solution, const Options& options) {
+void choose_boundary(Solution& solution, const HartreeArguments& options) {
   const auto& grid = solution.grid;
   if (!options.boundary.empty() || options.dipole_correction ||
       grid.format != formats::GridFormat::cube) {
@@ -178,7 +178,7 @@ std::optional<std::string> doubt_of_cusps(double energy_of_cusps, const Solution
 }
 
 template <class Real>
-Solution solve(Context& context, const formats::Grid& header, const Options& options) {
+Solution solve(Context& context, const formats::Grid& header, const HartreeArguments& options) {
   const auto& file = options.input;
   const auto stated = options.boundary.empty() ? "periodic" : options.boundary;
   // A mesh beyond the device is refused before it is read.
@@ -232,7 +232,7 @@ void print_matrix(std::string_view label, const Matrix3& matrix, std::string_vie
     fmt::print("{:<10}{: .10e}\n", "", fmt::join(row, " "));
 }
 
-void print_text(const Context& context, const Solution& solution, const Options& options) {
+void print_hartree(const Context& context, const Solution& solution, const HartreeArguments& options) {
   const auto& grid = solution.grid;
   const auto& result = solution.result;
   print_folded("device     ", fmt::format("{} ({})", context.device().id, context.device().name));
@@ -267,7 +267,7 @@ void print_text(const Context& context, const Solution& solution, const Options&
   fmt::print("\n{}", to_string(context.phases()));
 }
 
-Status run(const Options& options, bool json) {
+Status run_hartree(const HartreeArguments& options, bool json) {
   if (options.dipole_correction && !options.boundary.empty() && options.boundary != "periodic") {
     throw InputError{fmt::format(
         "--dipole-correction cancels the field of periodic images, and --boundary {} has none",
@@ -282,7 +282,7 @@ Status run(const Options& options, bool json) {
   context.trim();
 
   if (!json) {
-    print_text(context, solution, options);
+    print_hartree(context, solution, options);
     return Status::done;
   }
   auto document = run_document(context);
@@ -316,10 +316,10 @@ Status run(const Options& options, bool json) {
 }  // namespace
 
 void add_hartree(CLI::App& app, Invocation& invocation) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<HartreeArguments>();
   auto& command = add_command(app, invocation, "hartree",
                               "Find a density's Hartree potential, energy and stress",
-                              [options, &invocation] { return run(*options, invocation.json); });
+                              [options, &invocation] { return run_hartree(*options, invocation.json); });
   add_path_option(command, "FILE", options->input,
                   "A SIESTA, cube, VASP, XSF or .npy grid, plain or compressed")
       .required();

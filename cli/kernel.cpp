@@ -16,7 +16,7 @@
 namespace crosskern::cli {
 namespace {
 
-struct Arguments {
+struct KernelArguments {
   std::string spec;
   std::vector<std::string> overrides;
   bool init = false;
@@ -50,7 +50,7 @@ Status write_first_spec(bool json) {
   return Status::done;
 }
 
-Status run_kernel(const Arguments& arguments, const Invocation& invocation) {
+Status run_kernel(const KernelArguments& arguments, const Invocation& invocation) {
   if (arguments.init) return write_first_spec(invocation.json);
   if (arguments.spec.empty()) throw InputError{"kernel needs a spec file; --init writes one"};
   const auto spec = user::read_spec(arguments.spec, arguments.overrides);
@@ -66,7 +66,7 @@ Status run_kernel(const Arguments& arguments, const Invocation& invocation) {
 }  // namespace
 
 void add_kernel(CLI::App& app, Invocation& invocation) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<KernelArguments>();
   auto& command =
       add_command(app, invocation, "kernel", "Check and time your own kernel on every device",
                   [arguments, &invocation] { return run_kernel(*arguments, invocation); });

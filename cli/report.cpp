@@ -16,12 +16,12 @@ namespace {
 
 constexpr std::size_t most_files = 26;  // The page names each by a letter.
 
-struct Arguments {
+struct ReportArguments {
   std::vector<std::string> inputs;
   std::string output;
 };
 
-Status run(const Arguments& arguments, bool json) {
+Status run_report(const ReportArguments& arguments, bool json) {
   const auto& inputs = arguments.inputs;
   if (inputs.size() > most_files) {
     throw InputError{
@@ -57,10 +57,10 @@ Status run(const Arguments& arguments, bool json) {
 }  // namespace
 
 void add_report(CLI::App& app, Invocation& invocation) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ReportArguments>();
   auto& command =
       add_command(app, invocation, "report", "Turn result files into one HTML page with charts",
-                  [arguments, &invocation] { return run(*arguments, invocation.json); });
+                  [arguments, &invocation] { return run_report(*arguments, invocation.json); });
   command.add_option("RESULTS", arguments->inputs, "Files from --save, of one machine or several")
       ->type_name("PATH")
       ->required();

@@ -20,14 +20,14 @@ namespace {
 namespace fs = std::filesystem;
 using formats::TurbulenceCase;
 
-struct Options {
+struct TurbulenceArguments {
   std::string input;
   std::string output;
   std::string device;
   bool check = false;
 };
 
-fs::path expected_file(const Options& options, const std::string& name) {
+fs::path expected_file(const TurbulenceArguments& options, const std::string& name) {
   return formats::file_in(options.input, output_file({}, name));
 }
 
@@ -43,7 +43,7 @@ void require_finite(const Fields& outputs, const TurbulenceCase& input) {
 }
 
 void print_document(const Context& context, const TurbulenceCase& input,
-                    const Agreements& agreements, const Options& options) {
+                    const Agreements& agreements, const TurbulenceArguments& options) {
   auto document = run_document(context);
   for (const auto& name : input.outputs()) {
     nlohmann::ordered_json output{{"name", name},
@@ -57,8 +57,8 @@ void print_document(const Context& context, const TurbulenceCase& input,
   print_json(document);
 }
 
-void print_text(const Context& context, const TurbulenceCase& input, const Agreements& agreements,
-                const Options& options) {
+void print_turbulence(const Context& context, const TurbulenceCase& input, const Agreements& agreements,
+                const TurbulenceArguments& options) {
   print_folded("device     ", fmt::format("{} ({})", context.device().id, context.device().name));
   fmt::print("grid       {} levels, {} x {} columns\n", input.nz, input.nx, input.ny);
   for (const auto& name : input.outputs()) {
@@ -72,7 +72,7 @@ void print_text(const Context& context, const TurbulenceCase& input, const Agree
   fmt::print("\n{}", to_string(context.phases()));
 }
 
-Status run(const Options& options, bool json) {
+Status run_turbulence(const TurbulenceArguments& options, bool json) {
   const auto input = formats::read_turbulence_case(options.input);
   check_outputs(options.output, input.outputs(), options.input);
   Fields expected;
@@ -100,17 +100,17 @@ Status run(const Options& options, bool json) {
                expected_file(options, name).string(), agreement.first_wrong);
     status = Status::wrong_result;
   }
-  (json ? print_document : print_text)(context, input, agreements, options);
+  (json ? print_document : print_turbulence)(context, input, agreements, options);
   return status;
 }
 
 }  // namespace
 
 void add_turbulence(CLI::App& app, Invocation& invocation) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<TurbulenceArguments>();
   auto& command =
       add_command(app, invocation, "turbulence", "Run the turbulence routines of a BRAMS case",
-                  [options, &invocation] { return run(*options, invocation.json); });
+                  [options, &invocation] { return run_turbulence(*options, invocation.json); });
   add_path_option(command, "CASE", options->input, "A folder with params.json and in_<name>.npy")
       .required();
   add_path_option(command, "--output", options->output, "The folder for out_<name>.npy").required();
