@@ -6,9 +6,8 @@ set(sources
   text/energy.cpp text/phases.cpp text/steps.cpp text/summary.cpp text/text.cpp)
 target_sources(crosskern_compare_objects PRIVATE ${sources})
 
-# These only read and print, and their optimisation delays the first run.
-set_source_files_properties(${sources} TARGET_DIRECTORY crosskern_compare_objects
-  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+crosskern_untimed(crosskern_compare_objects ${sources})
+
 set_source_files_properties(system.cpp TARGET_DIRECTORY crosskern_compare_objects
   PROPERTIES COMPILE_DEFINITIONS CROSSKERN_VERSION="${PROJECT_VERSION}")
 

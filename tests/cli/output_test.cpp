@@ -110,12 +110,19 @@ TEST(Output, RefusesBeforeMeasuring) {
       2, {"would replace the input"});
 }
 
-TEST(Output, SavesTheTablesPrintedBeforeASignal) {
+/// Ends a run once it has had several workers, by when the first have given their samples.
+Outcome run_until_a_signal(const std::string& file) {
+  return run_crosskern_after(
+      R"sh({ while kill -0 $$ && [ "$(echo "$seen" | wc -w)" -lt 5 ]; do
+               seen=$(printf '%s\n' $seen $(cat /proc/$$/task/*/children) | sort -u)
+             done; kill $$; } 2>/dev/null & true)sh",
+      {"compare", "mxdefm", "--device", "cpu", "--seconds", "8", "--save", file});
+}
+
+TEST(Output, SavesAndPrintsTheRowsBeforeASignal) {
   const TemporaryFolder folder;
-  const auto outcome = run_crosskern_after(
-      "{ while kill -0 $$ && ! grep -qs '^cold:' /proc/$$/fd/1; do sleep 0.01; done; kill $$; } & "
-      "true",
-      {"compare", "mxdefm", "--device", "cpu", "--seconds", "4", "--save", folder / "a.json"});
+  const auto outcome = run_until_a_signal(folder / "a.json");
+  EXPECT_THAT(outcome.out, HasSubstr("Interrupted"));
   EXPECT_EQ(outcome.status, 128 + SIGTERM);
   const auto document = json::parse(read_file(folder / "a.json"));
   EXPECT_EQ(document.at("interrupted"), true);
@@ -150,20 +157,20 @@ TEST_F(OlderResults, OutlastARunThatMeasuredNothing) {
   EXPECT_EQ(json::parse(read_file(file)).at("results").at(0).at("experiment"), "launch");
 }
 
-TEST_F(OlderResults, OutlastASignalAndAClosedPipe) {
-  for (
-      const char* script :
-      {R"({ while kill -0 $$ && ! grep -qs '^cold:' /proc/$$/fd/1; do sleep 0.01; done; kill $$; } &
-           exec "$0" "$@")",
-       R"("$0" "$@" | true)"}) {
-    const auto outcome =
-        run_program({"/bin/sh", "-c", script, crosskern_program(), "compare", "mxdefm", "--device",
-                     "cpu", "--seconds", "4", "--save", file});
-    EXPECT_THAT(outcome.err, HasSubstr("a.partial.json"));
-    EXPECT_EQ(read_file(file), older);
-    EXPECT_EQ(json::parse(read_file(folder / "a.partial.json")).at("interrupted"), true);
-    std::filesystem::remove(folder / "a.partial.json");
-  }
+TEST_F(OlderResults, OutlastASignal) {
+  EXPECT_THAT(run_until_a_signal(file).err, HasSubstr("a.partial.json"));
+  EXPECT_EQ(read_file(file), older);
+  EXPECT_EQ(json::parse(read_file(folder / "a.partial.json")).at("interrupted"), true);
+}
+
+TEST(Output, SavesAWholeRunThatPrintsIntoAClosedPipe) {
+  const TemporaryFolder folder;
+  auto command = quick_commands({"--save", folder / "a.json"}).front();
+  command.insert(command.begin(), {"/bin/sh", "-c", R"("$0" "$@" | true)", crosskern_program()});
+  run_program(command);
+  const auto document = json::parse(read_file(folder / "a.json"));
+  EXPECT_EQ(document.at("interrupted"), false);
+  EXPECT_EQ(document.at("results").at(0).at("status"), "ok");
 }
 
 TEST_F(OlderResults, AreReplacedByNoTraceAndNoReport) {

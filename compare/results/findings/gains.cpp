@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "compare/results/findings/parts.hpp"
 #include "compare/results/findings/words.hpp"

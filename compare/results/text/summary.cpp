@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compare/results/findings/parts.hpp"
 #include "compare/results/findings/words.hpp"

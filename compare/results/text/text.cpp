@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "compare/results/energy.hpp"
 #include "compare/results/findings/words.hpp"
