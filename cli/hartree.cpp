@@ -12,7 +12,7 @@
 
 #include "cli/command.hpp"
 #include "cli/grid_options.hpp"
-#include "cli/long_run.hpp"
+#include "cli/progress_line.hpp"
 #include "formats/grid.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_sort.hpp"
@@ -68,7 +68,7 @@ struct Solution {
 };
 
 formats::Grid read_input(const HartreeArguments& options, formats::GridPart part) {
-  Progress progress;
+  ProgressLine progress;
   auto reading = options.reading;
   reading.progress = [&](double done) {
     progress.show(fmt::format("reading, {:.0f}%", 100 * done));
@@ -76,7 +76,7 @@ formats::Grid read_input(const HartreeArguments& options, formats::GridPart part
   return formats::read_grid(options.input, part, reading);
 }
 
-void check_outputs(const HartreeArguments& options) {
+void check_hartree_outputs(const HartreeArguments& options) {
   if (!options.output.empty()) formats::check_grid_output(options.output, options.input);
   if (options.average.empty()) return;
   formats::check_output(options.average, {options.input});
@@ -91,7 +91,7 @@ void check_outputs(const HartreeArguments& options) {
 
 /// Neither file gets its name until both are written.
 template <class Real>
-void write_outputs(const formats::Grid& header, std::span<const double> mean_density,
+void write_hartree_outputs(const formats::Grid& header, std::span<const double> mean_density,
                    std::span<const Real> potential, const HartreeArguments& options) {
   std::optional<formats::OutputFile> table;
   if (!options.average.empty()) {
@@ -222,7 +222,7 @@ Solution solve(Context& context, const formats::Grid& header, const HartreeArgum
   }
   for (const auto& warning : result.warnings) solution.warnings.add(file, warning);
   if (const auto doubt = doubt_of_cusps(cusps, solution)) solution.warnings.add(file, *doubt);
-  write_outputs<Real>(grid, mean_density, values, options);
+  write_hartree_outputs<Real>(grid, mean_density, values, options);
   return solution;
 }
 
@@ -273,7 +273,7 @@ Status run_hartree(const HartreeArguments& options, bool json) {
         "--dipole-correction cancels the field of periodic images, and --boundary {} has none",
         options.boundary)};
   }
-  check_outputs(options);
+  check_hartree_outputs(options);
   const auto header = read_input(options, formats::GridPart::header);
 
   Context context{options.device, {.timing = Timing::host}};

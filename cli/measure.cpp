@@ -1,7 +1,6 @@
 #include "cli/measure.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -12,8 +11,8 @@
 #include "bench/papers/papers.hpp"
 #include "cli/ending.hpp"
 #include "cli/output.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/trace.hpp"
-#include "compare/engine/clock.hpp"
 #include "compare/engine/plan.hpp"
 #include "compare/engine/run_folder.hpp"
 #include "compare/results/result_file.hpp"
@@ -23,33 +22,6 @@
 
 namespace crosskern::cli {
 namespace {
-
-/// One line on standard error, if that is a terminal.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (drawn_) std::fprintf(stderr, "\r%*s\r", width, "");
-  }
-
-  /// Drawing takes processor time, so quick steps share a line.
-  void show(const std::string& step) {
-    const auto now = engine::steady_now();
-    if (!is_terminal_ || (drawn_ && now - *drawn_ < Milliseconds{200})) return;
-    drawn_ = now;
-    const auto line = fmt::format("{:.0f} s  {}", (now - start_).count() / 1000, report::printable(step));
-    std::fprintf(stderr, "\r%-*.*s", width, width, line.c_str());
-  }
-
- private:
-  static constexpr int width = 79;
-
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  Milliseconds start_ = engine::steady_now();
-  std::optional<Milliseconds> drawn_;
-};
 
 /// The names that an option takes for some values.
 template <class Values>

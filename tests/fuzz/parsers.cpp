@@ -50,7 +50,7 @@ Target chosen() {
       {"netcdf", {"input.nc", grid}},
       {"npy", {"input.npy", npy}},
       {"case", {"params.json", [](const Path&) { formats::read_turbulence_case("."); }}},
-      {"results", {"input.json", [](const Path& file) { bench::read_results(file); }}},
+      {"results", {"input.json", [](const Path& file) { report::read_results(file); }}},
       {"spec", {"input.toml", [](const Path& file) { user::settings_of(user::read_spec(file)); }}},
       {"includes",
        {"saxpy.cl", [](const Path&) { user::read_sources(user::read_spec("saxpy.toml")); }}}};
