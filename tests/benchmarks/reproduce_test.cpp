@@ -24,7 +24,7 @@ auto lines_of(const Paper& paper, const std::vector<Record>& records, const Mesh
 
 TEST(Reproduction, KeepsTheFirstStepApart) {
   std::vector records{timed("a", "per-call", 2), timed("a", "first-step", 232), timed("a", "later-steps", 2)};
-  records[1].median = {Milliseconds{232}, {.context = Milliseconds{230}}};
+  records[1].median.value().phases.context = Milliseconds{230};
   records[2].median.value().phases.host[Phase::copy] = Milliseconds{1};
   const auto cell = lines_of(mxdefm_paper(), records);
   EXPECT_EQ(cell(0, "wall_ms"), Cell{232.0});
