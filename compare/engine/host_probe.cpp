@@ -10,15 +10,23 @@ namespace {
 
 constexpr Milliseconds pause{500};
 
-/// More than a core's own caches hold, and a few milliseconds' work.
-constexpr std::size_t copied_bytes = std::size_t{16} << 20U;
+/// More than most cores' own caches hold. A longer copy would mostly time pre-emption.
+constexpr std::size_t copied_bytes = std::size_t{2} << 20U;
 
-/// Each step needs the last, so the time is that of the core's clock.
+/// Independent chains fill the core, so the time follows its clock and a busy sibling thread too.
 void run_loop() {
   volatile std::uint64_t kept = 1;
-  std::uint64_t value = kept;
-  for (int step = 0; step < 100'000; ++step) value = (value ^ (value >> 7U)) * 2654435761U + 1;
-  kept = value;
+  std::uint64_t a = kept;
+  std::uint64_t b = kept;
+  std::uint64_t c = kept;
+  std::uint64_t d = kept;
+  for (std::uint64_t step = 0; step < 100'000; ++step) {
+    a += (a >> 3U) ^ step;
+    b += (b >> 5U) ^ step;
+    c += (c >> 7U) ^ step;
+    d += (d >> 9U) ^ step;
+  }
+  kept = a + b + c + d;
 }
 
 template <class Work>

@@ -115,7 +115,7 @@ TEST_F(Gauge, TakesOutTheRestoringOfAnInput) {
 
   const auto drowned = gauge().measure(gpu, {spending(1, 300), spending(30, 500)});
   EXPECT_FALSE(drowned.joules);
-  EXPECT_THAT(drowned.reason, HasSubstr("too small"));
+  EXPECT_THAT(drowned.reason, HasSubstr("resetting the input"));
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it misses the list's destructors
 
 TEST_F(Gauge, AMeterThatFailsUnderLoadLeavesItsReason) {
