@@ -38,7 +38,7 @@ add_library(crosskern::crosskern ALIAS crosskern)
 add_subdirectory(api/fortran)
 
 if(MPI_FOUND)
-  add_subdirectory(mpi ${on_demand})
+  add_subdirectory(api/mpi ${on_demand})
 endif()
 
 if(CROSSKERN_PYTHON)

@@ -1,6 +1,6 @@
 // The Hartree reduction: one pass over the spectrum, then the finish of its seven sums.
-#include "formulas/dialect.h"
-#include "formulas/hartree.h"
+#include "workloads/dialect.h"
+#include "workloads/hartree/formulas/hartree.h"
 
 #ifdef DOUBLE_PRECISION
 #define SLOTS_PER_LOAD 1
@@ -11,7 +11,6 @@ typedef float4 Load;
 #endif
 
 #define LANES (GROUP_SIZE < 16 ? GROUP_SIZE : 16)
-#define WHOLE_GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 
 // `values` has `count` rows with one value from each item. Row i's sum goes to to[i * spacing].
 FORMULA void sum_over_group(local Real* values, int count, global Real* to, Unsigned64 spacing) {
@@ -45,8 +44,7 @@ FORMULA Load solve_load(const Spectrum* spectrum, Mode first, Mode second, Load 
 }
 
 // Slots outside the sphere, which are about half of all, are written without being read.
-kernel WHOLE_GROUP void hartree_apply(global Real* data, global Real* results,
-                                      const Spectrum spectrum) {
+FIXED_GROUP_KERNEL hartree_apply(global Real* data, global Real* results, const Spectrum spectrum) {
   local Real of_item[SUM_COUNT * GROUP_SIZE];
   const Slot one = {1, 0, 0};
   const Unsigned64 first =
@@ -96,7 +94,7 @@ kernel WHOLE_GROUP void hartree_apply(global Real* data, global Real* results,
 }
 
 // One group for each sum.
-kernel WHOLE_GROUP void hartree_finish(global Real* results, const Unsigned64 groups) {
+FIXED_GROUP_KERNEL hartree_finish(global Real* results, const Unsigned64 groups) {
   local Real of_item[GROUP_SIZE];
   global const Real* const partial = results + RESULT_COUNT + get_group_id(0) * groups;
   of_item[get_local_id(0)] = strided_sum(partial, get_local_id(0), groups, GROUP_SIZE);

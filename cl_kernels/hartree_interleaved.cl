@@ -1,7 +1,7 @@
 // The baseline of Silva et al.: an item for each line along the third axis, and a tree in local
 // memory over the seven sums, which lie interleaved. hartree_finish completes it.
-#include "formulas/dialect.h"
-#include "formulas/hartree.h"
+#include "workloads/dialect.h"
+#include "workloads/hartree/formulas/hartree.h"
 
 #ifdef DOUBLE_PRECISION
 typedef double2 Complex;
@@ -9,8 +9,8 @@ typedef double2 Complex;
 typedef float2 Complex;
 #endif
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void hartree_interleaved(
-    global Complex* data, global Real* results, const Spectrum spectrum) {
+FIXED_GROUP_KERNEL hartree_interleaved(global Complex* data, global Real* results,
+                                       const Spectrum spectrum) {
   local Real tree[GROUP_SIZE * SUM_COUNT];
   const Unsigned64 lines = (Unsigned64)spectrum.row * spectrum.n2;
   const Unsigned64 line = get_global_id(0);

@@ -11,26 +11,26 @@ typedef struct {
 
 FORMULA Unsigned64 first_cell(const Cells* cells) { return cells->begin + 4 * get_global_id(0); }
 
-// Only the horizontal kernel has `briefs`.
-FORMULA Column column_at(global const Column* restrict columns, global const Brief* restrict briefs,
-                         Unsigned64 index) {
+// Only the horizontal kernel has `compact_columns`.
+FORMULA Column column_at(global const Column* restrict columns,
+                         global const CompactColumn* restrict compact_columns, Unsigned64 index) {
 #ifdef HORIZONTAL
-  const Brief brief = briefs[index];
-  const Column usual = {brief.floor, brief.length2, 0, 1};
-  if (brief.length2 >= 0) return usual;
+  const CompactColumn compact = compact_columns[index];
+  const Column usual = {compact.floor, compact.length2, 0, 1};
+  if (compact.length2 >= 0) return usual;
 #endif
   return columns[index];
 }
 
 FORMULA Place locate(const Cells* cells, global const Column* restrict columns,
-                     global const Brief* restrict briefs, Unsigned64 first) {
+                     global const CompactColumn* restrict compact_columns, Unsigned64 first) {
   const Unsigned64 index = divide(first, cells->nz_reciprocal);
   const int level = (int)(first - index * cells->nz);
   const bool crosses = level + 3 >= cells->nz && (index + 1) * cells->nz < cells->end;
   Place place;
   place.first = first;
-  place.own = column_at(columns, briefs, index);
-  place.next = column_at(columns, briefs, crosses ? index + 1 : index);
+  place.own = column_at(columns, compact_columns, index);
+  place.next = column_at(columns, compact_columns, crosses ? index + 1 : index);
   place.in_own = cells->nz - level;
   const int4 levels = level + (int4)(0, 1, 2, 3);
   const int4 in_next = levels >= cells->nz;
@@ -56,34 +56,34 @@ FORMULA float4 load(const Cells* cells, global const float* field, Unsigned64 fi
                   first + 3 < cells->end ? field[first + 3] : 1.0f);
 }
 
-// What an output must hold where it is not computed. Unless that is known, a store skips those
-// cells.
+// The values that an output must hold in its inactive cells. Unless they are known, a store skips
+// those cells.
 typedef struct {
   float4 quad;
   bool is_known;
-} Backdrop;
+} InactiveValues;
 
-FORMULA Backdrop backdrop(const Cells* cells, global float* field, const Place* place,
-                          Keeping keeping) {
-  Backdrop behind = {(float4)(cells->fill), cells->fills != 0};
+FORMULA InactiveValues inactive_values(const Cells* cells, global float* field, const Place* place,
+                                       Keeping keeping) {
+  InactiveValues inactive = {(float4)(cells->fill), cells->fills != 0};
   const bool at_column_end = place->level.s0 == 0 || place->in_own <= 4;
   if (!cells->fills && place->first < cells->vectors_end && at_column_end) {
-    behind.is_known = keeping == BY_MERGING;
-    if (behind.is_known) {
-      behind.quad = *(global const float4*)(field + place->first);
+    inactive.is_known = keeping == BY_MERGING;
+    if (inactive.is_known) {
+      inactive.quad = *(global const float4*)(field + place->first);
     } else {
       // `fills` is 0 here. A literal would let the compiler make this a load.
       atomic_or((global int*)(field + place->first), cells->fills);
     }
   }
-  return behind;
+  return inactive;
 }
 
 FORMULA void store(const Cells* cells, global float* field, const Place* place, float4 values,
-                   Backdrop behind) {
+                   InactiveValues inactive) {
   const Unsigned64 first = place->first;
-  const float4 quad = place->active ? values : behind.quad;
-  if (first < cells->vectors_end && (all(place->active) || behind.is_known)) {
+  const float4 quad = place->active ? values : inactive.quad;
+  if (first < cells->vectors_end && (all(place->active) || inactive.is_known)) {
     *(global float4*)(field + first) = quad;
     return;
   }

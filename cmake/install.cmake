@@ -46,7 +46,7 @@ if(TARGET crosskern_mpi)
     INCLUDE include REQUIRES crosskern SUMMARY "crosskern on several devices, under MPI")
   crosskern_install_library(crosskern_mpi_fortran mpi_fortran INCLUDE include/crosskern/fortran
     REQUIRES "crosskern-fortran crosskern-mpi" SUMMARY "The Fortran module of crosskern under MPI")
-  install(DIRECTORY mpi/include/ DESTINATION include COMPONENT development)
+  install(DIRECTORY api/mpi/include/ DESTINATION include COMPONENT development)
 endif()
 
 configure_file(cmake/crosskern-config.cmake.in package/crosskern-config.cmake @ONLY)

@@ -1,6 +1,6 @@
 // The Hartree reduction: one pass over the spectrum, then the finish of its seven sums.
-#include "formulas/dialect.h"
-#include "formulas/hartree.h"
+#include "workloads/dialect.h"
+#include "workloads/hartree/formulas/hartree.h"
 
 constexpr int warp_size = 32;
 constexpr int warps = GROUP_SIZE / warp_size;
@@ -35,8 +35,7 @@ FORMULA Real sum_over_group(const Real (&values)[count]) {
 }
 
 // Slots outside the sphere, which are about half of all, are written without being read.
-extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
-    hartree_apply(Real* data, Real* results, const Spectrum spectrum) {
+FIXED_GROUP_KERNEL hartree_apply(Real* data, Real* results, const Spectrum spectrum) {
   const Unsigned64 first = Unsigned64{blockIdx.x} * spectrum.rounds * GROUP_SIZE + threadIdx.x;
   Load* place = reinterpret_cast<Load*>(data) + first;
   Slot slot = slot_at(&spectrum, first * slots_per_load);
@@ -85,8 +84,7 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
 }
 
 // One group for each sum.
-extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
-    hartree_finish(Real* results, const Unsigned64 groups) {
+FIXED_GROUP_KERNEL hartree_finish(Real* results, const Unsigned64 groups) {
   const Real* const partial = results + RESULT_COUNT + blockIdx.x * groups;
   Real sum[1] = {strided_sum(partial, threadIdx.x, groups, GROUP_SIZE)};
   const Real total = sum_over_group(sum);

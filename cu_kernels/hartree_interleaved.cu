@@ -1,14 +1,13 @@
 // The baseline of Silva et al.: a thread for each line along the third axis, and a tree in shared
 // memory over the seven sums, which lie interleaved. hartree_finish completes it.
-#include "formulas/dialect.h"
-#include "formulas/hartree.h"
+#include "workloads/dialect.h"
+#include "workloads/hartree/formulas/hartree.h"
 
 struct alignas(2 * sizeof(Real)) Complex {
   Real re, im;
 };
 
-extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
-    hartree_interleaved(Complex* data, Real* results, const Spectrum spectrum) {
+FIXED_GROUP_KERNEL hartree_interleaved(Complex* data, Real* results, const Spectrum spectrum) {
   __shared__ Real tree[GROUP_SIZE * SUM_COUNT];
   const Unsigned64 lines = static_cast<Unsigned64>(spectrum.row) * spectrum.n2;
   const Unsigned64 line = Unsigned64{blockIdx.x} * GROUP_SIZE + threadIdx.x;

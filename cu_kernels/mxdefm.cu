@@ -1,28 +1,28 @@
 // MXDEFM. A thread reads all its cells before it writes, so an output may be an input too.
-#include "formulas/dialect.h"
-#include "formulas/mxdefm.h"
+#include "workloads/dialect.h"
+#include "workloads/turbulence/formulas/mxdefm.h"
 // After the formulas, whose types it uses.
 #include "cu_kernels/quads.cuh"
 
 #ifdef HORIZONTAL
 
-extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
-    mxdefm_horizontal(const Cells cells, const Column* __restrict__ columns,
-                      const Brief* __restrict__ briefs, const float* horizontal_deformation,
-                      const float* density, float* horizontal_momentum) {
+FIXED_GROUP_KERNEL mxdefm_horizontal(const Cells cells, const Column* __restrict__ columns,
+                                     const CompactColumn* __restrict__ compact_columns,
+                                     const float* horizontal_deformation, const float* density,
+                                     float* horizontal_momentum) {
   const Unsigned64 first = first_cell(cells);
   if (first >= cells.end) return;
   const Quad dh = load(cells, horizontal_deformation, first);
   const Quad rho = load(cells, density, first);
-  const Place place = locate(cells, columns, briefs, first);
-  const Backdrop behind =
-      backdrop(cells, horizontal_momentum, place, blockIdx.x % 2 == 0 ? BY_MERGING : BY_TOUCHING);
+  const Place place = locate(cells, columns, compact_columns, first);
+  const InactiveValues inactive = inactive_values(cells, horizontal_momentum, place,
+                                                  blockIdx.x % 2 == 0 ? BY_MERGING : BY_TOUCHING);
   Quad kmh;
 #pragma unroll
   for (int at = 0; at < 4; ++at) {
     kmh.cell[at] = horizontal_coefficient(place.column[at], dh.cell[at], rho.cell[at]);
   }
-  store(cells, horizontal_momentum, place, kmh, behind);
+  store(cells, horizontal_momentum, place, kmh, inactive);
 }
 
 #else
@@ -33,12 +33,12 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
 #define IS_ISOTROPIC false
 #endif
 
-extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
-    mxdefm_full(const Cells cells, const Column* __restrict__ columns,
-                const Level* __restrict__ levels, const float* horizontal_deformation,
-                const float* density, const float* vertical_deformation, const float* buoyancy,
-                float* horizontal_momentum, float* vertical_momentum, float* vertical_scalar,
-                float* richardson) {
+FIXED_GROUP_KERNEL mxdefm_full(const Cells cells, const Column* __restrict__ columns,
+                               const Level* __restrict__ levels,
+                               const float* horizontal_deformation, const float* density,
+                               const float* vertical_deformation, const float* buoyancy,
+                               float* horizontal_momentum, float* vertical_momentum,
+                               float* vertical_scalar, float* richardson) {
   const Unsigned64 first = first_cell(cells);
   if (first >= cells.end) return;
   const Quad dh = load(cells, horizontal_deformation, first);
@@ -46,10 +46,10 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
   const Quad dv = load(cells, vertical_deformation, first);
   const Quad n2 = load(cells, buoyancy, first);
   const Place place = locate(cells, columns, nullptr, first);
-  const Backdrop behind[] = {backdrop(cells, horizontal_momentum, place, BY_MERGING),
-                             backdrop(cells, vertical_momentum, place, BY_TOUCHING),
-                             backdrop(cells, vertical_scalar, place, BY_TOUCHING),
-                             backdrop(cells, richardson, place, BY_TOUCHING)};
+  const InactiveValues inactive[] = {inactive_values(cells, horizontal_momentum, place, BY_MERGING),
+                                     inactive_values(cells, vertical_momentum, place, BY_TOUCHING),
+                                     inactive_values(cells, vertical_scalar, place, BY_TOUCHING),
+                                     inactive_values(cells, richardson, place, BY_TOUCHING)};
   Quad kmh, kmv, khv, ri;
 #pragma unroll
   for (int at = 0; at < 4; ++at) {
@@ -60,10 +60,10 @@ extern "C" __global__ void __launch_bounds__(GROUP_SIZE)
     khv.cell[at] = cell.vertical_scalar;
     ri.cell[at] = cell.richardson;
   }
-  store(cells, horizontal_momentum, place, kmh, behind[0]);
-  store(cells, vertical_momentum, place, kmv, behind[1]);
-  store(cells, vertical_scalar, place, khv, behind[2]);
-  store(cells, richardson, place, ri, behind[3]);
+  store(cells, horizontal_momentum, place, kmh, inactive[0]);
+  store(cells, vertical_momentum, place, kmv, inactive[1]);
+  store(cells, vertical_scalar, place, khv, inactive[2]);
+  store(cells, richardson, place, ri, inactive[3]);
 }
 
 #endif

@@ -19,23 +19,23 @@ FORMULA Unsigned64 first_cell(const Cells& cells) {
   return cells.begin + 4 * (Unsigned64{blockIdx.x} * GROUP_SIZE + threadIdx.x);
 }
 
-// Only the horizontal kernel has `briefs`.
-FORMULA Column column_at(const Column* __restrict__ columns, const Brief* __restrict__ briefs,
-                         Unsigned64 index) {
+// Only the horizontal kernel has `compact_columns`.
+FORMULA Column column_at(const Column* __restrict__ columns,
+                         const CompactColumn* __restrict__ compact_columns, Unsigned64 index) {
 #ifdef HORIZONTAL
-  const Brief brief = briefs[index];
-  if (brief.length2 >= 0) return {brief.floor, brief.length2, 0, 1};
+  const CompactColumn compact = compact_columns[index];
+  if (compact.length2 >= 0) return {compact.floor, compact.length2, 0, 1};
 #endif
   return columns[index];
 }
 
 FORMULA Place locate(const Cells& cells, const Column* __restrict__ columns,
-                     const Brief* __restrict__ briefs, Unsigned64 first) {
+                     const CompactColumn* __restrict__ compact_columns, Unsigned64 first) {
   const Unsigned64 index = divide(first, cells.nz_reciprocal);
   const int level = static_cast<int>(first - index * cells.nz);
   const bool crosses = level + 3 >= cells.nz && (index + 1) * cells.nz < cells.end;
-  const Column own = column_at(columns, briefs, index);
-  const Column next = column_at(columns, briefs, crosses ? index + 1 : index);
+  const Column own = column_at(columns, compact_columns, index);
+  const Column next = column_at(columns, compact_columns, crosses ? index + 1 : index);
   Place place{first, first < cells.vectors_end, level == 0 || level + 4 >= cells.nz, true};
 #pragma unroll
   for (int at = 0; at < 4; ++at) {
@@ -57,14 +57,15 @@ FORMULA Quad load(const Cells& cells, const float* field, Unsigned64 first) {
   return quad;
 }
 
-// What an output must hold where it is not computed. Unless that is known, a store skips those
-// cells.
-struct Backdrop {
+// The values that an output must hold in its inactive cells. Unless they are known, a store skips
+// those cells.
+struct InactiveValues {
   Quad quad;
   bool is_known;
 };
 
-FORMULA Backdrop backdrop(const Cells& cells, float* field, const Place& place, Keeping keeping) {
+FORMULA InactiveValues inactive_values(const Cells& cells, float* field, const Place& place,
+                                       Keeping keeping) {
   if (!cells.fills && place.is_vector && place.at_column_end) {
     if (keeping == BY_MERGING) return {*reinterpret_cast<const Quad*>(field + place.first), true};
     // `fills` is 0 here. A literal would let the compiler make this a load.
@@ -74,12 +75,12 @@ FORMULA Backdrop backdrop(const Cells& cells, float* field, const Place& place, 
 }
 
 FORMULA void store(const Cells& cells, float* field, const Place& place, Quad quad,
-                   const Backdrop& behind) {
+                   const InactiveValues& inactive) {
 #pragma unroll
   for (int at = 0; at < 4; ++at) {
-    quad.cell[at] = place.active[at] ? quad.cell[at] : behind.quad.cell[at];
+    quad.cell[at] = place.active[at] ? quad.cell[at] : inactive.quad.cell[at];
   }
-  if (place.is_vector && (place.all_active || behind.is_known)) {
+  if (place.is_vector && (place.all_active || inactive.is_known)) {
     *reinterpret_cast<Quad*>(field + place.first) = quad;
     return;
   }

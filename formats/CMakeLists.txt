@@ -4,8 +4,8 @@ target_link_libraries(crosskern_output PUBLIC crosskern_internal)
 
 add_library(crosskern_formats STATIC
   cube.cpp end_planes.cpp file_type.cpp grid.cpp grid_output.cpp heading.cpp input_file.cpp
-  input_stream.cpp netcdf.cpp npy.cpp numbers.cpp planar_average.cpp siesta.cpp stored_grid.cpp
-  text_reader.cpp vasp.cpp xsf.cpp xsf_sections.cpp
+  input_stream.cpp json_file.cpp netcdf.cpp npy.cpp numbers.cpp planar_average.cpp siesta.cpp
+  stored_grid.cpp text_file.cpp text_reader.cpp vasp.cpp xsf.cpp xsf_sections.cpp
   turbulence_case.cpp turbulence_parameters.cpp turbulence_reader.cpp)
 target_link_libraries(crosskern_formats
   PUBLIC crosskern_output

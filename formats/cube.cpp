@@ -86,7 +86,7 @@ std::size_t read_orbital_list(TextReader& text) {
   return count;
 }
 
-/// Of the `count` values at each point, those to add, numbered from 1.
+/// Which of the `count` values at each point to add, numbered from 1.
 struct PointValues {
   std::size_t count = 1;
   std::vector<std::size_t> chosen{1};

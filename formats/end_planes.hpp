@@ -6,7 +6,7 @@
 namespace crosskern::formats {
 
 struct EndPlaneSums {
-  double total = 0;    ///< Of the values that lie on a last plane
+  double total = 0;    ///< The sum of the values that lie on a last plane
   double gap = 0;      ///< The most by which one differs from its image on a first plane
   double largest = 0;  ///< The largest magnitude among them
 };

@@ -49,8 +49,8 @@ enum class EndPlanes { keep, drop };
 
 /// What a file leaves unsaid. Where a field is empty, the reader decides from the file.
 struct ReadOptions {
-  std::optional<DensityUnit> density_unit{};  ///< Of a cube or an XSF file
-  std::optional<EndPlanes> end_planes{};      ///< Of a cube or an XSF file
+  std::optional<DensityUnit> density_unit{};  ///< Only for a cube or an XSF file
+  std::optional<EndPlanes> end_planes{};      ///< Only for a cube or an XSF file
   std::vector<std::size_t> grids{};           ///< The grids to add, or one ionic step, from 1
   std::optional<Matrix3> cell{};              ///< For a .npy file, and for no other
   std::function<void(double)> progress{};     ///< Hears what fraction of a long file is read

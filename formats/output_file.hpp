@@ -53,8 +53,8 @@ class OutputFile {
   std::optional<Cleanup> cleanup_;
 };
 
-/// For an output that grows through a whole run, perhaps of a program whose signals are not ours.
-/// It lies beside `path` with no name, so it is gone however the process ends.
+/// An output that grows through a whole run, perhaps of a program whose signals are not ours.
+/// The file lies beside `path` with no name, so it is gone however the process ends.
 class NamelessFile {
  public:
   explicit NamelessFile(std::filesystem::path path);

@@ -20,7 +20,7 @@ constexpr double similar_planes = 1e-3;
 /// One way to take the planes.
 struct Layout {
   EndPlanes end_planes = EndPlanes::keep;
-  double mean = 0;    ///< Of the values that it keeps
+  double mean = 0;    ///< The mean of the values that are kept
   double volume = 0;  ///< Bohr^3
 
   /// What turns a stored value into electrons/Bohr^3.

@@ -40,7 +40,7 @@ class TextReader {
   /// Passes the next number, on any line, if a finite one stands there.
   std::optional<double> number();
 
-  /// The same, where `what` has to stand.
+  /// Passes the next number, and throws if there is none. `what` is what belongs there.
   double number(std::string_view what);
 
   /// What stands next, and where: "line 7 holds '****'".

@@ -76,7 +76,7 @@ struct TurbulenceCase {
   std::vector<float> buoyancy;
   std::vector<float> coefficient;  ///< k, before KLBND
 
-  /// That of a 3-D field's file.
+  /// The shape of a 3-D field's file.
   [[nodiscard]] Shape shape() const { return {ny, nx, nz}; }
   [[nodiscard]] std::size_t cells() const { return nz * nx * ny; }
 

@@ -5,47 +5,26 @@
 #include <bitset>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <tuple>
 
 #include "formats/input_file.hpp"
+#include "formats/json_file.hpp"
 
 namespace crosskern::formats {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Parsers keep one value of a repeated key, and differ in which.
-void require_distinct_keys(const fs::path& path, std::string_view text) {
-  using Event = nlohmann::json::parse_event_t;
-  std::map<int, std::set<std::string>> keys;  // Of the open object at each depth
-  // It keeps no value: the parser searches an array again after each object that is kept in it.
-  const auto inspect = [&](int depth, Event event, const nlohmann::json& parsed) {
-    if (event == Event::object_start) keys.erase(depth + 1);
-    if (event == Event::key && !keys[depth].insert(parsed.get<std::string>()).second) {
-      refuse(path, "has the key {} twice; keep the one that is meant",
-             excerpt(parsed.get<std::string>()));
-    }
-    return false;
-  };
-  std::ignore = nlohmann::json::parse(text, inspect);
-}
+/// A document with sorted keys that is never copied or printed can take any depth and width.
+constexpr JsonLimits limits{
+    .bytes = 1U << 20U, .levels = JsonLimits::none, .keys = JsonLimits::none};
 
 /// The content of params.json.
 class Parameters {
  public:
-  explicit Parameters(fs::path path) : path_{std::move(path)} {
-    if (input_size(path_) > 1U << 20U) refuse(path_, "is too large: the limit is 1 MiB");
-    try {
-      const InputFile file{path_};
-      values_ = nlohmann::json::parse(file.bytes());
-      require_distinct_keys(path_, file.bytes());
-    } catch (const nlohmann::json::exception& error) {
-      refuse(path_, "is not valid JSON in UTF-8: {}", error.what());
-    }
-  }
+  explicit Parameters(fs::path path)
+      : path_{std::move(path)}, values_(nlohmann::json::parse(read_json_text(path_, limits))) {}
 
   [[nodiscard]] const nlohmann::json& at(const char* key) const {
     if (!values_.contains(key)) refuse(path_, "has no '{}', which this case needs", key);

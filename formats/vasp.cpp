@@ -110,7 +110,7 @@ bool starts_with_structure(std::string_view text) {
   return false;
 }
 
-/// The same test, which first passes over the long lines of values by their length alone.
+/// The test above, which first passes over the long lines of values by their length alone.
 bool starts_next_step(std::string_view text) {
   constexpr std::size_t longest_scale_line = 80;
   return text.find('\n') <= longest_scale_line && starts_with_structure(text);

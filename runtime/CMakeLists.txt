@@ -1,8 +1,8 @@
 add_library(crosskern_runtime_objects OBJECT
   cache_folder.cpp context.cpp discovery.cpp disk_cache.cpp fft.cpp fork.cpp kernel_text.cpp
   launch.cpp memory.cpp modules.cpp phases.cpp pool.cpp program.cpp program_cache.cpp queue.cpp state.cpp
-  known_transform.cpp plan_verdicts.cpp
   catalog.cpp driver_environment.cpp ../backends/seam/built_in.cpp
+  cache_sweep.cpp includes.cpp known_transform.cpp plan_verdicts.cpp source_lines.cpp
   trace/recorder.cpp trace/session.cpp trace/tracer.cpp
   transfer/bundle.cpp transfer/engine.cpp transfer/pinned_range.cpp transfer/stream_copy.cpp
   transfer/team.cpp ../backends/nvtx/range.cpp)
@@ -11,6 +11,10 @@ target_link_libraries(crosskern_runtime_objects
 target_include_directories(crosskern_runtime_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 crosskern_untimed(crosskern_runtime_objects
   catalog.cpp driver_environment.cpp ../backends/seam/built_in.cpp)
+
+crosskern_embed_file(${PROJECT_SOURCE_DIR}/cu_kernels/prelude.cuh cuda_prelude)
+crosskern_embed_file(${PROJECT_SOURCE_DIR}/cl_kernels/prelude.h opencl_prelude)
+crosskern_add_embedded(crosskern_runtime_objects prelude.cpp.in)
 
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
 add_feature_info(NVTX NVTX_INCLUDE_DIR "phase ranges in NVIDIA's profilers (CUDA toolkit)")

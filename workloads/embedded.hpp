@@ -1,5 +1,5 @@
 #pragma once
-// What the build embeds: see crosskern_embed_kernels in CMakeLists.txt.
+// What the build embeds: see crosskern_embed_kernels in cmake/kernels.cmake.
 
 #include <map>
 #include <string_view>

@@ -7,23 +7,33 @@
 #include <sstream>
 
 #include "crosskern/error.hpp"
+#include "runtime/includes.hpp"
+#include "runtime/prelude.hpp"
 
 namespace crosskern::kernels {
 namespace {
 
-std::string with_headers(const std::string& path) {
-  constexpr std::string_view include = "#include \"";
-  std::string text = fmt::format("#line 1 \"{}\"\n", path);
-  std::istringstream lines{std::string{texts().at(path)}};
-  std::size_t next = 2;
-  for (std::string line; std::getline(lines, line); ++next) {
-    if (line.starts_with(include)) {
-      text += with_headers(line.substr(include.size(), line.rfind('"') - include.size()));
-      line = fmt::format("#line {} \"{}\"", next, path);
-    }
-    text += line + '\n';
+namespace fs = std::filesystem;
+
+/// The text that both APIs share, or else the one that is native to `dialect`.
+std::string file_of(std::string_view name, Dialect dialect) {
+  const auto shared = fmt::format("/kernels/{}.h", name);
+  for (const auto& [path, text] : texts()) {
+    if (path.ends_with(shared)) return std::string{path};
   }
-  return text;
+  return fmt::format("{0}_kernels/{1}.{0}", dialect == Dialect::cuda ? "cu" : "cl", name);
+}
+
+std::string whole_text(std::string_view name, Dialect dialect) {
+  const detail::IncludeSearch embedded{
+      .folders = {""},
+      .identify =
+          [](const fs::path& file) {
+            return texts().contains(file.native()) ? std::optional{file} : std::nullopt;
+          },
+      .read = [](const fs::path& file) { return std::string{texts().at(file.native())}; }};
+  return std::string{detail::prelude(dialect)} +
+         detail::expand_includes(file_of(name, dialect), embedded).text;
 }
 
 }  // namespace
@@ -48,11 +58,8 @@ Source source(const Variant& variant, Dialect dialect, std::size_t group_size) {
 Source specialised(std::string_view name, Dialect dialect,
                    std::map<std::string, std::string> defines) {
   Source result{.name = std::string{name}, .defines = std::move(defines)};
-  if (dialect == Dialect::cuda) {
-    result.cuda = with_headers(fmt::format("cu_kernels/{}.cu", name));
-  } else if (dialect == Dialect::opencl) {
-    result.opencl = with_headers(fmt::format("cl_kernels/{}.cl", name));
-  }
+  if (dialect == Dialect::cuda) result.cuda = whole_text(name, dialect);
+  if (dialect == Dialect::opencl) result.opencl = whole_text(name, dialect);
   return result;
 }
 

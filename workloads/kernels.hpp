@@ -17,10 +17,12 @@ bool has_prebuilt(Dialect dialect);
 /// The work-group size of every kernel on `device`: a power of two.
 std::size_t group_size(const DeviceInfo& device);
 
-/// The variant's text in `dialect`, with its headers in place.
+/// The variant's text in `dialect`: the prelude, then the kernels with their headers in place.
 Source source(const Variant& variant, Dialect dialect, std::size_t group_size);
 
-/// A prebuilt kernel has had no `tuning` defines, so it must give the same results without them.
+/// Loads a variant, or `host` on the CPU backend. Throws Error for one that the build does not
+/// list. A prebuilt kernel has had no `tuning` defines, so it must give the same results without
+/// them.
 Program load(Context& context, std::string_view name, std::string_view define,
              std::vector<HostKernel> host, std::map<std::string, std::string> tuning = {});
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <optional>
 
+#include "runtime/cache_sweep.hpp"
 #include "runtime/fft.hpp"
 #include "runtime/state.hpp"
-#include "workloads/cache_sweep.hpp"
 
 namespace crosskern::bench {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "bench/kernel/spec_table.hpp"
 #include "formats/input_file.hpp"
+#include "formats/text_file.hpp"
 
 namespace crosskern::user {
 namespace {
@@ -219,8 +220,6 @@ void override_variable(Spec& spec, const std::string& assignment) {
 }
 
 toml::table parse(std::string_view text, const std::filesystem::path& path) try {
-  if (text.find('\0') != std::string_view::npos)
-    formats::refuse(path, "holds a zero byte; save it as UTF-8");
   if (std::ranges::count(text, '.') > most_dots) {
     formats::refuse(path, "has over {} dots; give long lists of numbers by --set", most_dots);
   }
@@ -233,10 +232,7 @@ toml::table parse(std::string_view text, const std::filesystem::path& path) try 
 }  // namespace
 
 Spec read_spec(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
-  if (formats::input_size(path) > most_bytes)
-    formats::refuse(path, "is over the 256 KiB that a spec may have");
-  const formats::InputFile file{path};
-  return parse_spec(std::string{file.bytes()}, path, overrides);
+  return parse_spec(formats::read_text(path, most_bytes), path, overrides);
 }
 
 Spec parse_spec(const std::string& text, const std::filesystem::path& path,

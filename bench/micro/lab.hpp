@@ -12,7 +12,7 @@
 #include "bench/micro/kernels.hpp"
 #include "bench/native/driver.hpp"
 #include "crosskern/context.hpp"
-#include "workloads/cache_sweep.hpp"
+#include "runtime/cache_sweep.hpp"
 
 namespace crosskern::micro {
 

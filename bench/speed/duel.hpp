@@ -10,7 +10,7 @@
 
 #include "bench/native/baselines.hpp"
 #include "crosskern/context.hpp"
-#include "workloads/cache_sweep.hpp"
+#include "runtime/cache_sweep.hpp"
 
 namespace crosskern::speed {
 

@@ -20,11 +20,11 @@ std::span<float> as_floats(std::span<std::byte> pinned) {
 
 }  // namespace
 
-/// Fields that travel in one copy, with the gaps between them.
+/// One copy that covers several fields, and the gaps between them.
 template <class T>
-class Bundle::Convoy {
+class Bundle::JointCopy {
  public:
-  Convoy(std::size_t stride, Stretch stretch) : stride_{stride}, stretch_{stretch} {}
+  JointCopy(std::size_t stride, Stretch stretch) : stride_{stride}, stretch_{stretch} {}
 
   /// In rising order of `index`.
   void add(std::size_t index, std::span<T> field) { members_.push_back({index, field}); }
@@ -95,17 +95,17 @@ void Bundle::upload(std::span<const std::span<const float>> fields, Stretch stre
   const auto joins = [&](std::span<const float> field) {
     return stride_ > 0 && is_pageable(context_, field);
   };
-  Convoy<const float> convoy{stride_, stretch};
+  JointCopy<const float> joint{stride_, stretch};
   for (std::size_t at = 0; at < fields.size(); ++at) {
     if (fields[at].empty() || !joins(fields[at])) continue;
     view(at);
-    convoy.add(at, fields[at]);
+    joint.add(at, fields[at]);
   }
   // First, since its gaps may cover the other fields.
-  if (!convoy.empty()) {
+  if (!joint.empty()) {
     Access::state(context_)->transfers.gather(
-        Access::state(context_.queue()), shared_.native(), convoy.offset(), convoy.bytes(),
-        convoy.mover([](std::size_t first, std::span<float> values, std::span<const float> field) {
+        Access::state(context_.queue()), shared_.native(), joint.offset(), joint.bytes(),
+        joint.mover([](std::size_t first, std::span<float> values, std::span<const float> field) {
           std::copy_n(&field[first], values.size(), values.data());
         }));
   }
@@ -119,22 +119,22 @@ void Bundle::upload(std::span<const std::span<const float>> fields, Stretch stre
 void Bundle::download(std::span<const std::span<float>> fields, Stretch stretch,
                       const Merge& merge) {
   const TransferEngine::Burst burst{Access::state(context_)->transfers};
-  const auto bring = [&](const Convoy<float>& convoy, seam::Handle device) {
+  const auto bring = [&](const JointCopy<float>& joint, seam::Handle device) {
     Access::state(context_)->transfers.scatter(
-        Access::state(context_.queue()), device, convoy.offset(), convoy.bytes(),
-        convoy.mover([&](std::size_t first, std::span<const float> values, std::span<float> field) {
+        Access::state(context_.queue()), device, joint.offset(), joint.bytes(),
+        joint.mover([&](std::size_t first, std::span<const float> values, std::span<float> field) {
           if (merge) return merge(first, values, field);
           std::copy_n(values.data(), values.size(), &field[first]);
         }));
   };
-  Convoy<float> together{stride_, stretch};
+  JointCopy<float> together{stride_, stretch};
   for (std::size_t at = 0; at < fields.size(); ++at) {
     if (fields[at].empty()) continue;
     const auto device = view(at);
     if (stride_ > 0 && (merge || is_pageable(context_, fields[at]))) {
       together.add(at, fields[at]);
     } else if (merge) {
-      Convoy<float> alone{0, stretch};
+      JointCopy<float> alone{0, stretch};
       alone.add(0, fields[at]);
       bring(alone, device.native());
     } else {

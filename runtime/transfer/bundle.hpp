@@ -38,7 +38,7 @@ class Bundle {
 
  private:
   template <class T>
-  class Convoy;
+  class JointCopy;
 
   Context context_;
   std::size_t field_size_;

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "formulas/dialect.h"
+#include "workloads/dialect.h"
 
 namespace {
 

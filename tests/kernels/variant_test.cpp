@@ -3,8 +3,12 @@
 
 #include <algorithm>
 #include <ostream>
+#include <set>
+#include <sstream>
 
+#include "runtime/cache_sweep.hpp"
 #include "runtime/kernel_text.hpp"
+#include "runtime/prelude.hpp"
 #include "workloads/hartree/fused/plan.hpp"
 #include "workloads/kernels.hpp"
 
@@ -48,6 +52,34 @@ TEST_P(Variants, HoldTheirHeadersSoThatTheCacheKeyCoversThem) {
 
 INSTANTIATE_TEST_SUITE_P(, Variants, testing::ValuesIn(variants()),
                          testing::PrintToStringParamName());
+
+TEST(Prelude, DefinesOnlyTheDocumentedWords) {
+  const std::set<std::string> documented{"KERNEL",    "FUNCTION",   "GLOBAL",   "IN_LOCAL",
+                                         "LOCAL",     "RESTRICT",   "BARRIER",  "ATOMIC_ADD",
+                                         "LOCAL_ID",  "LOCAL_SIZE", "GROUP_ID", "GROUP_COUNT",
+                                         "GLOBAL_ID", "GLOBAL_SIZE"};
+  for (const auto dialect : {Dialect::cuda, Dialect::opencl}) {
+    std::set<std::string> macros;
+    std::istringstream words{std::string{detail::prelude(dialect)}};
+    for (std::string word; words >> word;) {
+      if (word == "#define" && words >> word && !word.starts_with("CROSSKERN_")) {
+        macros.insert(word.substr(0, word.find('(')));
+      }
+    }
+    EXPECT_EQ(macros, documented);
+  }
+  EXPECT_EQ(detail::prelude(Dialect::host), "");
+}
+
+TEST(CacheSweepKernel, CompilesUnderNvrtc) {
+#ifdef CROSSKERN_HAS_NVRTC
+  const auto text = detail::kernel_text(CacheSweep::source(), Dialect::cuda);
+  EXPECT_EQ(cuda::compile({"sweep", text, {}, Math::matched, true}, 90).signatures.count("sweep"),
+            1U);
+#else
+  GTEST_SKIP() << "this build has no CUDA toolkit";
+#endif
+}
 
 TEST(FusedKernels, CompileUnderNvrtcInEachForm) {
 #ifdef CROSSKERN_HAS_NVRTC

@@ -1,5 +1,5 @@
 // When the automatic transport may hand CUDA's memory to MPI.
-#include "mpi/cuda_support.hpp"
+#include "api/mpi/cuda_support.hpp"
 #include "tests/mpi/ranks.hpp"
 #include "tests/support/devices.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/workloads/turbulence_harness.hpp"
-#include "workloads/turbulence/conveyor.hpp"
+#include "workloads/turbulence/slab_pipeline.hpp"
 
 namespace crosskern::test {
 namespace {

@@ -2,13 +2,13 @@
 // The passes over the caller's mesh that come before and after a periodic solve.
 
 #include "backends/seam/fft.hpp"
-#include "cpu_kernels/hartree_box.hpp"
+#include "workloads/hartree/cpu/hartree_box.hpp"
 #include "workloads/hartree/path.hpp"
 #include "workloads/hartree/profile.hpp"
 
 namespace crosskern::hartree {
 
-/// Its arrays need no alignment. A `wide` one has a larger mesh.
+/// The arrays need no alignment. A `wide` array has a larger mesh than the caller's.
 template <class Real>
 class Box {
  public:

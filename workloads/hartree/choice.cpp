@@ -32,7 +32,8 @@ std::unique_ptr<Path<Real>> make(Context& context, const Problem& problem,
                         : library_path<Real>(context, problem, shape, candidate.label);
 }
 
-/// Their order depends on the device and the shape alone, since a stored winner is an index.
+/// The candidates' order depends on the device and the shape alone, since a stored winner is an
+/// index.
 std::vector<Candidate> candidates_for(const Context& context, const seam::FftShape& shape,
                                       bool fused_only) {
   const auto& device = context.device();
@@ -76,7 +77,7 @@ std::size_t by_rule(const Context& context, const std::vector<Candidate>& candid
   return wins ? static_cast<std::size_t>(fused - candidates.begin()) : 0;
 }
 
-/// It covers the candidates, so a release that has others measures again.
+/// The key covers the candidates, so a release that has others measures again.
 std::string key_of(const Context& context, const Problem& problem, const seam::FftShape& shape,
                    const std::vector<Candidate>& candidates) {
   const auto& device = context.device();

@@ -10,7 +10,8 @@
 namespace crosskern::hartree {
 namespace {
 
-/// Of the faces of a box that begins at the plane `first`. `points` is the mesh's count.
+/// The surroundings at the faces of a box that begins at the plane `first`. `points` is the mesh's
+/// count.
 Surroundings surroundings_at(const PlaneSums& planes, std::size_t first, std::size_t points) {
   const double level = level_at_cut(planes, first);
   const double density = level * total(planes) / static_cast<double>(points);

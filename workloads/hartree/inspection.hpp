@@ -14,8 +14,8 @@ enum class Surroundings {
   vacuum,
 };
 
-/// Those of the fullest side, once what wraps round the faces is joined. `density` is dense, in
-/// electrons/Bohr^3.
+/// The surroundings on the fullest side, once what wraps round the faces is joined. `density` is
+/// dense, in electrons/Bohr^3.
 Surroundings surroundings_of(const Mesh& mesh, std::span<const double> density);
 
 /// The energy in Ry of the waves near the mesh's Nyquist limit, where they come from sharp peaks.

@@ -33,12 +33,12 @@ struct Lattice {
   /// Throws InputError for a cell that is singular or not finite.
   Lattice(const Matrix3& cell, const Mesh& mesh);
 
-  /// Between the two faces that `axis` joins.
+  /// The distance between the two faces that `axis` joins.
   [[nodiscard]] long double height(std::size_t axis) const;
 
   long double volume;
   Basis vectors{};
-  Vector lengths{};  ///< Of those
+  Vector lengths{};  ///< The lengths of `vectors`
   Basis reciprocal;
   long double radius2;  ///< A quarter of the squared length of the shortest alias vector, Bohr^-2
 };

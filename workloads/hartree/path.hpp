@@ -8,7 +8,7 @@
 
 namespace crosskern::hartree {
 
-/// Of the third axis.
+/// A range of planes across the third axis.
 struct Planes {
   std::size_t begin = 0;
   std::size_t end = 0;
@@ -24,7 +24,7 @@ class Path {
   Path& operator=(const Path&) = delete;
   virtual ~Path() = default;
 
-  /// "fused", or the library's.
+  /// "fused", or the library's name.
   [[nodiscard]] virtual std::string name() const = 0;
 
   /// Whether the two transforms take the planes in parts that begin at even planes, and a padded

@@ -81,22 +81,22 @@ template <class Real>
 HartreeResult PeriodicSolver<Real>::solve(Array<const Real> density, Array<Real> potential) {
   // With timing on, the phases follow one another, so parts would gain nothing.
   if (density.on_device() || potential.on_device() || !path_->takes_parts() ||
-      context_.options().timing != Timing::off || Relay<Real>::part_for(shape_) == 0) {
+      context_.options().timing != Timing::off || PlanePipeline<Real>::part_for(shape_) == 0) {
     return solve_whole(density, potential);
   }
-  auto* const parts = relay();
+  auto* const parts = pipeline();
   if (parts == nullptr) return solve_whole(density, potential);
   return detail::with_host_arrays(
       parts->queue(), [&] { return solve_in_parts(*parts, density.host(), potential.host()); });
 }
 
-/// Null if there is no room for it beside a padded array, which can do without.
+/// Null if there is no room for the pipeline beside a padded array, which can do without.
 template <class Real>
-Relay<Real>* PeriodicSolver<Real>::relay() {
-  if (relay_) return &*relay_;
+PlanePipeline<Real>* PeriodicSolver<Real>::pipeline() {
+  if (pipeline_) return &*pipeline_;
   if (shape_.in_place()) spare();
   try {
-    return &relay_.emplace(context_, shape_);
+    return &pipeline_.emplace(context_, shape_);
   } catch (const OutOfMemory&) {
     if (!shape_.in_place()) throw;
     return nullptr;
@@ -123,15 +123,15 @@ HartreeResult PeriodicSolver<Real>::solve_whole(Array<const Real> density, Array
 }
 
 template <class Real>
-HartreeResult PeriodicSolver<Real>::solve_in_parts(Relay<Real>& relay,
+HartreeResult PeriodicSolver<Real>::solve_in_parts(PlanePipeline<Real>& pipeline,
                                                    std::span<const Real> density,
                                                    std::span<Real> potential) {
   const auto spectrum = shape_.in_place() ? spare() : spectrum_.view();
-  relay.send(density, *path_, spectrum);
+  pipeline.send(density, *path_, spectrum);
   path_->reduce(spectrum);
   auto result = require_finite(path_->result());
-  relay.fetch(*path_, spectrum, potential);
-  relay.queue().finish();
+  pipeline.fetch(*path_, spectrum, potential);
+  pipeline.queue().finish();
   return result;
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "workloads/hartree/relay.hpp"
+#include "workloads/hartree/plane_pipeline.hpp"
 
 namespace crosskern::hartree {
 
@@ -20,7 +20,7 @@ void require_room(const Context& context, const Problem& problem);
 template <class Real>
 class PeriodicSolver {
  public:
-  /// Of the options, it takes `fft` and `tune`.
+  /// Only `fft` and `tune` are read from the options.
   PeriodicSolver(Context& context, const Problem& problem, const HartreeOptions& options);
 
   HartreeResult solve(Array<const Real> density, Array<Real> potential);
@@ -31,7 +31,7 @@ class PeriodicSolver {
            problem.physics.is_default() == problem_.physics.is_default();
   }
 
-  /// For a problem that it takes.
+  /// Changes to another problem, which must need no other plan or kernels.
   void set_cell(const Problem& problem);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
@@ -40,12 +40,12 @@ class PeriodicSolver {
 
  private:
   HartreeResult solve_whole(Array<const Real> density, Array<Real> potential);
-  HartreeResult solve_in_parts(Relay<Real>& relay, std::span<const Real> density,
+  HartreeResult solve_in_parts(PlanePipeline<Real>& pipeline, std::span<const Real> density,
                                std::span<Real> potential);
   BufferView<const Real> bring(Array<const Real> density, BufferView<Real> target);
   void deliver(BufferView<Real> from, Array<Real> potential);
   BufferView<Real> spare();
-  Relay<Real>* relay();
+  PlanePipeline<Real>* pipeline();
 
   template <class T>
   BufferView<T> usable(const Array<T>& array);
@@ -56,8 +56,8 @@ class PeriodicSolver {
   std::unique_ptr<Path<Real>> path_;
   std::string fft_;
   Buffer<Real> spectrum_;  // For dense arrays
-  Buffer<Real> spare_;     // Stands in for a potential that the device cannot work on
-  std::optional<Relay<Real>> relay_;
+  Buffer<Real> spare_;     // Replaces a potential that the device cannot work on
+  std::optional<PlanePipeline<Real>> pipeline_;
 };
 
 extern template class PeriodicSolver<float>;

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "cpu_kernels/hartree_box.hpp"
 #include "crosskern/error.hpp"
+#include "workloads/hartree/cpu/hartree_box.hpp"
 #include "workloads/hartree/lattice.hpp"
 
 namespace crosskern::hartree {

@@ -20,7 +20,7 @@ class Reduction {
   Reduction(Context& context, const Matrix3& cell, const Mesh& mesh,
             Scheme scheme = Scheme::streaming, const Physics& physics = {});
 
-  /// Of the physics, only the radius may differ from the constructor's.
+  /// The physics may differ from the constructor's only in its radius.
   void set_cell(const Matrix3& cell, const Physics& physics);
 
   /// Queues the two kernels. `spectrum` is the unnormalised forward transform of a density, with

@@ -1,8 +1,8 @@
 #pragma once
 // What the kernels need to know about a cell and a mesh.
 
-#include "cpu_kernels/hartree.hpp"
 #include "crosskern/error.hpp"
+#include "workloads/hartree/cpu/hartree.hpp"
 #include "workloads/hartree/lattice.hpp"
 
 namespace crosskern::hartree {
@@ -21,7 +21,7 @@ struct Physics {
   long double radius = 0;   ///< Isolated: where the interaction ends, in Bohr
   std::size_t normal = 2;   ///< Slab: the axis that crosses it
 
-  /// If not, kernels must be built with ANY_PHYSICS.
+  /// Physics that is not the default needs kernels that are built with ANY_PHYSICS.
   [[nodiscard]] bool is_default() const {
     return boundary == Boundary::periodic && cutoff && !is_sheared;
   }

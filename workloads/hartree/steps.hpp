@@ -14,7 +14,8 @@ struct Steps {
   /// Throws Unsupported for a shear whose frequencies pass 2^24.
   Steps(const Lattice& lattice, const Mesh& mesh);
 
-  /// Whether they are as alike as SIESTA's. If not, its sphere drops waves that the mesh resolves.
+  /// Whether the steps are as alike as SIESTA's. If not, its sphere drops waves that the mesh
+  /// resolves.
   [[nodiscard]] bool are_even() const;
 
   /// The largest frequency along a cell vector, of the waves that these steps resolve.

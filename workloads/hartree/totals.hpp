@@ -21,16 +21,16 @@ class Totals {
  public:
   Totals(Context& context, const Physics& physics, std::size_t groups);
 
-  /// It also holds hartree_apply.
+  /// The program of hartree_finish, which also holds hartree_apply.
   [[nodiscard]] const Program& program() const { return program_; }
 
-  /// Where the groups write, as formulas/hartree.h lays it out.
+  /// Where the groups write, as workloads/hartree/formulas/hartree.h lays it out.
   [[nodiscard]] BufferView<Real> results() { return results_.view(); }
 
-  /// Queues the kernel that adds up their parts.
+  /// Queues the kernel that adds up the groups' parts.
   void finish();
 
-  /// Waits for it.
+  /// Waits for that kernel, and reads the sums.
   HartreeResult read(const Lattice& lattice);
 
  private:

@@ -33,15 +33,15 @@ class Untimed {
 };
 
 template <class Real>
-class Track {
+class PathTimer {
  public:
-  struct Lap {
+  struct TimedSolve {
     Clock::duration time;
     double energy;
-    std::vector<Real> potential{};  ///< Its last rows, since the energy passes through no inverse
+    std::vector<Real> potential{};  ///< The last rows, since the energy does not test the inverse
   };
 
-  Track(Context& context, const seam::FftShape& shape)
+  PathTimer(Context& context, const seam::FftShape& shape)
       : queue_{context.queue()},
         shape_{shape},
         planes_{0, shape.mesh[2]},
@@ -53,20 +53,20 @@ class Track {
     std::ranges::generate(noise_, [&] { return uniform(random); });
   }
 
-  /// The best of several laps, since whatever else runs on the machine only adds time.
-  Lap race(Path<Real>& path) {
-    Lap best = lap(path);  // Drivers put work off until the first launch.
+  /// The best of several solves, since whatever else runs on the machine only adds time.
+  TimedSolve best_solve(Path<Real>& path) {
+    TimedSolve best = solve_once(path);  // Drivers put work off until the first launch.
     best.time = Clock::duration::max();
     const auto enough = Clock::now() + std::chrono::milliseconds{50};
-    for (int laps = 0; laps < 3 || Clock::now() < enough; ++laps) {
-      best.time = std::min(best.time, lap(path).time);
+    for (int solves = 0; solves < 3 || Clock::now() < enough; ++solves) {
+      best.time = std::min(best.time, solve_once(path).time);
     }
     best.potential = last_rows();
     return best;
   }
 
  private:
-  Lap lap(Path<Real>& path) {
+  TimedSolve solve_once(Path<Real>& path) {
     for (std::size_t at = 0; at < real_.size(); at += noise_.size()) {
       queue_.upload(std::span{noise_}.first(std::min(noise_.size(), real_.size() - at)), real_, at);
     }
@@ -111,27 +111,27 @@ bool agree(const std::vector<Real>& values, const std::vector<Real>& others) {
 }
 
 template <class Real>
-std::size_t run_race(Context& context, const seam::FftShape& shape, std::size_t count,
-                     const MakePath<Real>& make) {
-  Track<Real> track{context, shape};
-  std::optional<typename Track<Real>::Lap> best;
+std::size_t time_paths(Context& context, const seam::FftShape& shape, std::size_t count,
+                       const MakePath<Real>& make) {
+  PathTimer<Real> timer{context, shape};
+  std::optional<typename PathTimer<Real>::TimedSolve> best;
   std::size_t winner = 0;
   std::vector<std::exception_ptr> refusals;
   for (std::size_t at = 0; at < count; ++at) {
     try {
       const auto path = make(at);
-      const auto lap = track.race(*path);
-      if (best && !(std::abs(lap.energy - best->energy) <= tolerance * std::abs(best->energy))) {
+      const auto solve = timer.best_solve(*path);
+      if (best && !(std::abs(solve.energy - best->energy) <= tolerance * std::abs(best->energy))) {
         throw DeviceError{
             fmt::format("tuning on {}: {} gives an energy of {} Ry, and another path {}",
-                        context.device().id, path->name(), lap.energy, best->energy)};
+                        context.device().id, path->name(), solve.energy, best->energy)};
       }
-      if (best && !agree(lap.potential, best->potential)) {
+      if (best && !agree(solve.potential, best->potential)) {
         throw DeviceError{fmt::format("tuning on {}: {} and another path give different potentials",
                                       context.device().id, path->name())};
       }
-      if (best && best->time <= lap.time) continue;
-      best = lap;
+      if (best && best->time <= solve.time) continue;
+      best = solve;
       winner = at;
     } catch (const Unsupported&) {
       refusals.push_back(std::current_exception());
@@ -151,7 +151,7 @@ std::size_t fastest(Context& context, const seam::FftShape& shape, std::size_t c
   std::size_t winner = 0;
   context.measure(Phase::compile, [&] {
     const Untimed untimed{context};
-    winner = run_race(context, shape, count, make);
+    winner = time_paths(context, shape, count, make);
   });
   return winner;
 }

@@ -1,5 +1,5 @@
 #pragma once
-// A race between the paths that could solve one problem.
+// Times the paths that could solve one problem, to find the quickest.
 
 #include <cstddef>
 #include <functional>

@@ -20,7 +20,7 @@ double total(const std::vector<double>& sums);
 /// A plane's sum, as a fraction of the mean plane's.
 double level_of(const PlaneSums& planes, std::size_t plane);
 
-/// The same for the fuller of the two faces of a box that begins at the plane `first`.
+/// That fraction for the fuller of the two faces of a box that begins at the plane `first`.
 double level_at_cut(const PlaneSums& planes, std::size_t first);
 
 /// The middle of the longest run of planes that are about as empty as the emptiest. That one alone
@@ -30,7 +30,7 @@ std::size_t middle_of_vacuum(const PlaneSums& planes);
 /// The plane at which a slab's cell should begin: the middle of its vacuum, or 0 if it has none.
 std::size_t slab_start(const PlaneSums& planes);
 
-/// The same for a molecule's box, but 0 unless the molecule wraps round the faces.
+/// The plane at which a molecule's box should begin: 0 unless the molecule wraps round the faces.
 std::size_t molecule_start(const PlaneSums& planes);
 
 /// Whether the density breaks off before the plane `first`, as no periodic one does.

@@ -15,10 +15,10 @@ namespace crosskern::detail {
 namespace {
 
 using namespace cpu_kernels;
-using turbulence::Berth;
-using turbulence::Cargo;
-using turbulence::Conveyor;
+using turbulence::DeviceSlice;
+using turbulence::HostField;
 using turbulence::Rows;
+using turbulence::SlabPipeline;
 using turbulence::slots;
 using Use = Chain::Use;
 
@@ -53,7 +53,7 @@ Chain::Chain(Context& context, const TurbulenceGrid& grid, const MixingSettings&
                                       : context.device().memory_bytes / 4 * 3} {
   turbulence::ChainKernels::check(grid);
   const turbulence::ChainTables tables{grid, settings, stages, bounds};
-  sweep_ = tables.sweep;
+  plan_ = tables.plan;
   size_ = grid.nz * grid.nx * grid.ny;
   check(constants);
   kernels_.emplace(context, tables, bounds);
@@ -81,17 +81,17 @@ void Chain::hold(const Fields& constants) {
   if (bytes <= room_ / 2 || context_.device().addresses_host_memory) {
     try {
       for (const auto& field : constants)
-        held_.at(field.slot).device = {context_, field.array.size()};
+        constants_.at(field.slot).device = {context_, field.array.size()};
       room_ -= std::min(room_, bytes);
     } catch (const OutOfMemory&) {
       if (context_.device().addresses_host_memory) throw;
-      held_ = {};
+      constants_ = {};
     }
   }
   auto& queue = context_.queue();
   queue.finish();
   for (const auto& [slot, name, use, array] : constants) {
-    auto& [device, host] = held_.at(slot);
+    auto& [device, host] = constants_.at(slot);
     if (device.size() > 0) {
       array.on_device() ? queue.copy(array.device(), device) : queue.upload(array.host(), device);
     } else if (array.on_device()) {
@@ -119,7 +119,7 @@ void Chain::check(const Fields& fields) {
       if (&other == &output || !is_written(output)) continue;
       if (other.use != Use::read && !is_written(other)) continue;
       const bool may_be_same =
-          sweep_.stages == STAGE_TKEMY && output.use == Use::written && other.use == Use::read;
+          plan_.stages == STAGE_TKEMY && output.use == Use::written && other.use == Use::read;
       const auto shared = overlap(output.array, other.array);
       if (shared == Overlap::none || (shared == Overlap::same && may_be_same)) continue;
       throw InputError{fmt::format("{} overlaps {}", output.name, other.name)};
@@ -127,7 +127,7 @@ void Chain::check(const Fields& fields) {
   }
   for (const auto& [slot, name, use, array] : fields) {
     if (!settings_.scan_inputs || (use != Use::read && use != Use::updated)) continue;
-    turbulence::scan(context_, name, array, sweep_.nz, sweep_.nx);
+    turbulence::scan(context_, name, array, plan_.nz, plan_.nx);
   }
 }
 
@@ -136,8 +136,8 @@ Chain::Job Chain::prepare(const Fields& fields) {
   check(fields);
   Job job;
   for (std::size_t slot = 0; slot < slots; ++slot) {
-    job.direct.at(slot).view = held_.at(slot).device.raw();
-    job.cargo.at(slot) = {.sent = held_.at(slot).host, .halo = halo_of(slot)};
+    job.direct.at(slot).view = constants_.at(slot).device.raw();
+    job.host_fields.at(slot) = {.sent = constants_.at(slot).host, .halo = halo_of(slot)};
   }
   for (const auto& field : fields) {
     const auto& [slot, name, use, array] = field;
@@ -146,23 +146,23 @@ Chain::Job Chain::prepare(const Fields& fields) {
     job.uses_host |= !array.on_device();
     job.direct.at(slot).view = direct_view(context_, array).raw();
     if (job.direct.at(slot).view.bytes > 0) continue;
-    auto& cargo = job.cargo.at(slot);
+    auto& copied = job.host_fields.at(slot);
     // Kept cells make the round trip.
-    if (use != Use::written || !settings_.fill) cargo.sent = array.host();
-    if (use != Use::read) cargo.fetched = {const_cast<float*>(array.host().data()), size_};
+    if (use != Use::written || !settings_.fill) copied.sent = array.host();
+    if (use != Use::read) copied.fetched = {const_cast<float*>(array.host().data()), size_};
   }
-  const bool travels =
-      std::ranges::any_of(job.cargo, [](const Cargo& each) { return each.size() > 0; });
-  if (travels && !conveyor_) conveyor_.emplace(context_, sweep_.ny, slab_rows(fields));
+  const bool needs_copy =
+      std::ranges::any_of(job.host_fields, [](const HostField& each) { return each.size() > 0; });
+  if (needs_copy && !pipeline_) pipeline_.emplace(context_, plan_.ny, slab_rows(fields));
   return job;
 }
 
-/// It leaves room for every field that a later run could bring.
+/// The slabs leave room for every field that a later run could bring.
 std::size_t Chain::slab_rows(const Fields& fields) const {
-  const auto ny = static_cast<std::size_t>(sweep_.ny);
+  const auto ny = static_cast<std::size_t>(plan_.ny);
   std::vector<std::size_t> row_bytes;
-  for (const auto& held : held_) {
-    if (!held.host.empty()) row_bytes.push_back(held.host.size() / ny * sizeof(float));
+  for (const auto& constant : constants_) {
+    if (!constant.host.empty()) row_bytes.push_back(constant.host.size() / ny * sizeof(float));
   }
   const std::size_t field_row = size_ / ny * sizeof(float);
   bool pageable = false;
@@ -172,34 +172,37 @@ std::size_t Chain::slab_rows(const Fields& fields) const {
     pageable |= !array.host().empty() && is_pageable(context_, array.host());
   }
   const std::size_t all_rows = std::reduce(row_bytes.begin(), row_bytes.end());
-  const std::size_t usable = room_ - std::min(room_, Conveyor::depth * row_bytes.size() * rounding);
+  const std::size_t usable =
+      room_ - std::min(room_, SlabPipeline::depth * row_bytes.size() * rounding);
   const std::size_t fitting =
-      std::min(usable / Conveyor::depth / all_rows,
+      std::min(usable / SlabPipeline::depth / all_rows,
                context_.device().max_buffer_bytes / std::ranges::max(row_bytes));
 
   const std::size_t least = bounds_ ? 2 : 1;  // KLBND copies between the outer two rows.
-  if (fitting < std::min(least + Conveyor::spare_rows, ny)) {
-    throw Unsupported{fmt::format(
-        "{} is too wide for {}: its slabs need {} bytes, and device_bytes leaves {}", name_,
-        context_.device().id, (least + Conveyor::spare_rows) * Conveyor::depth * all_rows, usable)};
+  if (fitting < std::min(least + SlabPipeline::spare_rows, ny)) {
+    throw Unsupported{
+        fmt::format("{} is too wide for {}: its slabs need {} bytes, and device_bytes leaves {}",
+                    name_, context_.device().id,
+                    (least + SlabPipeline::spare_rows) * SlabPipeline::depth * all_rows, usable)};
   }
   const std::size_t wanted = settings_.slab_rows > 0
                                  ? std::max(settings_.slab_rows, least)
                                  : turbulence::usual_slab_rows(ny, field_row, pageable);
-  return std::min(wanted, fitting >= ny ? ny : fitting - Conveyor::spare_rows);
+  return std::min(wanted, fitting >= ny ? ny : fitting - SlabPipeline::spare_rows);
 }
 
 void Chain::enqueue(const Job& job) {
-  const Rows rows{static_cast<std::size_t>(sweep_.begin_row),
-                  static_cast<std::size_t>(sweep_.end_row)};
-  if (std::ranges::all_of(job.cargo, [](const Cargo& each) { return each.size() == 0; })) {
+  const Rows rows{static_cast<std::size_t>(plan_.begin_row),
+                  static_cast<std::size_t>(plan_.end_row)};
+  if (std::ranges::all_of(job.host_fields,
+                          [](const HostField& each) { return each.size() == 0; })) {
     return kernels_->launch(rows, job.direct, job.writes);
   }
   try {
-    conveyor_->run(job.cargo, rows, [&](Rows slab, std::span<const Berth> berths) {
+    pipeline_->run(job.host_fields, rows, [&](Rows slab, std::span<const DeviceSlice> slices) {
       auto arrays = job.direct;
       for (std::size_t slot = 0; slot < slots; ++slot) {
-        if (job.cargo.at(slot).size() > 0) arrays.at(slot) = berths[slot];
+        if (job.host_fields.at(slot).size() > 0) arrays.at(slot) = slices[slot];
       }
       kernels_->launch(slab, arrays, job.writes);
     });
@@ -209,7 +212,7 @@ void Chain::enqueue(const Job& job) {
   }
 }
 
-void Chain::finish() { conveyor_ ? conveyor_->finish() : context_.queue().finish(); }
+void Chain::finish() { pipeline_ ? pipeline_->finish() : context_.queue().finish(); }
 
 void Chain::run(const Fields& fields) {
   const auto job = prepare(fields);

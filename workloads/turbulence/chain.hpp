@@ -36,7 +36,7 @@ class Chain {
   Chain& operator=(const Chain&) = delete;
   ~Chain();
 
-  [[nodiscard]] const turbulence::Sweep& sweep() const { return sweep_; }
+  [[nodiscard]] const turbulence::ChainPlan& plan() const { return plan_; }
 
   void run(const Fields& fields);
   void start(const Fields& fields);
@@ -44,14 +44,14 @@ class Chain {
 
  private:
   /// A table or a constant field. It is on the device if all of them fit there.
-  struct Held {
+  struct Constant {
     Buffer<float> device;
     std::vector<float> host;
   };
 
   struct Job {
-    std::array<turbulence::Cargo, turbulence::slots> cargo{};
-    std::array<turbulence::Berth, turbulence::slots> direct{};
+    std::array<turbulence::HostField, turbulence::slots> host_fields{};
+    std::array<turbulence::DeviceSlice, turbulence::slots> direct{};
     int writes = 0;
     bool uses_host = false;
   };
@@ -67,12 +67,12 @@ class Chain {
   MixingSettings settings_;
   bool bounds_;
   std::string name_;
-  turbulence::Sweep sweep_{};
-  std::size_t size_ = 0;  ///< Of a field
+  turbulence::ChainPlan plan_{};
+  std::size_t size_ = 0;  ///< The cells in a field
   std::size_t room_;      ///< The device bytes that are left to take
   std::optional<turbulence::ChainKernels> kernels_;
-  std::array<Held, turbulence::slots> held_;
-  std::optional<turbulence::Conveyor> conveyor_;
+  std::array<Constant, turbulence::slots> constants_;
+  std::optional<turbulence::SlabPipeline> pipeline_;
   std::shared_ptr<std::future<void>> started_;  ///< A forked child must not wait for it
 };
 

@@ -31,59 +31,59 @@ int registers_for(int stages) {
 /// The quickest on an H100 at 45 levels. A longer walk spreads the cost of its start, but what its
 /// neighbours share with it, and the lowest tendency, leave the cache before their second use.
 int rows_for(int stages) {
-  if (stages & STAGE_TKEMY) return (stages & STAGE_STRAIN) ? 5 : MOST_STASH_ROWS;
+  if (stages & STAGE_TKEMY) return (stages & STAGE_STRAIN) ? 5 : MOST_TKE_ROWS;
   return stages == (STAGE_STRAIN | STAGE_FULL) ? 32 : 8;
 }
 
 int cover(int count, int size) { return (count + size - 1) / size; }
 
 /// A tile of some thousand cells is worth a thread's while. It takes inactive columns too.
-LaunchShape plan_for_host(const DeviceInfo& device, Sweep& sweep) {
-  const int columns = 4 * static_cast<int>(kernels::group_size(device)) / sweep.nz;
-  sweep.tile_columns = std::min(columns, sweep.nx);
-  sweep.tile_rows = columns / sweep.tile_columns;
-  sweep.tiles_in_row = cover(sweep.nx, sweep.tile_columns);
+LaunchShape plan_for_host(const DeviceInfo& device, ChainPlan& plan) {
+  const int columns = 4 * static_cast<int>(kernels::group_size(device)) / plan.nz;
+  plan.tile_columns = std::min(columns, plan.nx);
+  plan.tile_rows = columns / plan.tile_columns;
+  plan.tiles_in_row = cover(plan.nx, plan.tile_columns);
   const std::size_t tiles =
-      sweep.tiles_in_row * cover(sweep.end_row - sweep.begin_row, sweep.tile_rows);
+      plan.tiles_in_row * cover(plan.end_row - plan.begin_row, plan.tile_rows);
   return {.groups = {tiles}, .group_size = {1}};
 }
 
-LaunchShape plan_for_device(const DeviceInfo& device, Sweep& sweep) {
+LaunchShape plan_for_device(const DeviceInfo& device, ChainPlan& plan) {
   constexpr int warp = 32;
   const auto most_items = static_cast<int>(kernels::group_size(device));
-  const int inner = sweep.nz - 2;
-  const int abreast = (sweep.stages & STAGE_STRAIN) ? 2 : 1;
-  const int width = sweep.end_x - sweep.begin_x;
+  const int inner = plan.nz - 2;
+  const int walk_width = (plan.stages & STAGE_STRAIN) ? 2 : 1;
+  const int width = plan.end_x - plan.begin_x;
   const int height =
-      std::max(std::min(sweep.end_row, sweep.end_y) - std::max(sweep.begin_row, sweep.begin_y), 0);
+      std::max(std::min(plan.end_row, plan.end_y) - std::max(plan.begin_row, plan.begin_y), 0);
 
   const int lanes =
-      std::clamp(most_items / inner, 1, cover(std::min(width, MOST_TILE_COLUMNS), abreast));
+      std::clamp(most_items / inner, 1, cover(std::min(width, MOST_TILE_COLUMNS), walk_width));
   const int passes = cover(inner, most_items);
   // A driver that compiles for each group size gets one alone.
   const int items =
       device.compiles_at_launch ? most_items : cover(cover(lanes * inner, passes), warp) * warp;
-  sweep.tile_columns = lanes * abreast;
-  sweep.tiles_in_row = cover(width, sweep.tile_columns);
+  plan.tile_columns = lanes * walk_width;
+  plan.tiles_in_row = cover(width, plan.tile_columns);
 
-  int rows = rows_for(sweep.stages);
-  if (sweep.stages & (STAGE_TKEMY | STAGE_MOIST))
-    rows = std::min(rows, std::min(items, MOST_TILE_COLUMNS) / sweep.tile_columns);
-  if (sweep.stages & STAGE_TKEMY)
-    rows = std::min(rows, STASH_SIZE(abreast) / (sweep.tile_columns * (inner | 1)));
+  int rows = rows_for(plan.stages);
+  if (plan.stages & (STAGE_TKEMY | STAGE_MOIST))
+    rows = std::min(rows, std::min(items, MOST_TILE_COLUMNS) / plan.tile_columns);
+  if (plan.stages & STAGE_TKEMY)
+    rows = std::min(rows, LOCAL_TKE_SIZE(walk_width) / (plan.tile_columns * (inner | 1)));
   // A small grid must still fill the device.
   const std::size_t spread =
-      static_cast<std::size_t>(sweep.tiles_in_row) * height / (8 * device.compute_units);
-  sweep.tile_rows = static_cast<int>(std::clamp<std::size_t>(spread, 1, rows));
-  sweep.filling_groups = sweep.fills ? sweep.end_row - sweep.begin_row : 0;
+      static_cast<std::size_t>(plan.tiles_in_row) * height / (8 * device.compute_units);
+  plan.tile_rows = static_cast<int>(std::clamp<std::size_t>(spread, 1, rows));
+  plan.filling_groups = plan.fills ? plan.end_row - plan.begin_row : 0;
   const std::size_t groups =
-      sweep.filling_groups + sweep.tiles_in_row * cover(height, sweep.tile_rows);
+      plan.filling_groups + plan.tiles_in_row * cover(height, plan.tile_rows);
   return {.groups = {groups}, .group_size = {static_cast<std::size_t>(items)}};
 }
 
-Signed64 elements_in_row(const Sweep& sweep, std::size_t slot) {
+Signed64 elements_in_row(const ChainPlan& plan, std::size_t slot) {
   const bool is_table = slot == slot_sites || slot == slot_metrics || slot == slot_lifts;
-  return Signed64{sweep.nx} * (is_table ? 1 : sweep.nz);
+  return Signed64{plan.nx} * (is_table ? 1 : plan.nz);
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ void ChainKernels::check(const TurbulenceGrid& grid) {
 
 ChainKernels::ChainKernels(Context& context, const ChainTables& tables, bool bounds)
     : context_{context},
-      sweep_{tables.sweep},
+      plan_{tables.plan},
       bounds_{bounds},
       levels_{context, tables.levels.size()} {
   context.queue().upload(tables.levels, levels_);
@@ -111,52 +111,51 @@ ChainKernels::ChainKernels(Context& context, const ChainTables& tables, bool bou
 const Kernel& ChainKernels::chain_for(int writes) {
   // From this size on, a kernel takes long enough for one made to measure to be worth a compile.
   const bool is_fixed = context_.device().dialect != Dialect::host &&
-                        Signed64{sweep_.nz} * sweep_.nx * sweep_.ny >= Signed64{1} << 20U;
+                        Signed64{plan_.nz} * plan_.nx * plan_.ny >= Signed64{1} << 20U;
   const int key = is_fixed ? writes : 0;
   if (const auto known = chains_.find(key); known != chains_.end()) return known->second;
 
   std::map<std::string, std::string> tuning{
-      {"CROSSKERN_MOST_REGISTERS", std::to_string(registers_for(sweep_.stages))}};
+      {"CROSSKERN_MOST_REGISTERS", std::to_string(registers_for(plan_.stages))}};
   if (is_fixed) {
-    tuning.insert({{"FIXED_NZ", std::to_string(sweep_.nz)},
-                   {"FIXED_NX", std::to_string(sweep_.nx)},
+    tuning.insert({{"FIXED_NZ", std::to_string(plan_.nz)},
+                   {"FIXED_NX", std::to_string(plan_.nx)},
                    {"FIXED_WRITES", std::to_string(writes)},
-                   {"FIXED_FILLS", std::to_string(sweep_.fills)}});
+                   {"FIXED_FILLS", std::to_string(plan_.fills)}});
   }
   const auto program =
-      kernels::load(context_, "chain", variant_of(sweep_.stages), chain(), std::move(tuning));
+      kernels::load(context_, "chain", variant_of(plan_.stages), chain(), std::move(tuning));
   return chains_.emplace(key, program.kernel("chain")).first->second;
 }
 
-void ChainKernels::launch(Rows rows, const std::array<Berth, slots>& arrays, int writes) {
-  auto sweep = sweep_;
-  sweep.begin_row = static_cast<int>(rows.begin);
-  sweep.end_row = static_cast<int>(rows.end);
-  sweep.writes = writes;
+void ChainKernels::launch(Rows rows, const std::array<DeviceSlice, slots>& arrays, int writes) {
+  auto plan = plan_;
+  plan.begin_row = static_cast<int>(rows.begin);
+  plan.end_row = static_cast<int>(rows.end);
+  plan.writes = writes;
   std::array<BufferView<float>, slots> views;
   for (std::size_t slot = 0; slot < slots; ++slot) {
     views.at(slot) = BufferView<float>{arrays.at(slot).view};
-    sweep.origin[slot] =
-        static_cast<Signed64>(arrays.at(slot).first_row) * elements_in_row(sweep, slot);
+    plan.origin[slot] =
+        static_cast<Signed64>(arrays.at(slot).first_row) * elements_in_row(plan, slot);
   }
 
   const auto& device = context_.device();
   const auto queue = [&](const Kernel& kernel, const LaunchShape& shape) {
     std::apply(
         [&](const auto&... each) {
-          context_.queue().launch(kernel, shape, sweep, levels_, each...);
+          context_.queue().launch(kernel, shape, plan, levels_, each...);
         },
         views);
   };
-  if (sweep.stages != 0) {
+  if (plan.stages != 0) {
     queue(chain_for(writes),
-          (device.dialect == Dialect::host ? plan_for_host : plan_for_device)(device, sweep));
+          (device.dialect == Dialect::host ? plan_for_host : plan_for_device)(device, plan));
   }
   if (!bounds_) return;
   const std::size_t height = rows.end - rows.begin;
-  queue(ends_, LaunchShape::cover(height * sweep.nx, kernels::group_size(device)));
-  queue(sides_,
-        LaunchShape::cover(2 * (height + sweep.nx) * sweep.nz, kernels::group_size(device)));
+  queue(ends_, LaunchShape::cover(height * plan.nx, kernels::group_size(device)));
+  queue(sides_, LaunchShape::cover(2 * (height + plan.nx) * plan.nz, kernels::group_size(device)));
 }
 
 }  // namespace crosskern::turbulence

@@ -6,7 +6,7 @@
 
 #include "crosskern/context.hpp"
 #include "workloads/turbulence/chain_tables.hpp"
-#include "workloads/turbulence/conveyor.hpp"
+#include "workloads/turbulence/slab_pipeline.hpp"
 
 namespace crosskern::turbulence {
 
@@ -20,13 +20,13 @@ class ChainKernels {
   ChainKernels(Context& context, const ChainTables& tables, bool bounds);
 
   /// Queues the work on `rows`. `writes` has a bit for each slot.
-  void launch(Rows rows, const std::array<Berth, slots>& arrays, int writes);
+  void launch(Rows rows, const std::array<DeviceSlice, slots>& arrays, int writes);
 
  private:
   const Kernel& chain_for(int writes);
 
   Context context_;
-  Sweep sweep_;
+  ChainPlan plan_;
   bool bounds_;
   std::map<int, Kernel> chains_;  ///< By the outputs that they are made for
   Kernel ends_;

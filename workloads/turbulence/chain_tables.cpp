@@ -20,10 +20,10 @@ struct Reach {
 };
 
 template <class Visit>
-void for_columns(const Sweep& sweep, Reach reach, Visit visit) {
-  for (int y = sweep.begin_y - reach.south; y < sweep.end_y + reach.north; ++y) {
-    for (int x = sweep.begin_x - reach.west; x < sweep.end_x + reach.east; ++x) {
-      visit(static_cast<std::size_t>(y) * sweep.nx + x);
+void for_columns(const ChainPlan& plan, Reach reach, Visit visit) {
+  for (int y = plan.begin_y - reach.south; y < plan.end_y + reach.north; ++y) {
+    for (int x = plan.begin_x - reach.west; x < plan.end_x + reach.east; ++x) {
+      visit(static_cast<std::size_t>(y) * plan.nx + x);
     }
   }
 }
@@ -122,45 +122,46 @@ float scale_at(const Input<float>& inverse_spacing, const Input<float>& jacobian
   return inverse_spacing.positive(at) / jacobian.positive(at);
 }
 
-std::vector<Metrics> make_metrics(const Inputs& in, const Sweep& sweep) {
+std::vector<Metrics> make_metrics(const Inputs& in, const ChainPlan& plan) {
   check_count(in.rtgu.name, in.rtgu.values.size(), in.columns);
   std::vector<Metrics> table(in.columns);
-  for_columns(sweep, {1, 0, 1, 1}, [&](auto at) { table[at].east = face_at(in.rtgu, at); });
-  for_columns(sweep, {1, 1, 1, 0}, [&](auto at) { table[at].north = face_at(in.rtgv, at); });
-  for_columns(sweep, {1, 0, 1, 0}, [&](auto at) {
+  for_columns(plan, {1, 0, 1, 1}, [&](auto at) { table[at].east = face_at(in.rtgu, at); });
+  for_columns(plan, {1, 1, 1, 0}, [&](auto at) { table[at].north = face_at(in.rtgv, at); });
+  for_columns(plan, {1, 0, 1, 0}, [&](auto at) {
     table[at].edge = {scale_at(in.dxm, in.rtgm, at), in.f13m[at], scale_at(in.dym, in.rtgm, at),
                       in.f23m[at]};
   });
-  for_columns(sweep, {}, [&](auto at) {
+  for_columns(plan, {}, [&](auto at) {
     table[at].centre = {scale_at(in.dxt, in.rtgt, at), in.f13t[at], scale_at(in.dyt, in.rtgt, at),
                         in.f23t[at]};
   });
   return table;
 }
 
-std::vector<Lift> make_lifts(const Inputs& in, const Sweep& sweep) {
+std::vector<Lift> make_lifts(const Inputs& in, const ChainPlan& plan) {
   std::vector<Lift> table(in.columns);
   for (const auto reach : {Reach{1, 1, 0, 0}, Reach{0, 0, 1, 1}}) {
-    for_columns(sweep, reach, [&](auto at) { table[at].centre = face_at(in.rtgt, at); });
+    for_columns(plan, reach, [&](auto at) { table[at].centre = face_at(in.rtgt, at); });
   }
-  for_columns(sweep, {.west = 1}, [&](auto at) {
+  for_columns(plan, {.west = 1}, [&](auto at) {
     table[at].faces.scale_x = scale_at(in.dxu, in.rtgu, at);
     table[at].faces.slope_x = in.f13u[at];
   });
-  for_columns(sweep, {.south = 1}, [&](auto at) {
+  for_columns(plan, {.south = 1}, [&](auto at) {
     table[at].faces.scale_y = scale_at(in.dyv, in.rtgv, at);
     table[at].faces.slope_y = in.f23v[at];
   });
   return table;
 }
 
-Sweep make_sweep(const TurbulenceGrid& grid, const MixingSettings& settings, int stages,
-                 bool bounds) {
+ChainPlan make_plan(const TurbulenceGrid& grid, const MixingSettings& settings, int stages,
+                    bool bounds) {
   const auto range = stages == 0 ? ColumnRange{1, grid.nx, 1, grid.ny} : active_range(grid);
   if ((stages & STAGE_STRAIN) && (range.first_x < 2 || range.last_x >= grid.nx ||
                                   range.first_y < 2 || range.last_y >= grid.ny)) {
     throw InputError{fmt::format(
-        "the active columns {}..{} x {}..{} (ia, iz, ja, jz) leave STRAIN no ring within {} x {}",
+        "STRAIN needs one inactive column on every side, but the active columns {}..{} x {}..{} "
+        "(ia, iz, ja, jz) reach the edge of {} x {}",
         range.first_x, range.last_x, range.first_y, range.last_y, grid.nx, grid.ny)};
   }
   const auto edges = settings.boundaries.value_or(DomainEdges{});
@@ -168,38 +169,38 @@ Sweep make_sweep(const TurbulenceGrid& grid, const MixingSettings& settings, int
                  ((edges.south || edges.north) && grid.ny < 2))) {
     throw InputError{describe(grid) + " has no column to copy to its boundaries (ibcon)"};
   }
-  Sweep sweep{};
-  sweep.nz = static_cast<int>(grid.nz);
-  sweep.nx = static_cast<int>(grid.nx);
-  sweep.ny = static_cast<int>(grid.ny);
-  sweep.begin_x = static_cast<int>(range.first_x) - 1;
-  sweep.end_x = static_cast<int>(range.last_x);
-  sweep.begin_y = static_cast<int>(range.first_y) - 1;
-  sweep.end_y = static_cast<int>(range.last_y);
-  sweep.stages = stages;
-  sweep.fills = settings.fill.has_value();
-  sweep.fill = settings.fill.value_or(0);
-  sweep.begin_row = sweep.fills || bounds ? 0 : sweep.begin_y;
-  sweep.end_row = sweep.fills || bounds ? sweep.ny : sweep.end_y;
-  sweep.moisture = settings.moisture_level;
-  sweep.seeks_ice = settings.moisture_level == 3 && settings.ice;
-  sweep.grounded = settings.grounded;
-  sweep.west = edges.west;
-  sweep.east = edges.east;
-  sweep.south = edges.south;
-  sweep.north = edges.north;
-  return sweep;
+  ChainPlan plan{};
+  plan.nz = static_cast<int>(grid.nz);
+  plan.nx = static_cast<int>(grid.nx);
+  plan.ny = static_cast<int>(grid.ny);
+  plan.begin_x = static_cast<int>(range.first_x) - 1;
+  plan.end_x = static_cast<int>(range.last_x);
+  plan.begin_y = static_cast<int>(range.first_y) - 1;
+  plan.end_y = static_cast<int>(range.last_y);
+  plan.stages = stages;
+  plan.fills = settings.fill.has_value();
+  plan.fill = settings.fill.value_or(0);
+  plan.begin_row = plan.fills || bounds ? 0 : plan.begin_y;
+  plan.end_row = plan.fills || bounds ? plan.ny : plan.end_y;
+  plan.moisture = settings.moisture_level;
+  plan.seeks_ice = settings.moisture_level == 3 && settings.ice;
+  plan.grounded = settings.grounded;
+  plan.west = edges.west;
+  plan.east = edges.east;
+  plan.south = edges.south;
+  plan.north = edges.north;
+  return plan;
 }
 
 }  // namespace
 
 ChainTables::ChainTables(const TurbulenceGrid& grid, const MixingSettings& settings, int stages,
                          bool bounds)
-    : sweep{make_sweep(grid, settings, stages, bounds)} {
+    : plan{make_plan(grid, settings, stages, bounds)} {
   const Inputs in{grid};
   levels = make_levels(in, stages);
-  if (stages & STAGE_STRAIN) metrics = make_metrics(in, sweep);
-  if (stages & STAGE_FULL) lifts = make_lifts(in, sweep);
+  if (stages & STAGE_STRAIN) metrics = make_metrics(in, plan);
+  if (stages & STAGE_FULL) lifts = make_lifts(in, plan);
   if (!bounds && (stages & ~(STAGE_STRAIN | STAGE_FULL)) == 0) return;
 
   if (stages != 0) check_count(in.rtgt.name, grid.jacobian.size(), in.columns);
@@ -208,14 +209,14 @@ ChainTables::ChainTables(const TurbulenceGrid& grid, const MixingSettings& setti
     sites[at].first_level = first_level(grid, at);
   }
   if (stages == 0) return;
-  for_columns(sweep, {}, [&](auto at) {
+  for_columns(plan, {}, [&](auto at) {
     sites[at] = {0, 0, in.rtgt.positive(at), first_level(grid, at)};
   });
 
   if ((stages & (STAGE_HORIZONTAL | STAGE_MIXING)) == 0) return;
   const Tables mixing{grid, settings, std::nullopt};
-  sweep.ratio = mixing.cells.ratio;
-  for_columns(sweep, {}, [&](auto at) {
+  plan.ratio = mixing.cells.ratio;
+  for_columns(plan, {}, [&](auto at) {
     sites[at].floor = mixing.columns[at].floor;
     sites[at].length2 = mixing.columns[at].length2;
   });

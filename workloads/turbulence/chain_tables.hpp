@@ -3,19 +3,19 @@
 
 #include <vector>
 
-#include "cpu_kernels/chain.hpp"
 #include "crosskern/turbulence.hpp"
+#include "workloads/turbulence/cpu/chain.hpp"
 
 namespace crosskern::turbulence {
 
-using cpu_kernels::Sweep;
+using cpu_kernels::ChainPlan;
 
 struct ChainTables {
   /// `stages` may be 0, for KLBND alone. Throws InputError, naming the setting or the array. The
   /// grid has passed check_sizes().
   ChainTables(const TurbulenceGrid& grid, const MixingSettings& settings, int stages, bool bounds);
 
-  Sweep sweep{};  ///< With neither its tiles nor what changes from run to run
+  ChainPlan plan{};  ///< Without the tiles and what changes from run to run
   std::vector<float> levels;
 
   /// Empty where no stage reads them.

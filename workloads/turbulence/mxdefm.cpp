@@ -55,11 +55,11 @@ class [[gnu::visibility("hidden")]] Mxdefm::Implementation {
         outputs_{tables_.routine == Routine::horizontal ? 1U : 4U},
         kernel_{load_kernel(context, tables_.routine)},
         columns_{context, tables_.columns.size()},
-        briefs_{context, tables_.briefs.size()},
+        compact_columns_{context, tables_.compact_columns.size()},
         levels_{context, tables_.levels.size()},
-        stand_ins_{context, inputs_, tables_.size} {
+        device_copies_{context, inputs_, tables_.size} {
     context.queue().upload(tables_.columns, columns_);
-    context.queue().upload(tables_.briefs, briefs_);
+    context.queue().upload(tables_.compact_columns, compact_columns_);
     context.queue().upload(tables_.levels, levels_);
   }
 
@@ -77,8 +77,8 @@ class [[gnu::visibility("hidden")]] Mxdefm::Implementation {
     std::array<BufferView<float>, 4> out;
     for (std::size_t at = 0; at < inputs_; ++at) in.at(at) = place(inputs.at(at), at);
     for (std::size_t at = 0; at < outputs_; ++at) out.at(at) = place(outputs.at(at), at);
-    const auto sent = travellers(inputs);
-    const auto fetched = travellers(outputs);
+    const auto sent = fields_to_copy(inputs);
+    const auto fetched = fields_to_copy(outputs);
     const auto stays = [](auto field) { return field.empty(); };
     if (std::all_of(sent.begin(), sent.end(), stays) &&
         std::all_of(fetched.begin(), fetched.end(), stays)) {
@@ -87,12 +87,12 @@ class [[gnu::visibility("hidden")]] Mxdefm::Implementation {
 
     const detail::Bundle::Stretch rows{tables_.first_cell, tables_.cell_count};
     detail::with_host_arrays(context_.queue(), [&] {
-      context_.measure(Phase::copy, [&] { stand_ins_.upload(sent, rows); });
+      context_.measure(Phase::copy, [&] { device_copies_.upload(sent, rows); });
       launch(in, out);
       context_.measure(Phase::read, [&] {
-        if (tables_.cells.fills != 0) return stand_ins_.download(fetched, {0, tables_.size});
-        stand_ins_.download(fetched, rows,
-                            [this](auto... arguments) { this->merge_active(arguments...); });
+        if (tables_.cells.fills != 0) return device_copies_.download(fetched, {0, tables_.size});
+        device_copies_.download(fetched, rows,
+                                [this](auto... arguments) { this->merge_active(arguments...); });
       });
       context_.queue().finish();
     });
@@ -115,7 +115,8 @@ class [[gnu::visibility("hidden")]] Mxdefm::Implementation {
     const auto shape = LaunchShape::cover((cells.end - cells.begin + 3) / 4,
                                           kernels::group_size(context_.device()));
     if (tables_.routine == Routine::horizontal) {
-      context_.queue().launch(kernel_, shape, cells, columns_, briefs_, in[0], in[1], out[0]);
+      context_.queue().launch(kernel_, shape, cells, columns_, compact_columns_, in[0], in[1],
+                              out[0]);
     } else {
       context_.queue().launch(kernel_, shape, cells, columns_, levels_, in[0], in[1], in[2], in[3],
                               out[0], out[1], out[2], out[3]);
@@ -123,25 +124,25 @@ class [[gnu::visibility("hidden")]] Mxdefm::Implementation {
   }
 
   template <class T>
-  [[nodiscard]] bool travels(const Array<T>& field) const {
+  [[nodiscard]] bool needs_copy(const Array<T>& field) const {
     return !field.on_device() && !context_.device().addresses_host_memory;
   }
 
   /// The host arrays among the fields in use, with empty ones for the rest.
   template <class T>
-  [[nodiscard]] std::array<std::span<T>, 4> travellers(const std::array<Array<T>, 4>& fields)
+  [[nodiscard]] std::array<std::span<T>, 4> fields_to_copy(const std::array<Array<T>, 4>& fields)
       const {
     std::array<std::span<T>, 4> arrays;
     for (std::size_t at = 0; at < (std::is_const_v<T> ? inputs_ : outputs_); ++at) {
-      if (travels(fields.at(at))) arrays.at(at) = fields.at(at).host();
+      if (needs_copy(fields.at(at))) arrays.at(at) = fields.at(at).host();
     }
     return arrays;
   }
 
-  /// Where the kernel finds a field. The input and the output of one index share a stand-in.
+  /// Where the kernel finds a field. The input and the output of one index share a device buffer.
   template <class T>
   BufferView<T> place(const Array<T>& field, std::size_t index) {
-    return travels(field) ? stand_ins_.view(index) : detail::direct_view(context_, field);
+    return needs_copy(field) ? device_copies_.view(index) : detail::direct_view(context_, field);
   }
 
   /// Copies the active ones among `values`, which are the cells from `first` on.
@@ -188,9 +189,9 @@ class [[gnu::visibility("hidden")]] Mxdefm::Implementation {
   std::size_t outputs_;
   Kernel kernel_;
   Buffer<turbulence::Column> columns_;
-  Buffer<turbulence::Brief> briefs_;
+  Buffer<turbulence::CompactColumn> compact_columns_;
   Buffer<turbulence::Level> levels_;
-  detail::Bundle stand_ins_;
+  detail::Bundle device_copies_;
 };
 
 Mxdefm::Mxdefm(Context& context, const TurbulenceGrid& grid, const MixingSettings& settings)

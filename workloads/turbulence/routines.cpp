@@ -55,31 +55,31 @@ int step_stages(const MixingSettings& settings) {
 bool reads_exner(int stages, int moisture) { return (stages & STAGE_MOIST) != 0 && moisture >= 2; }
 
 template <class Fields>
-void add_wind(Chain::Fields& list, const Sweep& sweep, const Fields& fields) {
+void add_wind(Chain::Fields& list, const ChainPlan& plan, const Fields& fields) {
   add(list,
       {{slot_u, "u", Use::read, fields.u},
        {slot_v, "v", Use::read, fields.v},
-       {slot_w, "w", read_if((sweep.stages & STAGE_FULL) != 0), fields.w},
+       {slot_w, "w", read_if((plan.stages & STAGE_FULL) != 0), fields.w},
        output(slot_horizontal_deformation, "horizontal_deformation", fields.horizontal_deformation),
        output(slot_vertical_deformation, "vertical_deformation", fields.vertical_deformation)});
 }
 
 template <class Fields>
-void add_air(Chain::Fields& list, const Sweep& sweep, const Fields& fields) {
-  const bool is_moist = (sweep.stages & STAGE_MOIST) != 0;
+void add_air(Chain::Fields& list, const ChainPlan& plan, const Fields& fields) {
+  const bool is_moist = (plan.stages & STAGE_MOIST) != 0;
   add(list, {{slot_theta, "potential_temperature", Use::read, fields.potential_temperature},
-             {slot_vapour, "vapour", read_if(sweep.moisture > 0), fields.vapour},
+             {slot_vapour, "vapour", read_if(plan.moisture > 0), fields.vapour},
              {slot_total_water, "total_water", read_if(is_moist), fields.total_water},
-             {slot_cloud_water, "cloud_water", read_if(is_moist && sweep.moisture == 3),
+             {slot_cloud_water, "cloud_water", read_if(is_moist && plan.moisture == 3),
               fields.cloud_water},
-             {slot_exner, "exner_perturbation", read_if(reads_exner(sweep.stages, sweep.moisture)),
+             {slot_exner, "exner_perturbation", read_if(reads_exner(plan.stages, plan.moisture)),
               fields.exner_perturbation},
              output(slot_buoyancy, "buoyancy", fields.buoyancy)});
 }
 
 template <class Fields>
-void add_closure(Chain::Fields& list, const Sweep& sweep, const Fields& fields) {
-  const bool has_tke = (sweep.stages & STAGE_TKEMY) != 0;
+void add_closure(Chain::Fields& list, const ChainPlan& plan, const Fields& fields) {
+  const bool has_tke = (plan.stages & STAGE_TKEMY) != 0;
   add(list, {{slot_tke, "tke", read_if(has_tke), fields.tke},
              output(slot_vertical_momentum, "vertical_momentum", fields.vertical_momentum),
              output(slot_vertical_scalar, "vertical_scalar", fields.vertical_scalar),
@@ -89,15 +89,15 @@ void add_closure(Chain::Fields& list, const Sweep& sweep, const Fields& fields) 
                     has_tke ? Use::updated : Use::refused)});
 }
 
-Chain::Fields step_fields(const Sweep& sweep, const StepFields& fields) {
+Chain::Fields step_fields(const ChainPlan& plan, const StepFields& fields) {
   Chain::Fields list;
-  add_wind(list, sweep, fields);
-  add_air(list, sweep, fields);
-  add_closure(list, sweep, fields);
+  add_wind(list, plan, fields);
+  add_air(list, plan, fields);
+  add_closure(list, plan, fields);
   list.push_back(
       output(slot_horizontal_momentum, "horizontal_momentum", fields.horizontal_momentum));
   list.push_back(output(slot_richardson, "richardson", fields.richardson,
-                        (sweep.stages & STAGE_MIXING) ? Use::written : Use::refused));
+                        (plan.stages & STAGE_MIXING) ? Use::written : Use::refused));
   return list;
 }
 
@@ -125,7 +125,7 @@ Strain::Strain(Context& context, const TurbulenceGrid& grid, const MixingSetting
 
 void Strain::run(const StrainFields& fields) {
   Chain::Fields list;
-  add_wind(list, chain().sweep(), fields);
+  add_wind(list, chain().plan(), fields);
   chain().run(list);
 }
 
@@ -134,10 +134,10 @@ Bruvais::Bruvais(Context& context, const TurbulenceGrid& grid, const MixingSetti
           std::make_unique<Chain>(context, grid, settings, bruvais_stages(settings), false)} {}
 
 void Bruvais::run(const BuoyancyFields& fields) {
-  const auto& sweep = chain().sweep();
+  const auto& plan = chain().plan();
   Chain::Fields list;
-  add_air(list, sweep, fields);
-  list.push_back({slot_base_exner, "base_exner", read_if(reads_exner(sweep.stages, sweep.moisture)),
+  add_air(list, plan, fields);
+  list.push_back({slot_base_exner, "base_exner", read_if(reads_exner(plan.stages, plan.moisture)),
                   fields.base_exner});
   chain().run(list);
 }
@@ -150,7 +150,7 @@ void Tkemy::run(const TkeFields& fields) {
       {slot_vertical_deformation, "vertical_deformation", Use::read, fields.vertical_deformation},
       {slot_buoyancy, "buoyancy", Use::read, fields.buoyancy},
       {slot_density, "density", Use::read, fields.density}};
-  add_closure(list, chain().sweep(), fields);
+  add_closure(list, chain().plan(), fields);
   chain().run(list);
 }
 
@@ -168,11 +168,11 @@ TurbulenceStep::TurbulenceStep(Context& context, const TurbulenceGrid& grid,
     : ChainOwner{make_step(context, grid, settings, base)} {}
 
 void TurbulenceStep::run(const StepFields& fields) {
-  chain().run(step_fields(chain().sweep(), fields));
+  chain().run(step_fields(chain().plan(), fields));
 }
 
 void TurbulenceStep::start(const StepFields& fields) {
-  chain().start(step_fields(chain().sweep(), fields));
+  chain().start(step_fields(chain().plan(), fields));
 }
 
 void TurbulenceStep::wait() { chain().wait(); }

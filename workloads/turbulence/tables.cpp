@@ -110,9 +110,9 @@ Tables::Tables(const TurbulenceGrid& grid, const MixingSettings& settings,
   }
 
   if (routine == Routine::horizontal) {
-    briefs.reserve(columns.size());
+    compact_columns.reserve(columns.size());
     for (const auto& column : columns) {
-      briefs.push_back({column.floor, column.first_level == 1 ? column.length2 : -1});
+      compact_columns.push_back({column.floor, column.first_level == 1 ? column.length2 : -1});
     }
   }
 

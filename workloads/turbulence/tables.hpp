@@ -4,14 +4,14 @@
 #include <optional>
 #include <vector>
 
-#include "cpu_kernels/mxdefm.hpp"
 #include "crosskern/turbulence.hpp"
+#include "workloads/turbulence/cpu/mxdefm.hpp"
 
 namespace crosskern::turbulence {
 
-using cpu_kernels::Brief;
 using cpu_kernels::Cells;
 using cpu_kernels::Column;
+using cpu_kernels::CompactColumn;
 using cpu_kernels::Level;
 
 enum class Routine { horizontal, anisotropic, isotropic };
@@ -25,16 +25,16 @@ struct Tables {
          std::optional<TracerAdvection> tracer);
 
   Routine routine;
-  std::size_t size;  ///< Of a field
+  std::size_t size;  ///< The cells in a field
 
-  /// The cells of the active rows of columns, which alone need to travel.
+  /// The cells of the active rows of columns, which alone need to be copied.
   std::size_t first_cell = 0;
   std::size_t cell_count = 0;
 
   Cells cells{};
   std::vector<Column> columns;
-  std::vector<Brief> briefs;  ///< For the horizontal routine alone
-  std::vector<Level> levels;  ///< For the others
+  std::vector<CompactColumn> compact_columns;  ///< For the horizontal routine alone
+  std::vector<Level> levels;                   ///< For the others
 };
 
 }  // namespace crosskern::turbulence

@@ -212,7 +212,7 @@ void Part<Real>::transpose(BufferView<const Real> from, BufferView<Real> to,
                           shape);
 }
 
-/// Stands in for an array that the device cannot work on.
+/// A device buffer that replaces an array which the device cannot work on.
 template <class Real>
 BufferView<Real> Part<Real>::spare() {
   return start_of(planes_.in_place() && !is_embedded_ ? first_ : second_, size_);

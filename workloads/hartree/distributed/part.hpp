@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
-#include "cpu_kernels/hartree_parts.hpp"
 #include "runtime/fft.hpp"
 #include "workloads/hartree/box.hpp"
+#include "workloads/hartree/cpu/hartree_parts.hpp"
 #include "workloads/hartree/distributed/exchange.hpp"
 #include "workloads/hartree/totals.hpp"
 
@@ -28,8 +28,8 @@ struct Side {
   detail::Blocks blocks;
 };
 
-/// It holds some planes of the mesh, and an even share of the spectrum's lines. Either may be none.
-/// Each step but the first waits for the device.
+/// A part holds some planes of the mesh, and an even share of the spectrum's lines. Either may be
+/// none. Each step but the first waits for the device.
 template <class Real>
 class Part {
  public:
@@ -66,8 +66,8 @@ class Part {
   Context context_;
   bool staged_;
   bool is_embedded_;        // The planes are copied into ones with a layout or a mesh of their own
-  std::size_t size_;        // Of the caller's arrays
-  std::size_t all_planes_;  // Of the caller's mesh: those that pad it never travel
+  std::size_t size_;        // The values in each of the caller's arrays
+  std::size_t all_planes_;  // The caller's planes; those that pad the mesh are never sent
   BufferView<const Real> density_;
   Mesh corner_{};
   seam::FftShape planes_;
@@ -76,7 +76,7 @@ class Part {
   typename Kernels::OwnLines lines_{};
 
   // The data moves to and fro between these two. The first holds the planes' spectrum, and the
-  // lines as they travel; the second the planes' blocks as they travel, and the lines' rows.
+  // lines for the exchange; the second the planes' blocks for the exchange, and the lines' rows.
   Buffer<Real> first_;
   Buffer<Real> second_;
   PinnedBuffer<Real> staged_planes_;

@@ -58,7 +58,7 @@ class Table {
   std::vector<double> values_;
 };
 
-/// The first nine columns.
+/// A row with the matrix in its first nine columns.
 Table::Row row_of(const Matrix3& matrix) {
   Table::Row row{};
   for (std::size_t at = 0; at < 9; ++at) row.at(at) = matrix.at(at / 3).at(at % 3);
@@ -262,7 +262,7 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
   hartree::Geometry<Real> geometry_;
   Table table_;
   std::vector<Planes> slabs_;
-  std::optional<hartree::Profile> profile_;  // Of the whole mesh, where the options need it
+  std::optional<hartree::Profile> profile_;  // The whole mesh's sums, if the options need them
   std::unique_ptr<hartree::Part<Real>> part_;
 };
 

@@ -13,14 +13,14 @@ using Frame = typename Formulas<Real>::Frame;
 template <class Real>
 Frame<Real> describe_lines(const Lattice& lattice, const Spectrum<Real>& spectrum);
 
-/// As in shared_kernels/fused_layout.h.
+/// As in workloads/hartree/kernels/fused_layout.h.
 struct Reach {
   int first = 0;
   int count = 0;
 };
 
-/// One for each k1, and the same for each `align` of them. They cover every line with a kept slot,
-/// and the line of G = 0.
+/// Returns a Reach for each k1, the same for each `align` of them. They cover every line with a
+/// kept slot, and the line of G = 0.
 std::vector<Reach> reach_of(const Lattice& lattice, const Problem& problem, std::size_t align);
 
 }  // namespace crosskern::hartree

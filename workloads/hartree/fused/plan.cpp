@@ -53,7 +53,7 @@ std::optional<Radices> radices_of(std::size_t length, std::size_t most) {
   return std::nullopt;
 }
 
-/// TILE_LINE of shared_kernels/fft.h.
+/// TILE_LINE of workloads/hartree/kernels/fft.h.
 std::size_t tile_line(std::size_t length, const Radices& radices) {
   return radices.front() * ((length / radices.front()) | 1U);
 }
@@ -105,7 +105,7 @@ std::size_t registers_for(Pass pass, std::size_t radix, bool is_double) {
 
 using Numbers = std::map<std::string, std::size_t>;
 
-/// What shared_kernels/fft.h needs to know of an axis.
+/// What workloads/hartree/kernels/fft.h needs to know of an axis.
 Numbers numbers_of(const AxisPlan& axis, std::size_t length) {
   Numbers numbers{{"LENGTH", length}, {"STAGES", axis.radices.size()}, {"LINES", axis.lines}};
   for (std::size_t stage = 0; stage < most_stages; ++stage) {

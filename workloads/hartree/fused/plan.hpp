@@ -39,8 +39,8 @@ enum class Pass { rows = 1, columns = 2, planes = 12, lines = 3 };
 struct FusedPlan {
   seam::FftShape shape;
   std::array<AxisPlan, 3> axes;  ///< The first two are empty where a library transforms the planes
-  std::string planes{};          ///< That library, or "auto"
-  std::size_t align = 1;         ///< Slots; see shared_kernels/fused_layout.h
+  std::string planes{};          ///< The library for the planes, or "auto"
+  std::size_t align = 1;         ///< Slots; see workloads/hartree/kernels/fused_layout.h
   bool chained = false;          ///< The first two axes take one pass, and have one group size
   bool takes_ptx = false;
 
@@ -48,16 +48,16 @@ struct FusedPlan {
     return (shape.spectrum_row() + align - 1) / align * align;
   }
 
-  /// In a line of text, which differs between any two plans for one shape.
+  /// The plan as a line of text, which differs between any two plans for one shape.
   [[nodiscard]] std::string describe() const;
 
   /// Whether every access to the array covers whole sectors of 32 bytes.
   [[nodiscard]] bool is_coalesced() const;
 
-  /// shared_kernels/fused.h, specialised.
+  /// workloads/hartree/kernels/fused.h, specialised.
   [[nodiscard]] Source source(Pass pass, Dialect dialect, bool any_physics = false) const;
 
-  /// The factors that `twist()` in shared_kernels/fft.h takes, as pairs of real numbers.
+  /// The factors that `twist()` in workloads/hartree/kernels/fft.h takes, as pairs of real numbers.
   [[nodiscard]] std::vector<double> roots(std::size_t axis) const;
 };
 

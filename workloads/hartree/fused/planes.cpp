@@ -88,7 +88,7 @@ class InTwoPasses final : public PlaneTransform<Real> {
   Buffer<Real> row_roots_, column_roots_;
 };
 
-/// See shared_kernels/fused_planes.h.
+/// See workloads/hartree/kernels/fused_planes.h.
 template <class Real>
 class InOnePass final : public PlaneTransform<Real> {
  public:
@@ -107,21 +107,21 @@ class InOnePass final : public PlaneTransform<Real> {
 
   void forward(BufferView<const Real> density, BufferView<Real> spectrum, BufferView<Reach> reach,
                Planes planes) override {
-    sweep(kernels_.forward, density, spectrum, reach, planes, ahead_);
+    launch(kernels_.forward, density, spectrum, reach, planes, ahead_);
   }
   void inverse(BufferView<Real> spectrum, BufferView<Real> potential, BufferView<Reach> reach,
                Planes planes) override {
     // In single precision enough groups run at once to hide the memory's latency.
-    sweep(kernels_.inverse, potential, spectrum, reach, planes, sizeof(Real) == 8 ? ahead_ : 0);
+    launch(kernels_.inverse, potential, spectrum, reach, planes, sizeof(Real) == 8 ? ahead_ : 0);
   }
 
  private:
-  struct Sweep {
+  struct Schedule {
     std::uint32_t begin, planes, lag, ahead, mark;
   };
 
-  // For each compute unit. On an H100, followers wait at half this lag, and at twice this their
-  // planes have left the cache.
+  // Bytes for each compute unit. On an H100, followers wait at half this lag, and at twice this
+  // their planes have left the cache.
   static constexpr double lag_bytes = 80e3;
   static constexpr double ahead_bytes = 19e3;
 
@@ -138,18 +138,18 @@ class InOnePass final : public PlaneTransform<Real> {
     return buffer;
   }
 
-  void sweep(const Kernel& kernel, BufferView<const Real> real, BufferView<Real> spectrum,
-             BufferView<Reach> reach, Planes planes, std::uint32_t ahead) {
+  void launch(const Kernel& kernel, BufferView<const Real> real, BufferView<Real> spectrum,
+              BufferView<Reach> reach, Planes planes, std::uint32_t ahead) {
     const auto count = static_cast<std::uint32_t>(planes.end - planes.begin);
-    const Sweep sweep{static_cast<std::uint32_t>(planes.begin), count, std::min(lag_, count), ahead,
-                      ++mark_};
-    context_.queue().launch(kernel, {{tiles_ * (count + sweep.lag)}, {group_size_}}, real, spectrum,
-                            row_roots_, column_roots_, reach, tickets_, marks_, sweep);
+    const Schedule schedule{static_cast<std::uint32_t>(planes.begin), count, std::min(lag_, count),
+                            ahead, ++mark_};
+    context_.queue().launch(kernel, {{tiles_ * (count + schedule.lag)}, {group_size_}}, real,
+                            spectrum, row_roots_, column_roots_, reach, tickets_, marks_, schedule);
   }
 
   Context context_;
   std::size_t group_size_;
-  std::size_t tiles_;  // Of both axes, in a plane
+  std::size_t tiles_;  // The tiles of both axes in one plane
   std::uint32_t lag_, ahead_;
   std::uint32_t mark_ = 0;
   KernelPair kernels_;

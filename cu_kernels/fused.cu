@@ -1,3 +1,0 @@
-#include "cu_kernels/groups.cuh"
-// The kernels themselves are the same on both APIs.
-#include "shared_kernels/fused.h"

@@ -1,0 +1,136 @@
+// What the workloads add to the portable dialect, and what lets a formula compile as C++ too. On a
+// device it follows that API's prelude. Users' kernels never see it.
+#ifndef CROSSKERN_WORKLOADS_DIALECT_H
+#define CROSSKERN_WORKLOADS_DIALECT_H
+
+// ROUNDED_PRODUCT         A float product that no compiler fuses into the sum that follows it.
+// FIXED_GROUP_KERNEL      A kernel that is always launched in groups of GROUP_SIZE.
+// REGISTER_CAPPED_KERNEL  A kernel whose items get at most so many registers.
+// PREFETCH                Asks for an address to be brought into the L2 cache.
+// KEEP_IN_REGISTER        Stops the compiler from working a pointer out again at each use.
+#if defined(__OPENCL_C_VERSION__) || defined(__OPENCL_VERSION__)
+
+#ifdef __clang__
+// Drivers print warnings. These two are about conditions and loops that a variant makes constant.
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
+#ifdef DOUBLE_PRECISION
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+typedef ulong Unsigned64;
+typedef long Signed64;
+#define FORMULA static inline __attribute__((always_inline))
+#define HIGH_PRODUCT(a, b) mul_hi(a, b)
+#define ROUNDED_PRODUCT(a, b) fma(a, b, 0.0f)
+#define ROOT(x) sqrt(x)
+#define POWER(x, y) pow(x, y)
+#define UNROLLED _Pragma("unroll")
+#define ROUGH_INVERSE(x) native_recip(x)
+#define ROUGH_INVERSE_ROOT(x) native_rsqrt(x)
+#define ATOMIC_MIN(address, value) atomic_min(address, value)
+#define ATOMIC_INC(address) atomic_inc(address)
+#define FIXED_GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+
+// The backend takes the count from the program's define of CROSSKERN_MOST_REGISTERS.
+#define REGISTER_CAPPED_KERNEL(registers) KERNEL
+
+// NVIDIA's compiler takes PTX, which gives it the same two hints as CUDA's.
+#ifdef cl_nv_pragma_unroll
+#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
+#define KEEP_IN_REGISTER(pointer) asm("" : "+l"(pointer))
+#else
+#define PREFETCH(address) prefetch((global const float*)(address), 1)
+#define KEEP_IN_REGISTER(pointer)
+#endif
+
+#elif defined(__CUDACC__)
+
+typedef unsigned long long Unsigned64;
+typedef long long Signed64;
+#define FORMULA static __device__ __forceinline__
+#define HIGH_PRODUCT(a, b) __umul64hi(a, b)
+#define ROUNDED_PRODUCT(a, b) __fmul_rn(a, b)
+#define ROOT(x) sqrtf(x)
+#define POWER(x, y) powf(x, y)
+#define UNROLLED _Pragma("unroll")
+#define ROUGH_INVERSE(x) rough_inverse(x)
+#define ROUGH_INVERSE_ROOT(x) rough_inverse_root(x)
+#define ATOMIC_MIN(address, value) atomicMin(address, value)
+#define ATOMIC_INC(address) atomicAdd(address, 1U)
+#define FIXED_GROUP_KERNEL KERNEL __launch_bounds__(GROUP_SIZE)
+
+// The bound is the number of threads that fill a multiprocessor's four register files.
+#define REGISTER_CAPPED_KERNEL(registers) KERNEL __launch_bounds__(512 / (registers)*128, 1)
+
+#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
+#define KEEP_IN_REGISTER(pointer) \
+  asm("" : "+l"(pointer));        \
+  __builtin_assume(__isGlobal(pointer))
+
+FORMULA float rough_inverse(float x) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+FORMULA float rough_inverse_root(float x) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+#else  // C++, built with -ffp-contract=off
+
+using Unsigned64 = unsigned long long;
+using Signed64 = long long;
+#define FORMULA [[gnu::always_inline]] static inline
+#define HIGH_PRODUCT(a, b) static_cast<Unsigned64>(static_cast<__uint128_t>(a) * (b) >> 64U)
+#define ROUNDED_PRODUCT(a, b) ((a) * (b))
+#define ROOT(x) __builtin_sqrtf(x)
+#define POWER(x, y) __builtin_powf(x, y)
+#define GLOBAL
+#define UNROLLED _Pragma("GCC unroll 4")
+
+#endif
+
+#ifdef KERNEL
+// The workloads launch along one axis, and index with signed types.
+#define GROUP ((Signed64)GROUP_ID(0))
+#define ITEM ((int)LOCAL_ID(0))
+#define ITEMS ((int)LOCAL_SIZE(0))
+#endif
+
+#define EACH(at, count) UNROLLED for (int at = 0; at < (count); ++at)
+
+#ifdef DOUBLE_PRECISION
+typedef double Real;
+#endif
+#ifdef SINGLE_PRECISION
+typedef float Real;
+#endif
+
+// 1 / x and the root of x, for x from 1e-30 to 1e37; the root also takes 0. A GPU's exact division
+// and root are these same steps, behind a test for other values that costs more than they do.
+#ifdef ROUGH_INVERSE
+FORMULA float normal_inverse(float x) {
+  const float guess = ROUGH_INVERSE(x);
+  return fma(guess, fma(-x, guess, 1.0f), guess);
+}
+
+FORMULA float normal_root(float x) {
+  const float inverse = ROUGH_INVERSE_ROOT(fmax(x, 1e-36f));
+  const float guess = x * inverse;
+  return fma(fma(-guess, guess, x), 0.5f * inverse, guess);
+}
+#else
+FORMULA float normal_inverse(float x) { return 1.0f / x; }
+FORMULA float normal_root(float x) { return ROOT(x); }
+#endif
+
+// Division with no divide instruction, which GPUs lack. `reciprocal` is (2^64 - 1) / divisor, and
+// the result is exact while (value + 1) * divisor < 2^64.
+FORMULA Unsigned64 divide(Unsigned64 value, Unsigned64 reciprocal) {
+  return HIGH_PRODUCT(value + 1, reciprocal);
+}
+
+#endif

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "crosskern/kernel_arguments.hpp"
+#include "workloads/dialect.h"
+
+namespace crosskern::cpu_kernels {
+
+template <class Real>
+struct HartreeBox {
+#include "workloads/hartree/formulas/hartree_box.h"
+};
+
+template <class Real>
+std::vector<HostKernel> hartree_box();
+
+}  // namespace crosskern::cpu_kernels

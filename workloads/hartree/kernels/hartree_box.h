@@ -1,0 +1,83 @@
+// The passes over real arrays that slabs, isolated systems and the dipole correction add to a
+// solve. A group takes a tile, and its items take neighbouring values.
+#include "workloads/dialect.h"
+#include "workloads/hartree/formulas/hartree_box.h"
+
+typedef struct {
+  int j1, j2;
+} Point;
+
+FORMULA int values_in(const Extents* box, Tile tile) { return (tile.end - tile.begin) * box->row; }
+
+FORMULA Point point_in(const Extents* box, Tile tile, int at) {
+  const int rows = (int)divide((Unsigned64)at, box->row_reciprocal);
+  const Point point = {at - rows * box->row, tile.begin + rows};
+  return point;
+}
+
+FIXED_GROUP_KERNEL hartree_box_survey(GLOBAL const Real* density, GLOBAL Real* sums,
+                                      const Extents box) {
+  LOCAL Real tree[SURVEY_COUNT][GROUP_SIZE];
+  const Tile tile = tile_of(&box, GROUP);
+  GLOBAL const Real* const values = density + row_start(&box, tile.begin, tile.j3);
+  Real net = 0, gross = 0, rim = 0;
+  for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) {
+    const Point p = point_in(&box, tile, at);
+    const Real value = p.j1 < box.n1 ? values[at] : 0;
+    const bool on_face = (p.j1 == 0) | (p.j1 == box.n1 - 1) | (p.j2 == 0) | (p.j2 == box.n2 - 1);
+    net += value;
+    gross += fabs(value);
+    rim += on_face ? fabs(value) : 0;
+  }
+  tree[NET][ITEM] = net;
+  tree[GROSS][ITEM] = gross;
+  tree[RIM][ITEM] = rim;
+  for (int active = GROUP_SIZE / 2; active > 0; active /= 2) {
+    BARRIER();
+    if (ITEM < active) {
+      EACH(sum, SURVEY_COUNT) tree[sum][ITEM] += tree[sum][ITEM + active];
+    }
+  }
+  if (ITEM == 0) {
+    EACH(sum, SURVEY_COUNT) sums[GROUP * SURVEY_COUNT + sum] = tree[sum][0];
+  }
+}
+
+// A group takes a plane, and sums the magnitudes at each j1 and then those at each j2.
+FIXED_GROUP_KERNEL hartree_box_project(GLOBAL const Real* density, GLOBAL Real* sums,
+                                       const Extents box) {
+  GLOBAL const Real* const plane = density + row_start(&box, 0, (int)GROUP);
+  for (int at = ITEM; at < box.n1 + box.n2; at += GROUP_SIZE) {
+    const bool is_column = at < box.n1;
+    GLOBAL const Real* const line = plane + (is_column ? at : (Signed64)(at - box.n1) * box.row);
+    const Signed64 stride = is_column ? box.row : 1;
+    Real sum = 0;
+    for (int j = 0; j < (is_column ? box.n2 : box.n1); ++j) sum += fabs(line[j * stride]);
+    sums[(Signed64)GROUP * (box.n1 + box.n2) + at] = sum;
+  }
+}
+
+// Fills all of `to`: with `from`, rolled, where the two meshes overlap, and with zeros elsewhere.
+FIXED_GROUP_KERNEL hartree_box_resize(GLOBAL const Real* from, GLOBAL Real* to,
+                                      const Extents source, const Extents box, const Roll roll) {
+  const Tile tile = tile_of(&box, GROUP);
+  const int n1 = lesser(source.n1, box.n1);
+  const int n2 = lesser(source.n2, box.n2);
+  const int n3 = lesser(source.n3, box.n3);
+  const int j3 = rolled(tile.j3, roll.by3, n3);
+  GLOBAL Real* const values = to + row_start(&box, tile.begin, tile.j3);
+  for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) {
+    const Point p = point_in(&box, tile, at);
+    const bool inside = (p.j1 < n1) & (p.j2 < n2) & (tile.j3 < n3);
+    const Signed64 row = row_start(&source, rolled(p.j2, roll.by2, n2), j3);
+    values[at] = inside ? from[row + rolled(p.j1, roll.by1, n1)] : 0;
+  }
+}
+
+FIXED_GROUP_KERNEL hartree_box_ramp(GLOBAL Real* potential, const Extents box, const int first,
+                                    const Real step) {
+  const Tile tile = tile_of(&box, GROUP);
+  GLOBAL Real* const values = potential + row_start(&box, tile.begin, tile.j3);
+  const Real rise = step * centred(tile.j3, first, box.n3);
+  for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) values[at] += rise;
+}

@@ -1,0 +1,280 @@
+// Any chain of STRAIN, BRUVAIS, MXDEFM and TKEMY, column by column. A column's results stay on the
+// stack until all its inputs are read, so TKEMY may work in place.
+#include "workloads/turbulence/cpu/chain.hpp"
+
+#include <algorithm>
+
+#include "workloads/cpu_vectors.hpp"
+
+namespace crosskern::cpu_kernels {
+namespace {
+
+// NOLINTBEGIN(readability-static-definition-in-anonymous-namespace): FORMULA forces inlining
+
+struct Results {
+  // The padding keeps the arrays from sharing cache sets.
+  using Levels = float[MOST_LEVELS + 80];
+  Levels horizontal_deformation, vertical_deformation, buoyancy, richardson;
+  Levels horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke;
+  Levels speed, time, rate, ratio, settled_momentum, settled_scalar, momentum, scalar;
+  Levels production, dissipation, tendency;
+};
+
+/// The column that is being computed.
+struct Place {
+  const ChainPlan& plan;
+  const float* levels;
+  const Arrays& arrays;
+  Signed64 column;
+  Signed64 cell;
+  Site site;
+  int top;  // The end of the active levels
+
+  [[nodiscard]] const float* table(LevelQuantity quantity) const {
+    return levels + quantity * plan.nz;
+  }
+};
+
+template <bool is_full>
+FORMULA void strain(const Place& at, Results& out) {
+  const int nz = at.plan.nz;
+  const int nx = at.plan.nx;
+  const Metrics* const metrics = at.arrays.metrics + at.column;
+  const Lift* const lifts = at.arrays.lifts + at.column;
+  const float* const u = at.arrays.u + at.cell;
+  const float* const v = at.arrays.v + at.cell;
+  const float* const w = at.arrays.w + at.cell;
+  const float* const levels = at.levels;
+  for_levels(1, at.top, [&](long k) CROSSKERN_INLINED {
+    const Position position{0, 0, nz, nx};
+    const WindWeights wind = wind_weights(levels + k, nz);
+    CarriedWinds carried;
+    Gradients gradients;
+    start_winds(&carried, u + k, v + k, metrics, position, wind);
+    next_gradients(&carried, u + k, v + k, metrics, position, wind, &gradients);
+    if constexpr (is_full) {
+      const LiftWeights lift = lift_weights(levels + k, nz);
+      CarriedLift carried_lift;
+      start_lift(&carried_lift, w + k, lifts, position, lift);
+      add_lift(&carried_lift, w + k, lifts, position, lift, &gradients);
+    }
+    const Deformation deformation =
+        is_full ? full_deformation(gradients) : split_deformation(gradients);
+    out.horizontal_deformation[k] = deformation.horizontal;
+    out.vertical_deformation[k] = deformation.vertical;
+  });
+}
+
+FORMULA void simple_bruvais(const Place& at, Results& out) {
+  const bool is_humid = at.plan.moisture > 0;
+  const float* const theta = at.arrays.theta + at.cell;
+  const float* const vapour = is_humid ? at.arrays.vapour + at.cell : theta;
+  const float* const gravity = at.table(LEVEL_GRAVITY);
+  const float weight = is_humid ? 0.61F : 0.0F;
+  const float jacobian = at.site.jacobian;
+  for_levels(at.site.first_level, at.top, [&](long k) CROSSKERN_INLINED {
+    out.buoyancy[k] = simple_buoyancy(theta + k, vapour + k, weight, gravity[k], jacobian);
+  });
+}
+
+FORMULA void moist_bruvais(const Place& at, Results& out) {
+  const auto air = [&](int level) CROSSKERN_INLINED { return air_at(&at.arrays, at.cell + level); };
+  const int nz = at.plan.nz;
+  IceLevels ice{.frozen = at.plan.seeks_ice ? at.site.first_level - 1 : nz, .unknown = nz};
+  for (; ice.frozen < nz; ++ice.frozen) {
+    const float temperature = temperature_at(air(ice.frozen), 0);
+    if (freezes(temperature)) break;
+    if (is_nan(temperature)) ice.unknown = std::min(ice.unknown, ice.frozen);
+  }
+  for (int k = at.site.first_level; k < at.top; ++k) {
+    out.buoyancy[k] = moist_buoyancy(air(k), at.plan.moisture, k, ice, at.table(LEVEL_GRAVITY)[k],
+                                     at.site.jacobian);
+  }
+}
+
+FORMULA void horizontal_mxdefm(const Place& at, Results& out) {
+  const float* const density = at.arrays.density + at.cell;
+  const Column column = site_column(at.site);
+  for_levels(at.site.first_level, at.top, [&](long k) CROSSKERN_INLINED {
+    out.horizontal_momentum[k] =
+        horizontal_coefficient(column, out.horizontal_deformation[k], density[k]);
+  });
+}
+
+template <bool is_isotropic>
+FORMULA void mxdefm(const Place& at, Results& out) {
+  const float* const density = at.arrays.density + at.cell;
+  const float* const length2 = at.table(LEVEL_LENGTH2);
+  const float* const centre = at.table(LEVEL_CENTRE);
+  const Column column = site_column(at.site);
+  const Ratio ratio = at.plan.ratio;
+  for_levels(at.site.first_level, at.top, [&](long k) CROSSKERN_INLINED {
+    const Mixing cell =
+        mixing(is_isotropic, ratio, column, {length2[k], centre[k]}, out.horizontal_deformation[k],
+               density[k], out.vertical_deformation[k], out.buoyancy[k]);
+    out.horizontal_momentum[k] = cell.horizontal_momentum;
+    out.vertical_momentum[k] = cell.vertical_momentum;
+    out.vertical_scalar[k] = cell.vertical_scalar;
+    out.richardson[k] = cell.richardson;
+  });
+}
+
+/// The sums read up to a vector past the active levels.
+FORMULA float find_outer_length(const Place& at, const float* speed, float ground) {
+  const float* const centre = at.table(LEVEL_CENTRE);
+  const float* const thickness = at.table(LEVEL_THICKNESS);
+  Lanes weights{};
+  Lanes weighted_heights{};
+  for (long first = at.site.first_level; first < at.top; first += lanes) {
+    const int count = at.top - static_cast<int>(first);
+#pragma omp simd
+    for (int lane = 0; lane < lanes; ++lane) {
+      const float product = speed[first + lane] * thickness[first + lane];
+      const float weight = lane < count ? product : 0.0F;
+      weights[lane] += weight;
+      weighted_heights[lane] += weight * (centre[first + lane] - ground);
+    }
+  }
+  return outer_length(sum_of(weighted_heights), sum_of(weights), at.site.jacobian);
+}
+
+FORMULA void tkemy(const Place& at, const float* shear, const float* buoyancy, Results& out) {
+  const ChainPlan& plan = at.plan;
+  const int first = at.site.first_level;
+  const float* const tke = at.arrays.tke + at.cell;
+  const float* const density = at.arrays.density + at.cell;
+  const float* const centre = at.table(LEVEL_CENTRE);
+  const float ground = at.table(LEVEL_FACE)[first - 1];
+  const float jacobian = at.site.jacobian;
+
+  for_levels(first, at.top,
+             [&](long k) CROSSKERN_INLINED { out.speed[k] = turbulent_speed(tke[k]); });
+  const float outer = find_outer_length(at, out.speed, ground);
+  // Each loop is short enough for the processor to overlap the divisions of its vectors.
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+    const Stability settled = equilibrium(shear[k], buoyancy[k]);
+    out.settled_momentum[k] = settled.momentum;
+    out.settled_scalar[k] = settled.scalar;
+  });
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+    const TimeScale scale =
+        time_scale(out.speed[k], buoyancy[k], (centre[k] - ground) * jacobian, outer);
+    out.time[k] = scale.time;
+    out.rate[k] = scale.rate;
+  });
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+    out.ratio[k] = growth_ratio(tke[k], shear[k], buoyancy[k], out.time[k],
+                                {out.settled_momentum[k], out.settled_scalar[k]});
+  });
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+    const Stability stable = stability(
+        shear[k], buoyancy[k], {out.settled_momentum[k], out.settled_scalar[k]}, out.ratio[k]);
+    out.momentum[k] = stable.momentum;
+    out.scalar[k] = stable.scalar;
+  });
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+    const Turbulence cell =
+        turbulence(out.speed[k], shear[k], buoyancy[k], density[k], {out.time[k], out.rate[k]},
+                   {out.momentum[k], out.scalar[k]});
+    out.vertical_momentum[k] = cell.vertical_momentum;
+    out.vertical_scalar[k] = cell.vertical_scalar;
+    out.vertical_tke[k] = cell.vertical_tke;
+    out.production[k] = cell.production;
+    out.dissipation[k] = cell.dissipation;
+  });
+  if (!WRITES(plan, tendency)) return;
+  float* const tendency = at.arrays.tendency + at.cell;
+  const float lowest = tendency[first];
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+    out.tendency[k] = tendency[k] + out.production[k] - out.dissipation[k];
+  });
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED { tendency[k] = out.tendency[k]; });
+  if (plan.grounded) tendency[first] = lowest + out.production[first + 1] - out.dissipation[first];
+}
+
+FORMULA void compute(const Place& at, Results& out) {
+  const int stages = at.plan.stages;
+  const bool is_full = (stages & STAGE_FULL) != 0;
+  if (stages & STAGE_STRAIN) is_full ? strain<true>(at, out) : strain<false>(at, out);
+  if (stages & STAGE_BRUVAIS) {
+    (stages & STAGE_MOIST) ? moist_bruvais(at, out) : simple_bruvais(at, out);
+    out.buoyancy[at.site.first_level - 1] = out.buoyancy[at.site.first_level];
+    out.buoyancy[at.top] = out.buoyancy[at.top - 1];
+  }
+  if (stages & STAGE_HORIZONTAL) horizontal_mxdefm(at, out);
+  if (stages & STAGE_MIXING) is_full ? mxdefm<true>(at, out) : mxdefm<false>(at, out);
+  if (stages & STAGE_TKEMY) {
+    const bool is_alone = stages == STAGE_TKEMY;
+    tkemy(at, is_alone ? at.arrays.vertical_deformation + at.cell : out.vertical_deformation,
+          is_alone ? at.arrays.buoyancy + at.cell : out.buoyancy, out);
+  }
+}
+
+FORMULA void store(const Place& at, bool is_active, const Results& out) {
+  const ChainPlan& plan = at.plan;
+  const auto put = [&](float* field, const float* values, int begin, int end) CROSSKERN_INLINED {
+    float* const to = field + at.cell;
+    if (!is_active) begin = end = 0;
+    for_levels(begin, end, [&](long k) CROSSKERN_INLINED { to[k] = values[k]; });
+    if (!plan.fills) return;
+    std::fill(to, to + begin, plan.fill);
+    std::fill(to + end, to + plan.nz, plan.fill);
+  };
+#define CROSSKERN_PUT(name, begin, end) \
+  if (WRITES(plan, name)) put(at.arrays.name, out.name, begin, end)
+  const int first = at.site.first_level;
+  CROSSKERN_PUT(horizontal_deformation, 1, at.top);
+  CROSSKERN_PUT(vertical_deformation, 1, at.top);
+  CROSSKERN_PUT(buoyancy, first - 1, plan.nz);
+  CROSSKERN_PUT(richardson, first, at.top);
+  CROSSKERN_PUT(horizontal_momentum, first, at.top);
+  CROSSKERN_PUT(vertical_momentum, first, at.top);
+  CROSSKERN_PUT(vertical_scalar, first, at.top);
+  CROSSKERN_PUT(vertical_tke, first, at.top);
+}
+
+/// The fields to prefetch, without those that are absent. A stencil's newest row is the one north
+/// of the column.
+FORMULA Streams streams_of(const ChainPlan& plan, const Arrays& arrays) {
+  Streams streams;
+  const auto add = [&](const void* field, Slot slot) {
+    const bool is_wind = slot == slot_u || slot == slot_w;
+    if (field == nullptr || slot < slot_u) return;
+    streams.add(static_cast<const float*>(field) + (is_wind ? plan.nx * plan.nz : 0));
+  };
+#define CROSSKERN_ADD(type, name) add(arrays.name, slot_##name);
+  ALL_ARRAYS(CROSSKERN_ADD)
+  return streams;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): they are written through `arrays`
+CROSSKERN_VECTORISED void run_tile(CROSSKERN_PARAMETERS) {
+  const Arrays arrays{ALL_ARRAYS(AS_WHOLE)};
+  const auto tile = static_cast<int>(group.index.x);
+  const int tile_x = tile % plan.tiles_in_row * plan.tile_columns;
+  const int tile_y = plan.begin_row + tile / plan.tiles_in_row * plan.tile_rows;
+  const bool has_sites = (plan.stages & ~(STAGE_STRAIN | STAGE_FULL)) != 0;
+  Results out;
+  std::fill_n(out.speed, plan.nz + lanes, 0.0F);  // TKEMY's sums read past the active levels.
+  const Streams streams = streams_of(plan, arrays);
+  for (int y = tile_y; y < std::min(tile_y + plan.tile_rows, plan.end_row); ++y) {
+    for (int x = tile_x; x < std::min(tile_x + plan.tile_columns, plan.nx); ++x) {
+      const Signed64 column = Signed64{y} * plan.nx + x;
+      const Site site = has_sites ? arrays.sites[column] : Site{};
+      const Place at{plan, levels, arrays, column, column * plan.nz, site, plan.nz - 1};
+      const bool is_active =
+          x >= plan.begin_x && x < plan.end_x && y >= plan.begin_y && y < plan.end_y;
+      streams.prefetch(at.cell, plan.nz);
+      if (is_active) compute(at, out);
+      store(at, is_active, out);
+    }
+  }
+}
+
+// NOLINTEND(readability-static-definition-in-anonymous-namespace)
+
+}  // namespace
+
+std::vector<HostKernel> chain() { return {{"chain", run_tile}}; }
+
+}  // namespace crosskern::cpu_kernels
