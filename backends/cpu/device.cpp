@@ -27,7 +27,7 @@ std::string processor_name() {
   return "host processor";
 }
 
-/// The widest of the variants that cpu_kernels/ is compiled for.
+/// The widest of the variants that the workloads' CPU kernels are compiled for.
 const char* vector_unit() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512f")) return "AVX-512";
