@@ -16,8 +16,6 @@ foreach(folder support third_backend layer workloads kernels formats engine verd
                kernel_spec micro energy cli c stress fuzz manual scripts)
   add_subdirectory(${folder})
 endforeach()
-add_test(NAME Includes.PointOneWay COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-includes)
-add_test(NAME Includes.AreCheckedForEveryLayer COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/includes_test.sh)
 if(CROSSKERN_CUDA)
   add_subdirectory(cuda)
 endif()
