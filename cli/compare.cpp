@@ -38,7 +38,8 @@ void add_compare(CLI::App& app, Invocation& invocation) {
                                 "A density file, or the folder of a BRAMS case");
   add_grid_options(command, choice->reading);
   command
-      .add_option("--size", choice->sizes, "Synthetic: a mesh N1xN2xN3, or a grid NZxNXxNY. May repeat")
+      .add_option("--size", choice->sizes,
+                  "Synthetic: a mesh N1xN2xN3, or a grid NZxNXxNY. May repeat")
       ->allow_extra_args(false)
       ->type_name("N|AxBxC")
       ->excludes(&input);
@@ -48,7 +49,9 @@ void add_compare(CLI::App& app, Invocation& invocation) {
   for (const auto& backend : seam::catalog()) {
     for (const auto& library : backend.ffts) paths.insert(library.name);
   }
-  command.add_option("--fft", choice->ffts, "May repeat; by default, every library, and fused on a GPU")
+  command
+      .add_option("--fft", choice->ffts,
+                  "May repeat; by default, every library, and fused on a GPU")
       ->check(CLI::IsMember(paths))
       ->allow_extra_args(false);
   command

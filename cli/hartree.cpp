@@ -92,7 +92,7 @@ void check_hartree_outputs(const HartreeArguments& options) {
 /// Neither file gets its name until both are written.
 template <class Real>
 void write_hartree_outputs(const formats::Grid& header, std::span<const double> mean_density,
-                   std::span<const Real> potential, const HartreeArguments& options) {
+                           std::span<const Real> potential, const HartreeArguments& options) {
   std::optional<formats::OutputFile> table;
   if (!options.average.empty()) {
     const auto axis = options.axis - 1;
@@ -232,7 +232,8 @@ void print_matrix(std::string_view label, const Matrix3& matrix, std::string_vie
     fmt::print("{:<10}{: .10e}\n", "", fmt::join(row, " "));
 }
 
-void print_hartree(const Context& context, const Solution& solution, const HartreeArguments& options) {
+void print_hartree(const Context& context, const Solution& solution,
+                   const HartreeArguments& options) {
   const auto& grid = solution.grid;
   const auto& result = solution.result;
   print_folded("device     ", fmt::format("{} ({})", context.device().id, context.device().name));
@@ -317,9 +318,9 @@ Status run_hartree(const HartreeArguments& options, bool json) {
 
 void add_hartree(CLI::App& app, Invocation& invocation) {
   const auto options = std::make_shared<HartreeArguments>();
-  auto& command = add_command(app, invocation, "hartree",
-                              "Find a density's Hartree potential, energy and stress",
-                              [options, &invocation] { return run_hartree(*options, invocation.json); });
+  auto& command = add_command(
+      app, invocation, "hartree", "Find a density's Hartree potential, energy and stress",
+      [options, &invocation] { return run_hartree(*options, invocation.json); });
   add_path_option(command, "FILE", options->input,
                   "A SIESTA, cube, VASP, XSF or .npy grid, plain or compressed")
       .required();

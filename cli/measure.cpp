@@ -123,7 +123,8 @@ void add_scenario_options(CLI::App& command, Invocation& invocation,
       .add_option_function<std::vector<std::string>>(
           "--scenario",
           [&options, scenarios](const std::vector<std::string>& names) {
-            for (const auto& each : names) options.scenarios.push_back(value_named(scenarios, each));
+            for (const auto& each : names)
+              options.scenarios.push_back(value_named(scenarios, each));
           },
           "May repeat; by default, " + usual_scenarios)
       ->check(CLI::IsMember(scenarios))
@@ -131,7 +132,8 @@ void add_scenario_options(CLI::App& command, Invocation& invocation,
   const auto maths = by_name(std::array{Math::matched, Math::strict, Math::fast});
   command
       .add_option_function<std::string>(
-          "--math", [&options, maths](const std::string& text) { options.math = value_named(maths, text); },
+          "--math",
+          [&options, maths](const std::string& text) { options.math = value_named(maths, text); },
           "Both compilers' floating-point setting; by default, matched")
       ->check(CLI::IsMember(maths));
   auto* const energy =

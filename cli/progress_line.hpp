@@ -27,7 +27,8 @@ class ProgressLine {
     const auto now = engine::steady_now();
     if (!is_terminal_ || (drawn_ && now - *drawn_ < Milliseconds{200})) return;
     drawn_ = now;
-    const auto line = fmt::format("{:.0f} s  {}", (now - start_).count() / 1000, report::printable(step));
+    const auto line =
+        fmt::format("{:.0f} s  {}", (now - start_).count() / 1000, report::printable(step));
     std::fprintf(stderr, "\r%-*.*s", width, width, line.c_str());
   }
 

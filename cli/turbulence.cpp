@@ -57,8 +57,8 @@ void print_document(const Context& context, const TurbulenceCase& input,
   print_json(document);
 }
 
-void print_turbulence(const Context& context, const TurbulenceCase& input, const Agreements& agreements,
-                const TurbulenceArguments& options) {
+void print_turbulence(const Context& context, const TurbulenceCase& input,
+                      const Agreements& agreements, const TurbulenceArguments& options) {
   print_folded("device     ", fmt::format("{} ({})", context.device().id, context.device().name));
   fmt::print("grid       {} levels, {} x {} columns\n", input.nz, input.nx, input.ny);
   for (const auto& name : input.outputs()) {

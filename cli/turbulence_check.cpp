@@ -6,9 +6,9 @@
 #include <future>
 #include <thread>
 
+#include "cli/turbulence.hpp"
 #include "workloads/turbulence/benchmark/reference/case.hpp"
 #include "workloads/turbulence/benchmark/reference/check.hpp"
-#include "cli/turbulence.hpp"
 
 namespace crosskern::cli {
 namespace {

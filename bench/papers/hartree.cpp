@@ -147,8 +147,8 @@ const Paper& hartree_paper() {
   static const Paper paper{
       {"300x300x280", "480x480x432", "630"},
       {"size", "source", "contender", "transfers", "status", "wall_ms", "speedup_one_core",
-       "speedup_all_cores", "joules", "efficiency", "efficiency_with_host", "estimate", "peak_watts",
-       "peak_amperes", "reason"},
+       "speedup_all_cores", "joules", "efficiency", "efficiency_with_host", "estimate",
+       "peak_watts", "peak_amperes", "reason"},
       [](const bench::Task& task) { return std::vector{benchmark_for(task)}; },
       add_lines,
       text,

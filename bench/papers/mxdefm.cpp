@@ -89,23 +89,26 @@ void add_share(Call& sum, const Call& call, double share) {
   for (const auto phase : all_phases) sum.phases.host[phase] += call.phases.host[phase] * share;
 }
 
-/// Its times are the first step's, with the context, and the mean of the later ones.
+/// Its times are the first step's, with the context, the mean of the later ones, and each of those.
 Job steps_job(const Variant& row, Context& context) {
   const auto trial = std::make_shared<engine::Trial>(row, Scenario::per_call, context);
   const auto time_all = [trial, opening = context.phases().context] {
     using engine::Checking;
-    auto first = trial->call(Checking::poisoned).front();
-    first.phases.context = opening;
-    first.wall += opening;
-    Call later;
+    std::vector calls{trial->call(Checking::poisoned).front(), Call{}};
+    calls[0].phases.context = opening;
+    calls[0].wall += opening;
     for (std::size_t step = 2; step <= time_steps; ++step) {
       const auto checking = step == time_steps ? Checking::poisoned : Checking::none;
-      add_share(later, trial->call(checking).front(), 1.0 / (time_steps - 1));
+      calls.push_back(trial->call(checking).front());
+      add_share(calls[1], calls.back(), 1.0 / (time_steps - 1));
     }
-    return std::vector{first, later};
+    return calls;
   };
   // A wrong step has thrown.
-  return {.check = [trial] { return Check{true, trial->notes().max_error.value_or(0)}; },
+  return {.check =
+              [trial] {
+                return Check{true, trial->notes().max_error.value_or(0)};
+              },
           .time_steps = time_all};
 }
 
@@ -114,7 +117,7 @@ Benchmark steps_for(const bench::Task& task) {
   const auto ways = bench::mxdefm_ways(task);
   auto benchmark = ways.benchmark;
   benchmark.scenarios = {Scenario::cached};
-  benchmark.steps = {"first-step", "later-steps"};
+  benchmark.steps = {"first-step", "mean-later-step", "later-steps"};
   benchmark.variants = [ways](const DeviceInfo& device, Scenario) {
     if (bench::is_cpu_backend(device)) return std::vector<Variant>{};
     const auto step = remedy(usual_row(ways, device), "none");
@@ -161,7 +164,8 @@ std::vector<Line> published_lines() {
 }
 
 Line line_of(const std::string& row, const Call& call) {
-  Line line{{"row", row}, {"context_ms", call.phases.context.count()}, {"wall_ms", call.wall.count()}};
+  Line line{
+      {"row", row}, {"context_ms", call.phases.context.count()}, {"wall_ms", call.wall.count()}};
   for (const auto phase : all_phases) {
     line[std::string{name(phase)} + "_ms"] = call.phases.host[phase].count();
   }
@@ -172,7 +176,8 @@ std::vector<Line> step_lines(const Call& first, const Call& later) {
   Call all;
   add_share(all, first, 1.0 / time_steps);
   add_share(all, later, 1 - 1.0 / time_steps);
-  return {line_of("first step", first), line_of("mean of all", all), line_of("mean of later", later)};
+  return {line_of("first step", first), line_of("mean of all", all),
+          line_of("mean of later", later)};
 }
 
 /// Each record's time, and what it saves against the last one before it that has a time.
@@ -182,16 +187,18 @@ std::vector<Line> remedy_lines(const std::vector<const Record*>& records) {
   for (const auto* const record : records) {
     const auto& remedy = std::get<std::string>(record->parameters.at("remedy"));
     if (!record->ok()) {
-      lines.push_back({{"row", remedy}, {"verdict", name(record->outcome)}, {"reason", record->reason}});
+      lines.push_back(
+          {{"row", remedy}, {"verdict", name(record->outcome)}, {"reason", record->reason}});
       continue;
     }
     // Phases that overlap do not add up.
-    auto& line =
-        lines.emplace_back(record->median ? line_of(remedy, *record->median) : Line{{"row", remedy}});
+    auto& line = lines.emplace_back(record->median ? line_of(remedy, *record->median)
+                                                   : Line{{"row", remedy}});
     line["wall_ms"] = record->wall_ms.value;
     if (before != nullptr) {
       line["saved_ms"] = before->wall_ms.value - record->wall_ms.value;
-      line["verdict"] = name(engine::verdict(engine::estimate_ratio(record->samples, before->samples)));
+      line["verdict"] =
+          name(engine::verdict(engine::estimate_ratio(record->samples, before->samples)));
     }
     before = record;
   }
@@ -219,11 +226,14 @@ void add_lines(report::Table& lines, const Mesh& size, const std::vector<Record>
     const auto& first = *own.front();
     const auto add = [&](const char* part, std::vector<Line> more) {
       for (auto& line : more) {
-        line.insert({{"size", size_text(size)}, {"part", part}, {"source", measured}, {"contender", first.contender}});
+        line.insert({{"size", size_text(size)},
+                     {"part", part},
+                     {"source", measured},
+                     {"contender", first.contender}});
         lines.add(line);
       }
     };
-    if (steps.size() == 2) add("steps", step_lines(steps[0], steps[1]));
+    if (steps.size() >= 2) add("steps", step_lines(steps[0], steps[1]));
     if (first.parameters.contains("remedy")) {
       add("remedies", remedy_lines(own));
     } else if (first.ok()) {
@@ -235,7 +245,8 @@ void add_lines(report::Table& lines, const Mesh& size, const std::vector<Record>
 }
 
 std::string text(const report::Table& lines, const std::string& size) {
-  std::vector<report::Table::Column> columns{{"contender", "ms"}, {"row", ""}, {"context_ms", "context"}};
+  std::vector<report::Table::Column> columns{
+      {"contender", "ms"}, {"row", ""}, {"context_ms", "context"}};
   for (const auto phase : all_phases) {
     columns.push_back({std::string{name(phase)} + "_ms", name(phase)});
   }
@@ -261,13 +272,17 @@ std::string text(const report::Table& lines, const std::string& size) {
 const Paper& mxdefm_paper() {
   static const Paper paper{
       {"40x50x50", "45x300x300"},
-      {"size", "part", "source", "contender", "row", "context_ms", "alloc_ms", "copy_ms", "compile_ms",
-       "execute_ms", "read_ms", "free_ms", "wall_ms", "saved_ms", "verdict", "reason"},
-      [](const bench::Task& task) { return std::vector{remedies_for(task), steps_for(task)}; },
+      {"size", "part", "source", "contender", "row", "context_ms", "alloc_ms", "copy_ms",
+       "compile_ms", "execute_ms", "read_ms", "free_ms", "wall_ms", "saved_ms", "verdict",
+       "reason"},
+      [](const bench::Task& task) {
+        return std::vector{remedies_for(task), steps_for(task)};
+      },
       add_lines,
       text,
       "The published figures are Bernardi et al.'s. Their CUDA alloc holds the first step's "
-      "start-up, and their OpenCL total leaves the context out. Overlapping phases do not add up, so "
+      "start-up, and their OpenCL total leaves the context out. Overlapping phases do not add up, "
+      "so "
       "that row has only a total."};
   return paper;
 }

@@ -25,7 +25,9 @@ std::vector<bench::PlannedTask> tasks_of(bench::WorkloadChoice choice,
   if (choice.sizes.empty()) choice.sizes = paper_of(choice.workload).usual_sizes;
   if (choice.workload == "mxdefm") choice.closure = 1;
   if (choice.precision.empty()) choice.precision = "single";
-  const auto points = [](const bench::PlannedTask& each) { return bench::points_in(each.task.size); };
+  const auto points = [](const bench::PlannedTask& each) {
+    return bench::points_in(each.task.size);
+  };
   auto tasks = bench::plan_tasks(choice, {}, {});
   for (const auto& each : tasks) each.workload->make(each.task);  // It refuses too small a grid.
   std::erase_if(tasks, [&](const auto& each) {
@@ -42,7 +44,8 @@ Mesh mesh_of(const Record& record) {
   const auto* const sides = size == record.parameters.end()
                                 ? nullptr
                                 : std::get_if<std::vector<std::size_t>>(&size->second);
-  return sides != nullptr && sides->size() == 3 ? Mesh{(*sides)[0], (*sides)[1], (*sides)[2]} : Mesh{};
+  return sides != nullptr && sides->size() == 3 ? Mesh{(*sides)[0], (*sides)[1], (*sides)[2]}
+                                                : Mesh{};
 }
 
 /// The records of each size, in the order of the sizes' first records.
@@ -67,8 +70,9 @@ std::string remarks_on(const std::vector<Record>& records) {
   std::string text;
   for (const auto& [why, rows] : untimed) {
     text += report::folded(
-        "  ", fmt::format("{} {} on {}: {}.", why.first == Outcome::unsupported ? "Skipped" : "FAILED at",
-                          size_text(mesh_of(records.front())), fmt::join(rows, ", "), why.second));
+        "  ",
+        fmt::format("{} {} on {}: {}.", why.first == Outcome::unsupported ? "Skipped" : "FAILED at",
+                    size_text(mesh_of(records.front())), fmt::join(rows, ", "), why.second));
   }
   for (const auto& sentence : report::energy_remarks(warm)) text += report::folded("  ", sentence);
   return text;

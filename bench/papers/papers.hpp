@@ -11,8 +11,8 @@
 
 namespace crosskern::papers {
 
-/// The paper is `choice.workload`. `most_millions` leaves out the sizes with more points. The report
-/// has the extra `reproduction`.
+/// The paper is `choice.workload`. `most_millions` leaves out the sizes with more points. The
+/// report has the extra `reproduction`.
 report::Report reproduce(bench::WorkloadChoice choice, std::optional<double> most_millions,
                          CompareOptions options);
 

@@ -80,7 +80,13 @@ void check_choice(const WorkloadChoice& choice, const Workload& first,
 const std::vector<Workload>& workloads() {
   constexpr std::size_t longest_axis = std::size_t{1} << 24U;
   static const std::vector<Workload> all{
-      {"hartree", solver_benchmark, false, longest_axis, "siesta/cnt_3_3/cnt_3_3.DRHO", {}, {256, 256, 256}},
+      {"hartree",
+       solver_benchmark,
+       false,
+       longest_axis,
+       "siesta/cnt_3_3/cnt_3_3.DRHO",
+       {},
+       {256, 256, 256}},
       // On a small mesh, two launches would be all that is measured.
       {"hartree-reduction", reduction_benchmark, false, longest_axis, "", {256, 256, 256}, {}},
       {"mxdefm", mxdefm_benchmark, true, 65536, "brams/mxdefm_idiffk2", {}, {45, 600, 600}},

@@ -18,8 +18,8 @@ constexpr double usual_seconds = 15;
 constexpr double effort_of_large_size = 2;
 
 Unsupported too_large(const Benchmark& benchmark, const std::string& reason) {
-  return Unsupported{fmt::format("no device can run {} ({}): {}; try a smaller size", benchmark.name,
-                                 benchmark.description, reason)};
+  return Unsupported{fmt::format("no device can run {} ({}): {}; try a smaller size",
+                                 benchmark.name, benchmark.description, reason)};
 }
 
 void require_room(const Benchmark& benchmark, const std::vector<DeviceInfo>& devices,
@@ -83,7 +83,8 @@ void check_size(const PlannedTask& planned) {
     const auto lack = engine::lack_of_host_room(variant.footprint, engine::available_host_bytes());
     if (lack) throw too_large(benchmark, *lack);
   }
-  if ((workload->has_levels ? task.size[0] : std::ranges::max(task.size)) > workload->longest_side) {
+  if ((workload->has_levels ? task.size[0] : std::ranges::max(task.size)) >
+      workload->longest_side) {
     throw InputError{fmt::format("--size of {} takes at most {} {}", workload->name,
                                  workload->longest_side,
                                  workload->has_levels ? "levels" : "points on an axis")};

@@ -23,8 +23,7 @@ DeviceInfo any_cpu() {
 /// The work's loop, and that of its restoring alone.
 class Loops {
  public:
-  Loops(const std::vector<Meter*>& meters, const SteadyWork& work,
-        const GaugeSettings& settings) {
+  Loops(const std::vector<Meter*>& meters, const SteadyWork& work, const GaugeSettings& settings) {
     const auto loop = [&](const std::function<void()>& call) {
       return meter_loop(meters, call, settings.load, *settings.clock);
     };
@@ -58,7 +57,8 @@ class Loops {
   [[nodiscard]] std::string why_no_joules(std::size_t meter) const {
     auto failure = whole.draws[meter].failure;
     if (failure.empty() && restoring) failure = restoring->draws[meter].failure;
-    return failure.empty() ? "resetting the input takes most of each iteration; use a larger --size" : failure;
+    return failure.empty() ? "resetting the input takes most of each iteration; use a larger --size"
+                           : failure;
   }
 
   Loop whole;

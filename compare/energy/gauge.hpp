@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 
-#include "crosskern/results.hpp"
 #include "compare/energy/loop.hpp"
 #include "compare/energy/meters.hpp"
+#include "crosskern/results.hpp"
 
 namespace crosskern::energy {
 
@@ -26,8 +26,9 @@ struct GaugeSettings {
   LoopRule load{};
   LoopRule idle{.duration = Milliseconds{1000}, .ticks = 4};
   std::shared_ptr<Clock> clock = std::make_shared<Clock>();
-  std::function<std::unique_ptr<Meter>(const DeviceInfo&)> open =
-      [](const DeviceInfo& device) { return open_meter(device); };
+  std::function<std::unique_ptr<Meter>(const DeviceInfo&)> open = [](const DeviceInfo& device) {
+    return open_meter(device);
+  };
 };
 
 /// Keep one for a whole run: it opens each meter and takes its idle power once, at first use.

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "crosskern/error.hpp"
 #include "compare/energy/sysfs.hpp"
+#include "crosskern/error.hpp"
 
 namespace crosskern::energy {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "backends/nvml/meter.hpp"
-#include "crosskern/error.hpp"
 #include "compare/energy/sysfs.hpp"
+#include "crosskern/error.hpp"
 
 namespace crosskern::energy {
 

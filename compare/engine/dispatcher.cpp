@@ -18,8 +18,9 @@ std::string key_of(const Table& table, const Row& row) {
 }
 
 Dispatcher::Dispatcher(const std::vector<Benchmark>& benchmarks, const CompareOptions& options)
-    : options_{options},
-      own_server_{[&benchmarks](const Request& request) { return benchmarks[request.benchmark]; }} {}
+    : options_{options}, own_server_{[&benchmarks](const Request& request) {
+        return benchmarks[request.benchmark];
+      }} {}
 
 Request Dispatcher::about(const Table& table, const Row& row, Request request) const {
   request.row = static_cast<std::size_t>(&row - table.rows.data());
@@ -47,9 +48,9 @@ std::unique_ptr<Worker> Dispatcher::new_process_for(const Row& row) const {
 
 Waiting Dispatcher::announcer(const Table& table, const Row& row, const char* doing) const {
   const auto& steps = table.benchmark->steps;
-  auto step = fmt::format("{}, {}: {}, {}", table.benchmark->name,
-                          steps.empty() ? name(table.scenario) : steps.back(), doing,
-                          row.contender());
+  auto step =
+      fmt::format("{}, {}: {}, {}", table.benchmark->name,
+                  steps.empty() ? name(table.scenario) : steps.back(), doing, row.contender());
   return [this, step = std::move(step)] {
     if (options_.progress && !options_.progress(step)) throw Stopped{};
   };
@@ -78,7 +79,8 @@ Dispatcher::Answer Dispatcher::perform(const Table& table, const Row& row, const
 std::optional<Dispatcher::Answer> Dispatcher::ask(const Table& table, Row& row, Request request,
                                                   const char* doing) {
   // A worker that another row has brought down takes this row's job with it.
-  const bool is_open = table.recipe ? worker_ && row.open_in == worker_->number() : row.open_in == 0U;
+  const bool is_open =
+      table.recipe ? worker_ && row.open_in == worker_->number() : row.open_in == 0U;
   if (request.step > Step::open && !is_open) ask(table, row, {.step = Step::open}, doing);
   if (!row.is_active()) return std::nullopt;
 
@@ -91,7 +93,8 @@ std::optional<Dispatcher::Answer> Dispatcher::ask(const Table& table, Row& row, 
     return std::nullopt;
   }
   if (request.step == Step::open) row.open_in = answer.process;
-  if (reply.notes.max_error) row.notes.max_error = std::max(row.notes.max_error, reply.notes.max_error);
+  if (reply.notes.max_error)
+    row.notes.max_error = std::max(row.notes.max_error, reply.notes.max_error);
   if (request.step == Step::open || request.step == Step::first_call) {
     if (row.turns.empty()) row.notes.parameters = reply.notes.parameters;
     row.notes.overlaps = reply.notes.overlaps;

@@ -50,7 +50,8 @@ class Dispatcher {
   [[nodiscard]] Request about(const Table& table, const Row& row, Request request) const;
   [[nodiscard]] std::unique_ptr<Worker> new_process_for(const Row& row) const;
   [[nodiscard]] Waiting announcer(const Table& table, const Row& row, const char* doing) const;
-  Answer perform(const Table& table, const Row& row, const Request& request, const Waiting& waiting);
+  Answer perform(const Table& table, const Row& row, const Request& request,
+                 const Waiting& waiting);
   void fail(const Table& table, Row& row, const Failure& failure);
 
   const CompareOptions& options_;

@@ -71,7 +71,8 @@ std::optional<std::string> lack_of_room(const Footprint& footprint, const Device
   auto room = static_cast<double>(device.memory_bytes);
   if (on_host(device)) room = std::min(room, host_left);
   if (footprint.device > room) {
-    return fmt::format("it needs {}, and the device has {}", amount(footprint.device), amount(room));
+    return fmt::format("it needs {}, and the device has {}", amount(footprint.device),
+                       amount(room));
   }
   if (footprint.own_host <= host_left) return std::nullopt;
   return fmt::format("its own host arrays take {} more, and the host has {} left",

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <span>
 
 #include "compare/engine/memory.hpp"
 #include "compare/engine/ratios.hpp"
@@ -33,6 +33,7 @@ void add_rows(Table& table, const DeviceInfo& device, const CompareOptions& opti
     ++place;
     if (options.keeps && !options.keeps(variant)) continue;
     auto& row = table.rows.emplace_back(Row{.device = device, .place = place - 1});
+    row.step_count = std::max<std::size_t>(1, table.benchmark->steps.size());
     row.options = options_for(variant, table.scenario, options.math);
     row.time_limit = time_limit_of(*table.benchmark, variant, options);
     row.variant = std::move(variant);
@@ -63,10 +64,16 @@ void share_time(std::vector<Table>& tables, const CompareOptions& options) {
     efforts += table.benchmark->effort *
                static_cast<double>(std::ranges::count_if(table.rows, &Row::is_active));
   }
-  const auto share = options.seconds ? Milliseconds{1000 * *options.seconds / efforts} : usual_share;
+  const auto share =
+      options.seconds ? Milliseconds{1000 * *options.seconds / efforts} : usual_share;
   for (auto& table : tables) {
     for (auto& row : table.rows) row.share = share * table.benchmark->effort;
   }
+}
+
+/// Times beyond the last step are further samples of it.
+std::span<const Call> of_step(const Calls& calls, std::size_t step, std::size_t steps) {
+  return std::span{calls}.subspan(step, step + 1 == steps ? std::dynamic_extent : 1);
 }
 
 void check_benchmark(const Benchmark& benchmark) {
@@ -89,7 +96,9 @@ Samples Row::samples(std::size_t step) const {
   Samples all;
   for (const auto& turn : turns) {
     auto& times = all.emplace_back(Turn{turn.process}).ms;
-    for (const auto& calls : turn.calls) times.push_back(calls.at(step).wall.count());
+    for (const auto& calls : turn.calls) {
+      for (const auto& call : of_step(calls, step, step_count)) times.push_back(call.wall.count());
+    }
   }
   return all;
 }
@@ -97,7 +106,9 @@ Samples Row::samples(std::size_t step) const {
 Call Row::median_call(std::size_t step) const {
   std::vector<Call> all;
   for (const auto& turn : turns) {
-    for (const auto& calls : turn.calls) all.push_back(calls.at(step));
+    for (const auto& calls : turn.calls) {
+      std::ranges::copy(of_step(calls, step, step_count), std::back_inserter(all));
+    }
   }
   return median_of(std::move(all));
 }

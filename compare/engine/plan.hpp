@@ -23,6 +23,7 @@ struct Row {
   Variant variant{};
   ContextOptions options{};
   std::size_t place = 0;                ///< Among the device's variants
+  std::size_t step_count = 1;           ///< A benchmark without steps has one, the whole call
   std::vector<std::size_t> partners{};  ///< The table's rows that differ in the API alone
   Milliseconds share{};                 ///< The time for its samples
   Milliseconds time_limit{};
@@ -35,20 +36,15 @@ struct Row {
   std::optional<PhaseReport> profile{};
   std::optional<Energy> energy{};
 
-  Milliseconds spent{};       ///< In all passes, without what is done only once
-  Milliseconds last_pass{};   ///< The part of that in its latest pass
-  Milliseconds check_time{};  ///< Of a checked call
+  Milliseconds spent{};                  ///< In all passes, without what is done only once
+  Milliseconds last_pass{};              ///< The part of that in its latest pass
+  Milliseconds check_time{};             ///< Of a checked call
   std::optional<std::size_t> open_in{};  ///< The process that holds its job
 
   [[nodiscard]] bool is_active() const { return !failure && !is_done; }
 
   /// As "cuda:0 NVRTC VkFFT".
   [[nodiscard]] std::string contender() const;
-
-  /// The times in each of its calls; 0 before its first turn.
-  [[nodiscard]] std::size_t step_count() const {
-    return turns.empty() ? 0 : turns.front().calls.front().size();
-  }
 
   /// The wall times of one of the benchmark's steps, or with 0 of a whole call.
   [[nodiscard]] Samples samples(std::size_t step) const;

@@ -127,10 +127,9 @@ std::string Process::end() {
   lock.unlock();
 
   if (detail::is_tracing()) detail::current_recorder()->merge(trace_beside(log_));
-  const auto ending =
-      WIFSIGNALED(status)
-          ? fmt::format("signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
-          : fmt::format("exit status {}", WEXITSTATUS(status));
+  const auto ending = WIFSIGNALED(status) ? fmt::format("signal {} ({})", WTERMSIG(status),
+                                                        strsignal(WTERMSIG(status)))
+                                          : fmt::format("exit status {}", WEXITSTATUS(status));
   const auto line = last_line(log_);
   std::error_code ignored;
   std::filesystem::remove(trace_beside(log_), ignored);

@@ -22,8 +22,8 @@ struct Launch {
 };
 
 /// Runs this program again, in a process group of its own, so that a terminal's Ctrl-C reaches only
-/// the parent. The group is killed on destruction and by run_cleanups(), and the child also when the
-/// thread that started it dies. While this process writes a trace, the child's events join it.
+/// the parent. The group is killed on destruction and by run_cleanups(), and the child also when
+/// the thread that started it dies. While this process writes a trace, the child's events join it.
 class Process {
  public:
   /// The child inherits the descriptor `socket`, and writes its output to `log`. Throws DeviceError

@@ -50,7 +50,8 @@ Record record_of(const Table& table, const Row& row, std::size_t step) {
   record.serial = row.serial;
   record.profile = row.profile;
   record.energy = row.energy;
-  const bool is_large = table.scenario == Scenario::resident && record.bytes >= least_bytes_for_a_rate;
+  const bool is_large =
+      table.scenario == Scenario::resident && record.bytes >= least_bytes_for_a_rate;
   if (benchmark.steps.empty() ? is_large : record.bytes > 0) {
     record.gb_s = static_cast<double>(record.bytes) / record.wall_ms.value / 1e6;
   }
@@ -72,7 +73,8 @@ void withdraw_times(Record& record) {
 std::vector<Record> records_of(std::span<const Table> tables) {
   const auto& benchmark = *tables.front().benchmark;
   std::vector<Record> records;
-  std::vector<std::vector<const Row*>> groups;  // One after another, they are parallel to `records`.
+  std::vector<std::vector<const Row*>>
+      groups;  // One after another, they are parallel to `records`.
   for (const auto& table : tables) {
     for (std::size_t step = 0; step < std::max<std::size_t>(1, benchmark.steps.size()); ++step) {
       if (!table.is_begun || (!benchmark.steps.empty() && benchmark.steps[step].empty())) continue;

@@ -34,7 +34,8 @@ constexpr Milliseconds cheap_check{30};
 
 /// Whether the verdict between a row and its partner on the other API is missing where it matters.
 bool is_open(const Row& row, const Row& partner) {
-  for (std::size_t step = 0; step < std::min(row.step_count(), partner.step_count()); ++step) {
+  if (row.turns.empty() || partner.turns.empty()) return false;
+  for (std::size_t step = 0; step < row.step_count; ++step) {
     const auto ratio = estimate_ratio(row.samples(step), partner.samples(step));
     const bool is_large = std::abs(std::log(ratio.value)) > std::log(large_ratio);
     if (!ratio.interval || (is_large && verdict(ratio) == Verdict::unclear)) return true;
@@ -44,7 +45,8 @@ bool is_open(const Row& row, const Row& partner) {
 
 /// Whether a row's own median is too uncertain for a later run to be held against it.
 bool is_scattered(const Row& row) {
-  for (std::size_t step = 0; step < row.step_count(); ++step) {
+  if (row.turns.empty()) return false;
+  for (std::size_t step = 0; step < row.step_count; ++step) {
     if (spread(estimate_median(row.samples(step))).value_or(0) > wide_spread) return true;
   }
   return false;

@@ -35,8 +35,8 @@ class TurnTaker {
   explicit TurnTaker(std::function<Calls()> sample, Clock now = steady_now)
       : sample_{std::move(sample)}, now_{std::move(now)} {}
 
-  /// A slow call is a turn by itself. Of quick ones, the first half is thrown away: they pay for the
-  /// GPU's switch of context, and outlast the last row's spinning threads.
+  /// A slow call is a turn by itself. Of quick ones, the first half is thrown away: they pay for
+  /// the GPU's switch of context, and outlast the last row's spinning threads.
   std::vector<Calls> take(Milliseconds half_turn);
 
  private:

@@ -18,7 +18,7 @@ Reply Server::answer(const Request& request) {
     auto reply = perform(request);
     const auto steps = std::max<std::size_t>(1, benchmark_.steps.size());
     for (const auto& calls : reply.calls) {
-      if (calls.size() == steps) continue;
+      if (calls.size() >= steps) continue;
       throw InputError{fmt::format("the job gave {} times for {} steps", calls.size(), steps)};
     }
     return reply;
@@ -81,7 +81,8 @@ Reply Server::open(const Request& request) {
   if (request.scenario == Scenario::resident && benchmark_.steps.empty() && !where.sweep) {
     where.sweep = std::make_shared<CacheSweep>(where.context);
   }
-  auto& trial = rows_.try_emplace(request.row, variant, request.scenario, where).first->second.trial;
+  auto& trial =
+      rows_.try_emplace(request.row, variant, request.scenario, where).first->second.trial;
   return {.calls = {trial.call(request.checking)},
           .notes = trial.notes(),
           .compiler_flags = where.context.compiler_flags()};
@@ -90,9 +91,9 @@ Reply Server::open(const Request& request) {
 void Server::screen(const Request& request) {
   const auto& variant = variant_for(request);
   // From source, since a binary may not keep its parameters' types.
-  auto& context =
-      context_for(request.device, {.math = request.math, .caching = Caching::memory, .pooling = false})
-          .context;
+  auto& context = context_for(request.device,
+                              {.math = request.math, .caching = Caching::memory, .pooling = false})
+                      .context;
   if (request.screening == 0) context.trim();  // The last variant's program
   variant.screening.at(request.screening)(context);
 }

@@ -26,7 +26,8 @@ void shuffle_groups(const Table& table, std::vector<Row*>& rows, std::size_t pas
   for (std::size_t rank = 0; rank < groups.size(); ++rank) {
     for (const auto at : groups[rank]) ranks[at] = rank;
   }
-  std::ranges::stable_sort(rows, {}, [&](const Row* row) { return ranks[row - table.rows.data()]; });
+  std::ranges::stable_sort(rows, {},
+                           [&](const Row* row) { return ranks[row - table.rows.data()]; });
 }
 
 class Session {
@@ -121,8 +122,9 @@ class Session {
   /// The first pass compiles and makes the references, which is not held against the row.
   void open(const Table& table, Row& row) {
     const auto checking = pass_ == 0 ? Checking::poisoned : Checking::none;
-    const auto time = time_of(
-        [&] { dispatcher_.ask(table, row, {.step = Step::open, .checking = checking}, "warming up"); });
+    const auto time = time_of([&] {
+      dispatcher_.ask(table, row, {.step = Step::open, .checking = checking}, "warming up");
+    });
     if (pass_ > 0) row.last_pass += time;
   }
 
@@ -166,7 +168,8 @@ class Session {
     const double affordable = step == Step::call ? Milliseconds{100} / row.median_call(0).wall : 1;
     std::vector<Call> calls;
     while (static_cast<double>(calls.size() + 1) <= std::clamp(affordable, 1.0, 10.0)) {
-      const auto answer = dispatcher_.ask(table, row, {.step = step, .timing = timing}, "profiling");
+      const auto answer =
+          dispatcher_.ask(table, row, {.step = step, .timing = timing}, "profiling");
       if (!answer) return std::nullopt;
       auto& call = calls.emplace_back(answer->reply.calls.front().front());
       if (timing == Timing::device) call.wall = call.phases.device.total();

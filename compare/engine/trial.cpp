@@ -55,7 +55,8 @@ std::string reason_for(const Check& check) {
 
 std::vector<Variant> variants_of(const Benchmark& benchmark, const DeviceInfo& device,
                                  Scenario scenario) {
-  auto variants = benchmark.variants ? benchmark.variants(device, scenario) : std::vector<Variant>(1);
+  auto variants =
+      benchmark.variants ? benchmark.variants(device, scenario) : std::vector<Variant>(1);
   for (auto& variant : variants) {
     if (!variant.setup) variant.setup = benchmark.setup;
     if (!variant.setup) throw InputError{fmt::format("{} has no setup", benchmark.name)};
@@ -118,7 +119,8 @@ Calls Trial::run(const Job& job, Checking checking, Call so_far) {
   const auto check = job.check();
   checking_time_ += steady_now() - began;
   if (!check.right) {
-    throw WrongResult{reason_for(check), check.error == 0 ? std::nullopt : std::optional{check.error}};
+    throw WrongResult{reason_for(check),
+                      check.error == 0 ? std::nullopt : std::optional{check.error}};
   }
   notes_.max_error = std::max(notes_.max_error.value_or(0), check.error);
   return calls;

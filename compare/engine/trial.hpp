@@ -14,7 +14,7 @@ class CacheSweep;
 
 namespace crosskern::engine {
 
-/// One for each of a benchmark's steps, or a single one if it has none.
+/// What Job::time_steps gives, or else a single one.
 using Calls = std::vector<Call>;
 
 constexpr bool needs_new_process(Scenario scenario) {
@@ -77,7 +77,7 @@ class Trial {
   std::optional<Job> kept_;
   Notes notes_;
   bool checks_timed_calls_ = false;
-  Milliseconds check_credit_{};  ///< The time that checks of timed calls may still take
+  Milliseconds check_credit_{};   ///< The time that checks of timed calls may still take
   Milliseconds checking_time_{};  ///< Of the latest sample
   std::size_t checked_calls_ = 0;
 };

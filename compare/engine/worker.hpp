@@ -24,8 +24,8 @@ class Worker {
   [[nodiscard]] std::size_t number() const { return number_; }
 
   /// The two halves of a step, so that several workers can be busy at once. A crash, or silence for
-  /// `limit`, is the reply's failure, after which the worker is of no use. `waiting` hears of a long
-  /// silence, and may throw.
+  /// `limit`, is the reply's failure, after which the worker is of no use. `waiting` hears of a
+  /// long silence, and may throw.
   void send(const Request& request, Milliseconds limit, const Waiting& waiting);
   Reply receive();
 

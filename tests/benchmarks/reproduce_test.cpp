@@ -23,7 +23,8 @@ auto lines_of(const Paper& paper, const std::vector<Record>& records, const Mesh
 }
 
 TEST(Reproduction, KeepsTheFirstStepApart) {
-  std::vector records{timed("a", "per-call", 2), timed("a", "first-step", 232), timed("a", "later-steps", 2)};
+  std::vector records{timed("a", "per-call", 2), timed("a", "first-step", 232),
+                      timed("a", "mean-later-step", 2)};
   records[1].median.value().phases.context = Milliseconds{230};
   records[2].median.value().phases.host[Phase::copy] = Milliseconds{1};
   const auto cell = lines_of(mxdefm_paper(), records);

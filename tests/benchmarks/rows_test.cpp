@@ -32,7 +32,8 @@ std::vector<std::string> labels(const Benchmark& benchmark, Scenario scenario,
 }
 
 TEST(WorkloadRows, ShowCudaBuiltBothWays) {
-  if (!kernels::has_prebuilt(Dialect::cuda)) GTEST_SKIP() << "this build has no kernels built ahead";
+  if (!kernels::has_prebuilt(Dialect::cuda))
+    GTEST_SKIP() << "this build has no kernels built ahead";
   EXPECT_THAT(labels(solver_benchmark({.size = size}), Scenario::cold),
               ElementsAre("cuda:0 NVRTC VkFFT", "cuda:0 nvcc VkFFT", "cuda:0 nvcc cuFFT",
                           "opencl:0 VkFFT"));
@@ -100,7 +101,9 @@ TEST(Tasks, ComeBackWholeFromTheirText) {
                   .is_double = false,
                   .math = Math::fast,
                   .closure = Closure::isotropic,
-                  .reading = {.end_planes = formats::EndPlanes{}, .grids = {2, 1}, .cell = Matrix3{{{0.1, 1e-300, 1.0 / 3}}}},
+                  .reading = {.end_planes = formats::EndPlanes{},
+                              .grids = {2, 1},
+                              .cell = Matrix3{{{0.1, 1e-300, 1.0 / 3}}}},
                   .ffts = {"fused", "vkfft"}};
   const auto back = task_from(text_of(task));
   const auto members = [](const Task& each) {

@@ -95,13 +95,23 @@ TEST(Compare, RunsBothWorkloadsInEveryScenarioByDefault) {
 }
 
 TEST(Compare, PrintsTablesThatFitAHundredColumns) {
-  const auto outcome = compare({"--device", "cpu", "--size", "9x8x7", "--kernels"});
+  const auto outcome = compare({"--device", "cpu", "--size", "9x8x7", "--details"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_LE(width(outcome.out), 100);
   for (const auto* words : {"9x8x7 points", "9x8x7 cells", "\nper-call: ", " dominates ",
                             "device time", "Largest error", "no verdict"}) {
     EXPECT_THAT(outcome.out, HasSubstr(words));
   }
+}
+
+TEST(Compare, OpensWithItsFindingsAndKeepsThePhasesWithinSeventyLines) {
+  const TemporaryFolder folder;
+  const auto outcome = compare({"--device", "cpu", "--save", folder / "a.json"});
+  EXPECT_LE(std::ranges::count(outcome.out, '\n'), 70);
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("alloc +copy +compile +execute +read +free"));
+  const std::string first = json::parse(read_file(folder / "a.json")).at("findings").at(0);
+  EXPECT_THAT(outcome.out, testing::StartsWith(first.substr(0, first.find(':'))));
+  EXPECT_EQ(run_crosskern({"show", folder / "a.json"}).out, outcome.out);
 }
 
 TEST(Compare, SaysWhyABackendIsAbsent) {
@@ -224,8 +234,8 @@ TEST(Compare, RefusesBadArgumentsByName) {
       {{"mxdefm", "--precision", "double"}, "single precision"},
       {{"hartree-reduction", "--scenario", "warm"}, "resident"}};
   for (const auto& [arguments, word] : refusals) expect_failure(compare(arguments), 2, {word});
-  for (const auto* size :
-       {"", "0", "8x8", "8x8x", "8x8x8x8", "1e-3", "1,024", "8x-8x8", "8 8 8", "99999999999999999999"}) {
+  for (const auto* size : {"", "0", "8x8", "8x8x", "8x8x8x8", "1e-3", "1,024", "8x-8x8", "8 8 8",
+                           "99999999999999999999"}) {
     expect_failure(compare({"--size", size}), 2, {"--size"});
   }
   expect_failure(run_crosskern({"compare", "--seconds", "nan"}), 2, {"--seconds"});

@@ -35,8 +35,9 @@ class OpenCatalog : public testing::Test {
 TEST_F(OpenCatalog, TwoNewBackendsOnOneCardGetAVerdictOnTheirApis) {
   // Far longer than a call takes without it, even on a busy machine.
   const EnvironmentGuard slow{"FOURTH_LAUNCH_US", "20000"};
-  const auto run = run_crosskern({"compare", "mxdefm", "--scenario", "warm", "--device", "third",
-                                  "--device", "fourth", "--seconds", "4", "--save", folder / "a.json"});
+  const auto run =
+      run_crosskern({"compare", "mxdefm", "--scenario", "warm", "--device", "third", "--device",
+                     "fourth", "--seconds", "4", "--save", folder / "a.json"});
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.out, AllOf(HasSubstr("Pretend GPU"), HasSubstr("Third"), HasSubstr("Fourth")));
   EXPECT_THAT(run.out, AllOf(Not(HasSubstr("CUDA")), Not(HasSubstr("OpenCL"))));

@@ -27,7 +27,8 @@ TEST(Room, IsCountedOnceForBothApisOfOneCard) {
 
 TEST(Room, NamesTheLimitThatIsPassed) {
   const auto refusal = [](const DeviceInfo& info, Footprint need) {
-    for (auto* bytes : {&need.host, &need.device, &need.largest, &need.own_host}) *bytes *= gibibyte;
+    for (auto* bytes : {&need.host, &need.device, &need.largest, &need.own_host})
+      *bytes *= gibibyte;
     return lack_of_room(need, info, 10 * gibibyte).value_or("fits");
   };
   const auto card = made_up_gpu("cuda:0", "a");

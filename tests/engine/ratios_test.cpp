@@ -25,12 +25,14 @@ std::vector<Record> records_for(std::vector<Row> rows, const Benchmark& benchmar
       rows[at].turns.push_back({process, {Calls{call}}});
     }
   }
-  const std::vector tables{Table{.benchmark = &benchmark, .rows = std::move(rows), .is_begun = true}};
+  const std::vector tables{
+      Table{.benchmark = &benchmark, .rows = std::move(rows), .is_begun = true}};
   return records_of(tables);
 }
 
 auto is(const char* against, Contrast kind, double value) {
-  return testing::FieldsAre(against, kind, testing::Field(&Estimate::value, testing::DoubleEq(value)),
+  return testing::FieldsAre(against, kind,
+                            testing::Field(&Estimate::value, testing::DoubleEq(value)),
                             value > 1 ? Verdict::slower : Verdict::faster);
 }
 
@@ -55,14 +57,18 @@ TEST(Contrasts, AreOfTheApisOnlyWhereNothingElseDiffers) {
   EXPECT_EQ(against_opencl({.pinned = true}), Contrast::mixed);
   EXPECT_EQ(against_opencl({.loads_every_driver = true}), Contrast::mixed);
   EXPECT_EQ(against_opencl({}, {.caching = Caching::none}), Contrast::mixed);
-  EXPECT_EQ(contrast(row_on(made_up_gpu("opencl:1", "a"), {.method = "m"}), opencl), Contrast::driver);
-  EXPECT_EQ(contrast(row_on(made_up_gpu("cuda:1", "b"), {.method = "m"}), opencl), Contrast::device);
+  EXPECT_EQ(contrast(row_on(made_up_gpu("opencl:1", "a"), {.method = "m"}), opencl),
+            Contrast::driver);
+  EXPECT_EQ(contrast(row_on(made_up_gpu("cuda:1", "b"), {.method = "m"}), opencl),
+            Contrast::device);
 }
 
 TEST(Contrasts, TakeTwoLabelsForTwoMethodsUnlessToldOtherwise) {
   const auto tiled = row_on(made_up_gpu("cuda:0", "a"), {.label = "tiled"});
-  EXPECT_EQ(contrast(tiled, row_on(made_up_gpu("opencl:0", "a"), {.label = "tiled"})), Contrast::api);
-  EXPECT_EQ(contrast(tiled, row_on(made_up_gpu("opencl:0", "a"), {.label = "plain"})), Contrast::mixed);
+  EXPECT_EQ(contrast(tiled, row_on(made_up_gpu("opencl:0", "a"), {.label = "tiled"})),
+            Contrast::api);
+  EXPECT_EQ(contrast(tiled, row_on(made_up_gpu("opencl:0", "a"), {.label = "plain"})),
+            Contrast::mixed);
 }
 
 TEST(Ratios, PairEachCardsTwoApisUnderOneLibrary) {
@@ -93,8 +99,9 @@ TEST(Ratios, SetEachDeviceAgainstAllCoresAndOne) {
 TEST(Ratios, StayWithinAGroup) {
   const auto cuda = made_up_gpu("cuda:0", "a");
   const auto opencl = made_up_gpu("opencl:0", "a");
-  const auto records = records_for({row_on(cuda, {.group = "x"}), row_on(cuda, {.group = "y"}),
-                                    row_on(opencl, {.group = "x"}), row_on(opencl, {.group = "y"})});
+  const auto records =
+      records_for({row_on(cuda, {.group = "x"}), row_on(cuda, {.group = "y"}),
+                   row_on(opencl, {.group = "x"}), row_on(opencl, {.group = "y"})});
   EXPECT_THAT(records[1].ratios, ElementsAre(is("cuda:0", Contrast::api, 3)));
   EXPECT_THAT(records[2].ratios, ElementsAre());
   EXPECT_THAT(records[3].ratios, ElementsAre(is("cuda:0", Contrast::api, 2)));

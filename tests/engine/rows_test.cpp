@@ -18,14 +18,18 @@ Record first_row(const std::function<bool(int)>& script, Scenario scenario = Sce
   int calls = 0;
   const auto variant = [&](const char* label, bool is_scripted) {
     const Job job{.run = [&, is_scripted] { is_written |= !is_scripted || script(calls++); },
-                  .check = [&] { return Check{is_written, is_written ? 1e-9 : 0.5}; },
+                  .check =
+                      [&] {
+                        return Check{is_written, is_written ? 1e-9 : 0.5};
+                      },
                   .poison = [&] { is_written = false; }};
     return Variant{.label = label, .setup = [job](Context&, Scenario) { return Job{job}; }};
   };
   const Benchmark benchmark{.name = "script", .variants = [&](const DeviceInfo&, Scenario) {
                               return std::vector{variant("first", true), variant("second", false)};
                             }};
-  const auto results = compare(benchmark, {.devices = {"cpu"}, .scenarios = {scenario}, .seconds = 0});
+  const auto results =
+      compare(benchmark, {.devices = {"cpu"}, .scenarios = {scenario}, .seconds = 0});
   EXPECT_TRUE(results.records.at(1).ok()) << results.records.at(1).reason;
   return results.records.at(0);
 }
@@ -57,7 +61,8 @@ TEST(Rows, AFailureAtAnyCallIsOneRow) {
 }
 
 TEST(Rows, AStopKeepsTheRowsThatHaveSamples) {
-  const Benchmark idle{.name = "idle", .setup = [](Context&, Scenario) { return Job{.run = [] {}}; }};
+  const Benchmark idle{.name = "idle",
+                       .setup = [](Context&, Scenario) { return Job{.run = [] {}}; }};
   const auto until_resident = [](const std::string& step) {
     return step.find("resident") == std::string::npos;
   };
@@ -82,7 +87,8 @@ TEST_P(TimedCalls, OfAWholeLifeAllocateEachTimeAndLeaveTheirCheckOffTheClock) {
       std::this_thread::sleep_for(pause);
       return found[0] == 7;
     };
-    return Job{.run = [&gpu, buffer] { gpu.queue().upload(std::array{7}, *buffer); }, .check = check};
+    return Job{.run = [&gpu, buffer] { gpu.queue().upload(std::array{7}, *buffer); },
+               .check = check};
   }};
   const auto own = open(options_for(variant, Scenario::per_call, Math::matched));
   Trial trial{variant, Scenario::per_call, own};

@@ -28,8 +28,8 @@ class Sampling : public testing::Test {
   }
 
   /// How many passes each of two rows gets, if `time_of` gives their times in each pass.
-  static std::array<std::size_t, 2> passes_of(double cost, bool are_partners,
-                                              const std::function<double(std::size_t)>& second_time) {
+  static std::array<std::size_t, 2> passes_of(
+      double cost, bool are_partners, const std::function<double(std::size_t)>& second_time) {
     Table table{.rows = {2, Row{.share = Milliseconds{100}}}};
     if (are_partners) table.rows[0].partners = {1}, table.rows[1].partners = {0};
     for (std::size_t pass = 0;; ++pass) {

@@ -28,7 +28,8 @@ void act(const std::string& action) {
     std::raise(SIGKILL);
   }
   if (action == "hang") {
-    if (const char* const file = std::getenv(file_variable)) std::ofstream{file} << getpid() << '\n';
+    if (const char* const file = std::getenv(file_variable))
+      std::ofstream{file} << getpid() << '\n';
     for (;;) pause();
   }
   if (action == "sleep") std::this_thread::sleep_for(Milliseconds{1});
@@ -46,9 +47,10 @@ Benchmark make(const std::string& recipe) {
                    }};
   };
   return {.name = "script",
-          .variants = [=](const DeviceInfo&, Scenario) {
-            return std::vector{variant(recipe), variant("nothing")};
-          },
+          .variants =
+              [=](const DeviceInfo&, Scenario) {
+                return std::vector{variant(recipe), variant("nothing")};
+              },
           .recipe = recipe};
 }
 
@@ -61,10 +63,10 @@ std::set<std::size_t> processes_of(const Record& record) {
 TEST(Workers, TakeARowsSamplesInSeveralProcessesWithCachesOfTheirOwn) {
   const test::TemporaryFolder temporary;
   const test::EnvironmentGuard variable{"TMPDIR", temporary.path().string()};
-  const auto records = compare(make("sleep"), {.devices = {"cpu"},
-                                               .scenarios = {Scenario::cold, Scenario::warm},
-                                               .seconds = 4})
-                           .records;
+  const auto records =
+      compare(make("sleep"),
+              {.devices = {"cpu"}, .scenarios = {Scenario::cold, Scenario::warm}, .seconds = 4})
+          .records;
   ASSERT_EQ(records.size(), 4);
   for (const auto& record : records) {
     ASSERT_TRUE(record.ok()) << record.reason;
@@ -112,8 +114,9 @@ TEST(Workers, NeverTimeAnotherBenchmarkThanTheCallers) {
   EXPECT_THAT(records.at(0).reason, HasSubstr("another benchmark"));
 
   other.recipe.clear();
-  EXPECT_EQ(compare(other, {.devices = {"cpu"}, .scenarios = {Scenario::cold}}).records.at(0).outcome,
-            Outcome::unsupported);
+  EXPECT_EQ(
+      compare(other, {.devices = {"cpu"}, .scenarios = {Scenario::cold}}).records.at(0).outcome,
+      Outcome::unsupported);
 }
 
 TEST(Workers, DieWithAParentThatIsKilled) {

@@ -89,7 +89,8 @@ Variant on_one_core(Variant variant) {
 void note_host_use(std::vector<Variant>& variants, const DeviceInfo& device, Scenario scenario) {
   for (auto& variant : variants) {
     auto& parameters = variant.parameters;
-    if (scenario != Scenario::resident) parameters["memory"] = variant.pinned ? "pinned" : "pageable";
+    if (scenario != Scenario::resident)
+      parameters["memory"] = variant.pinned ? "pinned" : "pageable";
     if (is_cpu_backend(device)) parameters.emplace("threads", device.compute_units);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
-// What the benchmarks of both workloads share: the data that they are asked to take, and their rows.
+// What the benchmarks of both workloads share: the data that they are asked to take, and their
+// rows.
 
 #include <cmath>
 #include <filesystem>

@@ -98,6 +98,7 @@ struct Job {
   bool checks_timed_calls = false;
 
   /// Takes the place of `run` where the benchmark has `steps`: one call, with a time for each.
+  /// Any further times are more samples of the last step.
   std::function<std::vector<Call>()> time_steps{};
 
   /// What the job chose for itself. They join the row's parameters.
@@ -111,9 +112,9 @@ using Setup = std::function<Job(Context&, Scenario)>;
 /// The memory that a row needs, in bytes. A row that cannot fit is `unsupported` before it
 /// allocates anything, and rows that do not fit together are measured one after another.
 struct Footprint {
-  double host = 0;     ///< What all rows of the benchmark share
-  double device = 0;   ///< The row's own
-  double largest = 0;  ///< The largest of its buffers
+  double host = 0;      ///< What all rows of the benchmark share
+  double device = 0;    ///< The row's own
+  double largest = 0;   ///< The largest of its buffers
   double own_host = 0;  ///< Such as pinned copies of the shared arrays
 };
 
@@ -189,7 +190,7 @@ struct CompareOptions {
   /// Results::unavailable.
   std::vector<std::string> devices{};
 
-  std::vector<Scenario> scenarios{};  ///< By default, all that the benchmark has
+  std::vector<Scenario> scenarios{};            ///< By default, all that the benchmark has
   std::function<bool(const Variant&)> keeps{};  ///< Chooses among the variants; by default, all
   Math math = Math::matched;
 

@@ -48,8 +48,8 @@ struct Interval {
 struct Estimate {
   double value = 0;
 
-  /// The 95% confidence interval: where the value would settle with many more processes. It is absent
-  /// if there is only one turn.
+  /// The 95% confidence interval: where the value would settle with many more processes. It is
+  /// absent if there is only one turn.
   std::optional<Interval> interval{};
 };
 
@@ -172,9 +172,9 @@ struct CROSSKERN_API Results {
   std::optional<double> other_load{};  ///< The share of the processors that other programs took
   bool interrupted = false;            ///< The run was stopped, and these are its rows so far
 
-  /// Writes the document that `crosskern show`, `report` and `diff` take, and returns where. That is
-  /// `file`, unless this run is interrupted or has no `ok` row and `file` holds measured results.
-  /// Throws InputError if it cannot be written, or holds anything but results.
+  /// Writes the document that `crosskern show`, `report` and `diff` take, and returns where. That
+  /// is `file`, unless this run is interrupted or has no `ok` row and `file` holds measured
+  /// results. Throws InputError if it cannot be written, or holds anything but results.
   std::filesystem::path save(const std::filesystem::path& file) const;  // NOLINT(*-nodiscard)
 };
 

@@ -48,8 +48,9 @@ class HartreeData {
 
   HartreeData(const Task& of, MakeReference make_reference)
       : task{of},
-        grid{of.input.empty() ? formats::Grid{synthetic_cell(of.size), of.size, {}}
-                              : formats::read_grid(of.input, formats::GridPart::header, of.reading)},
+        grid{of.input.empty()
+                 ? formats::Grid{synthetic_cell(of.size), of.size, {}}
+                 : formats::read_grid(of.input, formats::GridPart::header, of.reading)},
         make_reference_{make_reference} {
     if (of.size != Mesh{}) grid.mesh = of.size;
   }
@@ -88,10 +89,10 @@ class HartreeData {
   Check check() {
     const auto& truth = reference();
     const auto& sums = truth.sums;
-    double error = std::max(
-        {relative_error<Real>(output, truth.values, truth.least_value),
-         relative(deviation(result.charge, sums.charge), truth.charge_scale),
-         relative(deviation(result.energy, sums.energy), std::max(sums.energy, truth.least_energy))});
+    double error = std::max({relative_error<Real>(output, truth.values, truth.least_value),
+                             relative(deviation(result.charge, sums.charge), truth.charge_scale),
+                             relative(deviation(result.energy, sums.energy),
+                                      std::max(sums.energy, truth.least_energy))});
     // No element of the stress exceeds 3 U / volume, and the largest is at least 5/9 of that.
     const auto stress = result.stress.value_or(Matrix3{});
     const auto expected = sums.stress.value_or(Matrix3{});

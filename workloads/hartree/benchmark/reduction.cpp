@@ -7,8 +7,9 @@
 namespace crosskern::bench {
 namespace {
 
-const engine::Registration registration{
-    "hartree-reduction", [](const std::string& task) { return reduction_benchmark(task_from(task)); }};
+const engine::Registration registration{"hartree-reduction", [](const std::string& task) {
+                                          return reduction_benchmark(task_from(task));
+                                        }};
 
 template <class Real>
 HartreeReference reference_of(const HartreeData<Real>& data, Context& cpu) {
@@ -38,11 +39,12 @@ Job job_for(HartreeData<Real>& data, Context& context, hartree::Scheme scheme) {
                                              {context, data.input.size()}}};
   own->queue.upload(data.input, own->original);
   return {.run = [own] { own->reduction.run(own->spectrum.view()); },
-          .check = [own, &data] {
-            data.result = own->reduction.result();
-            own->queue.download(own->spectrum, data.output);
-            return data.check();
-          },
+          .check =
+              [own, &data] {
+                data.result = own->reduction.result();
+                own->queue.download(own->spectrum, data.output);
+                return data.check();
+              },
           .restore = [own] { own->queue.copy(own->original, own->spectrum); }};
 }
 
@@ -70,7 +72,9 @@ Benchmark benchmark_in(const Task& task) {
       auto& row = rows[at];
       row.parameters["scheme"] = row.method = at < ours ? "streaming" : "interleaved";
       row.footprint = data->footprint(2);
-      row.setup = [data, scheme](Context& context, Scenario) { return job_for(*data, context, scheme); };
+      row.setup = [data, scheme](Context& context, Scenario) {
+        return job_for(*data, context, scheme);
+      };
     }
     return rows;
   };

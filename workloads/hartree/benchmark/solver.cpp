@@ -50,7 +50,9 @@ HartreeResult solve(HartreeSolver<Real>& solver, Array<const Real> density, Arra
 
 /// The device's VkFFT rows come before those of other libraries, since every API has it.
 std::vector<Variant> paths_for(const Task& task, const DeviceInfo& device, Scenario scenario) {
-  const auto is_named = [&](const std::string& fft) { return std::ranges::count(task.ffts, fft) > 0; };
+  const auto is_named = [&](const std::string& fft) {
+    return std::ranges::count(task.ffts, fft) > 0;
+  };
   const auto builds = builds_for(device, task.math);
   std::vector<Variant> paths;
   const auto add = [&](const Variant& build, const std::string& fft, const std::string& label) {
@@ -138,21 +140,26 @@ Job solver_job(HartreeData<Real>& data, Context& context, const std::string& fft
     throw Unsupported{"the fused path does not take this mesh's third axis"};
   }
   if (scenario != Scenario::resident) {
-    return {.run = [&data, solver] { data.result = solve<Real>(*solver, data.input, data.output, data.input); },
+    return {.run =
+                [&data, solver] {
+                  data.result = solve<Real>(*solver, data.input, data.output, data.input);
+                },
             .check = [&data] { return data.check(); },
             .poison = [&data] { data.poison(); }};
   }
   const auto density = std::make_shared<Buffer<Real>>(context, solver->size());
   const auto potential = std::make_shared<Buffer<Real>>(context, solver->size());
   context.queue().upload(data.input, *density);
-  return {.run = [&data, solver, density, potential] {
-            data.result = solve<Real>(*solver, *density, *potential, data.input);
-          },
-          .check = [&data, queue = context.queue(), potential]() mutable {
+  return {
+      .run = [&data, solver, density,
+              potential] { data.result = solve<Real>(*solver, *density, *potential, data.input); },
+      .check =
+          [&data, queue = context.queue(), potential]() mutable {
             queue.download(*potential, data.output);
             return data.check();
           },
-          .poison = [&data, queue = context.queue(), potential]() mutable {
+      .poison =
+          [&data, queue = context.queue(), potential]() mutable {
             data.poison();
             queue.upload(data.output, *potential);
           }};

@@ -19,11 +19,10 @@ constexpr std::size_t mxdefm_cells_to_judge = 1'000'000;
 
 double error_of(const reference::Verdict& verdict, const formats::Shape& shape) {
   if (verdict.largest > std::numeric_limits<float>::max()) {
-    throw InputError{
-        fmt::format("the result at {} comes out as {:.3g}, which a float cannot hold; check the sizes and "
-                    "units of the inputs there",
-                    formats::numpy_index(shape, verdict.largest_cell),
-                    verdict.largest)};
+    throw InputError{fmt::format(
+        "the result at {} comes out as {:.3g}, which a float cannot hold; check the sizes and "
+        "units of the inputs there",
+        formats::numpy_index(shape, verdict.largest_cell), verdict.largest)};
   }
   const auto& mismatch = verdict.mismatch;
   const double miss = mismatch ? deviation(mismatch->found, mismatch->expected.value) : 0;
@@ -44,7 +43,8 @@ void ColumnData::poison() {
 
 std::size_t ColumnData::column_stride() const {
   const auto cells = routines.strain ? step_cells_to_judge : mxdefm_cells_to_judge;
-  auto stride = std::clamp<std::size_t>(input.cells() / cells, 1, std::max<std::size_t>(1, input.nx / 3));
+  auto stride =
+      std::clamp<std::size_t>(input.cells() / cells, 1, std::max<std::size_t>(1, input.nx / 3));
   while (std::gcd(stride, input.nx) != 1) --stride;
   return stride;
 }
@@ -78,9 +78,10 @@ Benchmark column_benchmark(const std::string& name, const Task& task, const Colu
     throw InputError{fmt::format("a grid of {} is too small; {} needs at least 4x3x3",
                                  fmt::join(size, "x"), name)};
   }
-  const auto routine = data.routines.tracer
-                           ? "tracer"
-                           : fmt::format("option {}", static_cast<int>(data.input.settings.closure));
+  const auto routine =
+      data.routines.tracer
+          ? "tracer"
+          : fmt::format("option {}", static_cast<int>(data.input.settings.closure));
   const auto source =
       folder.empty() ? "synthetic fields" : (folder / "").parent_path().filename().string();
   return {.name = name,

@@ -158,7 +158,8 @@ MxdefmWays mxdefm_ways(const Task& task) {
     data->poison();
   };
   benchmark.setup = [data](Context& context, Scenario scenario) {
-    return whole_job(*data, context, scenario == Scenario::resident ? Place::device : Place::pageable);
+    return whole_job(*data, context,
+                     scenario == Scenario::resident ? Place::device : Place::pageable);
   };
   const double field = points_in(size_of(task, *data)) * sizeof(float);
   const double all = field * static_cast<double>(fields);

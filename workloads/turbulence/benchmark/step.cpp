@@ -89,7 +89,9 @@ Benchmark step_benchmark(const Task& task) {
         place = Place::device;
         row.footprint = {.host = all, .device = all, .largest = field};
       }
-      row.setup = [data, place](Context& context, Scenario) { return job_for(*data, context, place); };
+      row.setup = [data, place](Context& context, Scenario) {
+        return job_for(*data, context, place);
+      };
     }
     note_host_use(rows, device, scenario);
     return rows;

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "workloads/turbulence/benchmark/synthetic.hpp"
 #include "crosskern/terrain.hpp"
+#include "workloads/turbulence/benchmark/synthetic.hpp"
 
 namespace crosskern::bench {
 namespace {

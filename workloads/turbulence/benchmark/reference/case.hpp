@@ -1,7 +1,7 @@
 #pragma once
 
-#include "workloads/turbulence/benchmark/reference/turbulence.hpp"
 #include "formats/turbulence_case.hpp"
+#include "workloads/turbulence/benchmark/reference/turbulence.hpp"
 
 namespace crosskern::reference {
 

@@ -19,7 +19,7 @@ struct Verdict {
   /// cut-off, or are a small difference. While in range, they add no `difference`.
   std::size_t delicate = 0;
 
-  double largest = 0;     ///< Of the magnitudes expected
+  double largest = 0;  ///< Of the magnitudes expected
   std::size_t largest_cell = 0;
   double difference = 0;  ///< The largest from the value expected; infinite if a cell is not finite
   std::optional<Mismatch> mismatch{};  ///< The first cell outside its range, or wrongly written

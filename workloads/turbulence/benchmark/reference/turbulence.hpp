@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "workloads/turbulence/benchmark/reference/estimate.hpp"
 #include "crosskern/turbulence.hpp"
+#include "workloads/turbulence/benchmark/reference/estimate.hpp"
 
 namespace crosskern::reference {
 
