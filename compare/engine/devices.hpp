@@ -24,6 +24,10 @@ std::vector<DeviceInfo> usual_devices(const std::vector<DeviceInfo>& all);
 /// What CompareOptions::devices takes.
 std::vector<std::string> ids_of(const std::vector<DeviceInfo>& devices);
 
+inline bool is_cpu_backend(const DeviceInfo& device) {
+  return device.dialect == Dialect::host && device.type == DeviceType::cpu;
+}
+
 /// By id, UUID or PCI address. A name proves nothing: a machine may have two cards of one kind.
 bool same_hardware(const DeviceInfo& a, const DeviceInfo& b);
 

@@ -105,7 +105,7 @@ std::optional<Dispatcher::Answer> Dispatcher::ask(const Table& table, Row& row, 
 
 void Dispatcher::fail(const Table& table, Row& row, const Failure& failure) {
   // Memory that another program has taken since does not make the earlier samples wrong.
-  if (failure.outcome == Outcome::unsupported && !row.turns.empty()) {
+  if (failure.lacks_memory && !row.turns.empty()) {
     row.is_done = true;
     return;
   }

@@ -12,9 +12,11 @@ Failure classify(const std::exception_ptr& exception, bool is_screening) {
   } catch (const Unsupported& error) {
     return {Outcome::unsupported, error.what()};
   } catch (const OutOfMemory& error) {
-    return {Outcome::unsupported, error.what()};
+    return {.outcome = Outcome::unsupported, .reason = error.what(), .lacks_memory = true};
   } catch (const std::bad_alloc&) {
-    return {Outcome::unsupported, "the host has no memory left"};
+    return {.outcome = Outcome::unsupported,
+            .reason = "the host has no memory left",
+            .lacks_memory = true};
   } catch (const CompileError& error) {
     return {.reason = error.what(), .is_input_at_fault = is_screening};
   } catch (const InputError& error) {

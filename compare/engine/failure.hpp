@@ -14,7 +14,8 @@ struct Failure {
   std::string reason{};
   std::optional<double> max_error{};
   bool is_input_at_fault = false;  ///< The source or the data, and not the device
-  bool ended_process = false;      ///< By a crash, or by passing the time limit
+  bool lacks_memory = false;
+  bool ended_process = false;  ///< By a crash, or by passing the time limit
   bool timed_out = false;
 
   /// Whether the process's memory or its contexts may be damaged.

@@ -20,11 +20,17 @@
 namespace crosskern::engine {
 namespace {
 
+constexpr int longest_reaping_ms = 10'000;
+
 int kill_and_reap(pid_t id) {
   kill(-id, SIGKILL);
   kill(id, SIGKILL);  // It may not have made its group yet.
   int status = 0;
-  while (waitpid(id, &status, 0) < 0 && errno == EINTR) continue;
+  // A process that is stuck inside a driver in the kernel may never end, and is then left behind.
+  for (int wait_ms = 0; wait_ms < longest_reaping_ms && waitpid(id, &status, WNOHANG) == 0;
+       ++wait_ms) {
+    usleep(1000);
+  }
   return status;
 }
 

@@ -70,12 +70,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Energy, on_cpu, reason, meter, joules, counte
 
 namespace engine {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, outcome, reason, max_error, is_input_at_fault)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, outcome, reason, max_error, is_input_at_fault,
+                                   lacks_memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial::Notes, max_error, parameters, overlaps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, step, row, benchmark, recipe, identity, device,
                                    scenario, math, variant, screening, checking, timing, half_turn,
                                    host_watts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, failure, calls, notes, compiler_flags, energy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, failure, calls, notes, compiler_flags, energy, own_time)
 
 namespace {
 

@@ -48,6 +48,7 @@ struct Reply {
   Trial::Notes notes{};
   std::string compiler_flags{};
   std::optional<Energy> energy{};
+  Milliseconds own_time{};  ///< Of opening a row, without the data and the context that rows share
 };
 
 /// The names by which a worker confirms that it has made the row that is meant.

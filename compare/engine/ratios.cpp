@@ -13,10 +13,6 @@ const std::string& method_of(const Row& row) {
   return row.variant.method.empty() ? row.variant.label : row.variant.method;
 }
 
-bool is_cpu_backend(const DeviceInfo& device) {
-  return device.dialect == Dialect::host && device.type == DeviceType::cpu;
-}
-
 /// Whether a row also gets its ratio to an earlier one that is not its baseline.
 bool is_worth_a_ratio(const Benchmark& benchmark, const Row& row, const Row& earlier) {
   switch (contrast(row, earlier)) {
@@ -40,7 +36,8 @@ Contrast contrast(const Row& a, const Row& b) {
   if (a.variant.library != b.variant.library) return Contrast::library;
   std::vector<Contrast> differences;
   if (method_of(a) != method_of(b) || a.options.caching != b.options.caching ||
-      a.options.pooling != b.options.pooling || a.variant.loads_every_driver ||
+      a.options.pooling != b.options.pooling || a.options.math != b.options.math ||
+      a.options.transfer_threads != b.options.transfer_threads || a.variant.loads_every_driver ||
       b.variant.loads_every_driver) {
     differences.push_back(Contrast::scheme);
   }

@@ -24,7 +24,15 @@ constexpr double patience_for_open_verdicts = 50;
 constexpr std::size_t passes_for_scattered_rows = 5;
 constexpr double wide_spread = 0.3;
 
-/// An unclear ratio beyond this helps nobody, and is worth more passes.
+/// What a whole run may take, in multiples of all shares, beside the starts of its workers.
+constexpr double patience_for_run = 2.5;
+constexpr Milliseconds time_for_starts{30'000};
+
+/// An interval from two processes is 13 times their half difference, and says little.
+constexpr std::size_t passes_for_a_spread = 3;
+
+/// An unclear ratio beyond this helps nobody, and is worth so many passes whatever they cost.
+constexpr std::size_t passes_for_open_verdicts = 4;
 constexpr double large_ratio = 1.25;
 
 constexpr std::size_t most_turns_in_pass = 25;
@@ -61,20 +69,36 @@ Milliseconds slice_of(const Row& row) { return row.share / static_cast<double>(u
 
 }  // namespace
 
-std::vector<Row*> rows_in_pass(Table& table, std::size_t pass) {
+bool is_overdue(const std::vector<Table>& tables, std::size_t pass, Milliseconds expected_end) {
+  Milliseconds shares{};
+  for (const auto& table : tables) {
+    for (const auto& row : table.rows) shares += row.share * (row.is_active() ? 1.0 : 0.0);
+  }
+  return pass >= passes_for_a_spread && expected_end > time_for_starts + patience_for_run * shares;
+}
+
+std::vector<Row*> rows_in_pass(Table& table, std::size_t pass, bool is_late) {
+  const auto needs_verdict = [&](const Row& row, const Row& partner) {
+    const bool may_go_on =
+        pass < passes_for_open_verdicts
+            ? row.share.count() > 0
+            : pass < most_passes && can_afford(row, partner, patience_for_open_verdicts);
+    return may_go_on && partner.is_active() && is_open(row, partner);
+  };
   const auto goes_on = [&](const Row& row) {
-    if (pass == 0) return true;
-    if (pass < passes_for_scattered_rows && can_afford(row, row, patience_for_scattered_rows) &&
-        is_scattered(row)) {
+    const auto any_partner = [&](const auto& holds) {
+      return std::ranges::any_of(row.partners,
+                                 [&](auto other) { return holds(row, table.rows[other]); });
+    };
+    if (pass == 0 || any_partner(needs_verdict)) return true;
+    if (is_late || pass >= usual_passes) return false;
+    if (pass >= passes_for_a_spread && pass < passes_for_scattered_rows &&
+        can_afford(row, row, patience_for_scattered_rows) && is_scattered(row)) {
       return true;
     }
-    if (pass < usual_passes && row.partners.empty()) return can_afford(row, row, patience);
-    return std::ranges::any_of(row.partners, [&](std::size_t other) {
-      const auto& partner = table.rows[other];
-      if (pass < usual_passes && can_afford(row, partner, patience_for_apis)) return true;
-      return pass < most_passes && partner.is_active() &&
-             can_afford(row, partner, patience_for_open_verdicts) && is_open(row, partner);
-    });
+    if (row.partners.empty()) return can_afford(row, row, patience);
+    return any_partner(
+        [](const Row& one, const Row& other) { return can_afford(one, other, patience_for_apis); });
   };
   std::vector<Row*> rows;
   for (auto& row : table.rows) {
@@ -84,7 +108,8 @@ std::vector<Row*> rows_in_pass(Table& table, std::size_t pass) {
 }
 
 bool is_checked_again(const Row& row, std::size_t pass) {
-  return pass == 0 || row.check_time < std::max(cheap_check, slice_of(row));
+  // The first process compiles from source, and the second loads what that has cached.
+  return pass < 2 || row.check_time < std::max(cheap_check, slice_of(row));
 }
 
 void interleave(const std::vector<Row*>& rows, std::size_t pass,

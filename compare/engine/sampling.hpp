@@ -15,8 +15,12 @@ namespace crosskern::engine {
 
 using Clock = std::function<Milliseconds()>;
 
-/// The rows that take part in a pass, counted from 0. A run ends with the first that has none.
-std::vector<Row*> rows_in_pass(Table& table, std::size_t pass);
+/// Whether a pass, counted from 0, would end too long after the run's start.
+bool is_overdue(const std::vector<Table>& tables, std::size_t pass, Milliseconds expected_end);
+
+/// The rows that take part in a pass. In a late one they are only the pairs that lack their verdict
+/// on the APIs. A run ends with the first pass that has none.
+std::vector<Row*> rows_in_pass(Table& table, std::size_t pass, bool is_late = false);
 
 /// Whether a row's result is checked after its samples in this pass.
 bool is_checked_again(const Row& row, std::size_t pass);

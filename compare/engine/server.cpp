@@ -81,11 +81,13 @@ Reply Server::open(const Request& request) {
   if (request.scenario == Scenario::resident && benchmark_.steps.empty() && !where.sweep) {
     where.sweep = std::make_shared<CacheSweep>(where.context);
   }
+  const auto began = steady_now();
   auto& trial =
       rows_.try_emplace(request.row, variant, request.scenario, where).first->second.trial;
   return {.calls = {trial.call(request.checking)},
           .notes = trial.notes(),
-          .compiler_flags = where.context.compiler_flags()};
+          .compiler_flags = where.context.compiler_flags(),
+          .own_time = steady_now() - began};
 }
 
 void Server::screen(const Request& request) {

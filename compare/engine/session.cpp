@@ -52,12 +52,14 @@ class Session {
  private:
   /// New processes come first, while no worker holds a device. False if no row took part.
   bool take_pass(std::vector<Table>& tables) {
+    const auto began = steady_now();
+    is_late_ = is_late_ || is_overdue(tables, pass_, began - start_ + last_pass_);
     bool has_rows = false;
     for (const bool in_new_processes : {true, false}) {
       for (auto& table : tables) {
         if (needs_new_process(table.scenario) != in_new_processes) continue;
         if (pass_ == 0) begin(table);
-        auto rows = rows_in_pass(table, pass_);
+        auto rows = rows_in_pass(table, pass_, is_late_);
         if (rows.empty()) continue;
         has_rows = true;
         host_.sample(pass_);
@@ -68,6 +70,7 @@ class Session {
       }
     }
     dispatcher_.end_worker();
+    last_pass_ = steady_now() - began;
     return has_rows;
   }
 
@@ -119,13 +122,12 @@ class Session {
     if (stays_open) dispatcher_.close(table, rows);
   }
 
-  /// The first pass compiles and makes the references, which is not held against the row.
+  /// What all rows share is not held against this one, and neither is the first pass's compiling.
   void open(const Table& table, Row& row) {
     const auto checking = pass_ == 0 ? Checking::poisoned : Checking::none;
-    const auto time = time_of([&] {
-      dispatcher_.ask(table, row, {.step = Step::open, .checking = checking}, "warming up");
-    });
-    if (pass_ > 0) row.last_pass += time;
+    const auto answer =
+        dispatcher_.ask(table, row, {.step = Step::open, .checking = checking}, "warming up");
+    if (answer && pass_ > 0) row.last_pass += answer->reply.own_time;
   }
 
   void take_turn(const Table& table, Row& row) {
@@ -142,7 +144,7 @@ class Session {
     row.check_time = time_of([&] {
       dispatcher_.ask(table, row, {.step = Step::call, .checking = Checking::poisoned}, "checking");
     });
-    if (pass_ > 0) row.last_pass += row.check_time;
+    if (pass_ > 1) row.last_pass += row.check_time;
   }
 
   /// What is measured once, in calls whose cost keeps them out of the wall times.
@@ -185,6 +187,9 @@ class Session {
   double host_bytes_ = available_host_bytes();
   std::map<std::string, bool> screened_;  ///< Whether each row has passed, by key_of()
   std::size_t pass_ = 0;
+  Milliseconds start_ = steady_now();
+  Milliseconds last_pass_{};
+  bool is_late_ = false;
 };
 
 }  // namespace

@@ -54,6 +54,7 @@ TEST(Contrasts, AreOfTheApisOnlyWhereNothingElseDiffers) {
   EXPECT_EQ(against_opencl({}, {.prebuilt = true}), Contrast::build);
   EXPECT_EQ(against_opencl({.library = "cufft"}), Contrast::library);
   EXPECT_EQ(against_opencl({.method = "other"}), Contrast::mixed);
+  EXPECT_EQ(against_opencl({}, {.math = Math::fast}), Contrast::mixed);
   EXPECT_EQ(against_opencl({.pinned = true}), Contrast::mixed);
   EXPECT_EQ(against_opencl({.loads_every_driver = true}), Contrast::mixed);
   EXPECT_EQ(against_opencl({}, {.caching = Caching::none}), Contrast::mixed);

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <thread>
+#include <utility>
 
 #include "compare/engine/trial.hpp"
 #include "tests/support/devices.hpp"
@@ -58,6 +59,21 @@ TEST(Rows, AFailureAtAnyCallIsOneRow) {
   EXPECT_EQ(first_row([](int) -> bool { throw Unsupported{""}; }).outcome, Outcome::unsupported);
   EXPECT_TRUE(first_row([](int) -> bool { throw InputError{"singular"}; }).is_input_at_fault);
   EXPECT_EQ(first_row([](int) -> bool { throw 7; }).outcome, Outcome::error);
+}
+
+TEST(Rows, ARefusalAfterSomeSamplesTakesTheirTimesBack) {
+  bool is_poisoned = false;
+  int checked_calls = 0;
+  const Job job{.run =
+                    [&] {
+                      if (std::exchange(is_poisoned, false) && ++checked_calls > 1)
+                        throw Unsupported{"no"};
+                    },
+                .poison = [&] { is_poisoned = true; }};
+  const Benchmark late{.name = "late", .setup = [&](Context&, Scenario) { return Job{job}; }};
+  const auto results =
+      compare(late, {.devices = {"cpu"}, .scenarios = {Scenario::warm}, .seconds = 0});
+  EXPECT_EQ(results.records.at(0).outcome, Outcome::unsupported);
 }
 
 TEST(Rows, AStopKeepsTheRowsThatHaveSamples) {

@@ -96,6 +96,18 @@ TEST_F(Sampling, GoesOnWithTwoApisUntilALargeRatioHasItsVerdict) {
   EXPECT_THAT(passes_of(1000, true, scattered), ElementsAre(3, 3));
 }
 
+TEST_F(Sampling, InALatePassTakesOnlyThePairsThatLackAVerdict) {
+  std::vector tables{Table{.rows = {3, Row{.share = Milliseconds{1000}}}}};
+  auto& rows = tables[0].rows;
+  rows[0].partners = {1};
+  rows[1].partners = {0};
+  for (auto& row : rows) row.turns = {{1, {Calls{{Milliseconds{1}}}}}};
+  EXPECT_FALSE(is_overdue(tables, 3, Milliseconds{20'000}));
+  EXPECT_FALSE(is_overdue(tables, 2, Milliseconds{60'000}));
+  EXPECT_TRUE(is_overdue(tables, 3, Milliseconds{60'000}));
+  EXPECT_THAT(rows_in_pass(tables[0], 3, true), ElementsAre(rows.data(), &rows[1]));
+}
+
 Call call_of(double copy, double execute) {
   Call call{Milliseconds{copy + execute + 1}};
   call.phases.host[Phase::copy] = Milliseconds{copy};

@@ -8,12 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "compare/engine/devices.hpp"
 #include "crosskern/compare.hpp"
 #include "crosskern/hartree.hpp"
 #include "crosskern/turbulence.hpp"
 #include "formats/grid.hpp"
 
 namespace crosskern::bench {
+
+using engine::is_cpu_backend;
 
 struct Task {
   std::filesystem::path input{};  ///< Empty for synthetic data
@@ -44,10 +47,6 @@ Variant on_one_core(Variant variant);
 
 /// Adds the parameters by which rows differ in their host memory or their threads.
 void note_host_use(std::vector<Variant>& variants, const DeviceInfo& device, Scenario scenario);
-
-inline bool is_cpu_backend(const DeviceInfo& device) {
-  return device.dialect == Dialect::host && device.type == DeviceType::cpu;
-}
 
 /// As a double, so that no size overflows.
 inline double points_in(const Mesh& size) {
