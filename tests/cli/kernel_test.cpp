@@ -222,9 +222,10 @@ TEST_P(KernelOnAProcessor, StopsWithinALongSumAndPrintsTheRowsSoFar) {
       has() { [ -e $TMPDIR/crosskern-*/kernel/data-0 ]; }
       { while kill -0 $$ && ! has; do sleep 0.01; done; while has; do sleep 0.01; done; kill $$; } &
       true)",
-                          {"kernel", spec, "--device", device().id, "--seconds", "0.5"});
+                          {"kernel", spec, "--device", device().id, "--seconds", "0", "--json"});
   EXPECT_EQ(outcome.status, 128 + SIGTERM);
-  EXPECT_THAT(outcome.out, HasSubstr("Best on " + device().id + ": CASE=0"));
+  expect_rows(outcome, {{"ok", ""}});
+  EXPECT_EQ(outcome.json().at("interrupted"), true);
 }
 
 TEST_P(KernelOnAProcessor, SetsDevicesAgainstEachOtherWhereNothingIsExpected) {
