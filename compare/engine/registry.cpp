@@ -8,16 +8,16 @@ namespace crosskern::engine {
 namespace {
 
 auto& kinds() {
-  static std::map<std::string, std::function<Benchmark(const std::string&)>> all;
+  static std::map<std::string, Benchmark (*)(const std::string&)> all;
   return all;
 }
 
 }  // namespace
 
-Registration::Registration(std::string kind,
-                           std::function<Benchmark(const std::string& arguments)> make)
-    : kind_{std::move(kind)} {
-  kinds()[kind_] = std::move(make);
+Registration::Registration(const char* kind,
+                           Benchmark (*make)(const std::string& arguments)) noexcept
+    : kind_{kind} {
+  kinds()[kind] = make;
 }
 
 Benchmark make_registered(const std::string& recipe) {

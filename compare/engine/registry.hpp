@@ -6,7 +6,6 @@
 //
 // and the program calls serve_workers(engine::make_registered).
 
-#include <functional>
 #include <string>
 
 #include "crosskern/compare.hpp"
@@ -16,14 +15,14 @@ namespace crosskern::engine {
 class Registration {
  public:
   /// `kind` has no space. `make` starts no driver, and leaves large data to Benchmark::prepare.
-  Registration(std::string kind, std::function<Benchmark(const std::string& arguments)> make);
+  Registration(const char* kind, Benchmark (*make)(const std::string& arguments)) noexcept;
 
   [[nodiscard]] std::string recipe(const std::string& arguments) const {
-    return kind_ + ' ' + arguments;
+    return std::string{kind_} + ' ' + arguments;
   }
 
  private:
-  std::string kind_;
+  const char* kind_;
 };
 
 /// Throws InputError for a kind that is not registered.
