@@ -33,6 +33,5 @@ bool has_advice(const report::Report& report);
 
 report::Table table_of(const report::Report& report);
 std::string text_of(const report::Report& report);
-std::string markdown_of(const report::Report& report);
 
 }  // namespace crosskern::advice

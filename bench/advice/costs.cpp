@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "bench/micro/experiments.hpp"
@@ -19,8 +20,7 @@ constexpr double large = 16 * mib;
 
 constexpr std::size_t fewest_processes = 3;
 
-/// Two standard deviations of the processes' medians, as a factor. From eight processes, that is
-/// Student's range for nine further ones in ten.
+/// The factor within which nine further processes in ten lie around the median of these.
 std::optional<double> spread_between_processes(const Samples& samples) {
   const auto logs = engine::log_medians(samples, engine::Unit::process);
   if (logs.size() < fewest_processes) return std::nullopt;
@@ -28,7 +28,12 @@ std::optional<double> spread_between_processes(const Samples& samples) {
   const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / count;
   double squares = 0;
   for (const double value : logs) squares += (value - mean) * (value - mean);
-  return std::exp(2 * std::sqrt(squares / (count - 1)));
+  const double freedom = count - 1;
+  // Student's 95th percentile, within 1.5% from two degrees of freedom on.
+  const double percentile = 1.645 + 1.53 / freedom + 2 / (freedom * freedom);
+  // The median has an error of its own.
+  const double variance = squares / freedom * (1 + std::numbers::pi / 2 / count);
+  return std::exp(percentile * std::sqrt(variance));
 }
 
 }  // namespace

@@ -173,9 +173,4 @@ std::string text_of(const report::Report& report) {
   return text;
 }
 
-std::string markdown_of(const report::Report& report) {
-  return report::to_markdown(table_of(report)) + '\n' +
-         report::findings_markdown(report.results.findings);
-}
-
 }  // namespace crosskern::advice

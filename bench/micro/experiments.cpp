@@ -149,6 +149,8 @@ std::vector<Benchmark> plan(const Experiment& experiment, const std::vector<Devi
                           selection.skips_host,
                           selection.variants};
       auto benchmark = make_benchmark(recipe.text());
+      // On a CPU every set-up touches its memory anew, and no verdict on the APIs is at stake.
+      if (!selection.thorough && !has_gpu(measured)) benchmark.effort /= 3;
       const bool has_row = std::ranges::any_of(measured, [&](const DeviceInfo& device) {
         return !benchmark.variants(device, benchmark.scenarios.front()).empty();
       });

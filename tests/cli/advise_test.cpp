@@ -67,7 +67,8 @@ TEST_F(Advise, PredictsFromASavedFileAndFromItsOwn) {
   EXPECT_GT(warm.at("call_high_ms"), warm.at("call_ms"));
   EXPECT_EQ(run_crosskern({"show", folder / "own.json"}).out, text.out);
   EXPECT_EQ(run({{"--calls", "1e6"}}, "--json").json().at("routine").at("calls"), 1'000'000);
-  EXPECT_THAT(run({}, "--markdown").out, testing::ContainsRegex("\\|\n\n- .*Figures are missing"));
+  EXPECT_THAT(run({}, "--markdown").out,
+              testing::ContainsRegex("^- [^\n]*Figures are missing.*\n\n\\| device"));
   EXPECT_THAT(run({}, "--csv").out, HasSubstr("'=Card"));
 }
 

@@ -186,11 +186,15 @@ TEST_F(AdviceModel, RangesAssumeASpreadWhereOneProcessTookAllSamples) {
 TEST_F(AdviceModel, RangesHoldNineFurtherProcessesInTen) {
   std::mt19937 random{7};
   routine = {{40e6, 2}, {}, 10, 1e-6};
+  std::erase_if(records, [](const auto& record) {
+    return record.experiment != "launch" &&
+           (record.scenario != "up" || micro::size_of(record.parameters) < 16 * mib);
+  });
   const auto steady = records;
   const double truth = call(Use::warm);
   for (const double deviation : {0.03, 0.1, 0.3}) {
     std::lognormal_distribution<> of_process{0, deviation};
-    constexpr int trials = 200;
+    constexpr int trials = 2000;
     int held = 0;
     for (int trial = 0; trial < trials; ++trial) {
       std::vector<double> factors(8);

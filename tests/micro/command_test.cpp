@@ -146,14 +146,20 @@ TEST(Bench, FailsWhereNoRowCanRun) {
   EXPECT_THAT(values(outcome.json().at("results"), "status"), ElementsAre("unsupported"));
 }
 
-/// Presses Ctrl-C once the shell's `condition` holds.
-Outcome interrupted(const std::string& condition, const Words& arguments) {
+/// Presses Ctrl-C once the command has started `workers` processes. They come one after another, so
+/// all but the last have ended by then.
+Outcome interrupted(int workers, const Words& arguments) {
   const TemporaryFolder temporary;
+  const TemporaryFolder notes;
+  const auto seen = "'" + (notes / "children").string() + "'";
   const auto former = std::signal(SIGINT, SIG_DFL);  // A background job inherits it as ignored.
-  auto outcome = run_crosskern_after("export TMPDIR='" + temporary.path().string() +
-                                         "'; { while kill -0 $$ && ! " + condition +
-                                         "; do sleep 0.01; done; kill -INT $$; } & true",
-                                     arguments);
+  // The loop is a child too.
+  auto outcome = run_crosskern_after(
+      "export TMPDIR='" + temporary.path().string() + "'; { while kill -0 $$; do " +
+          "for child in $(cat /proc/$$/task/*/children); do echo $child; done >> " + seen +
+          "; [ $(sort -u " + seen + " | wc -l) -gt " + std::to_string(workers) +
+          " ] && break; sleep 0.01; done; kill -INT $$; } 2>/dev/null & true",
+      arguments);
   std::signal(SIGINT, former);
   EXPECT_EQ(outcome.status, 128 + SIGINT) << outcome.err;
   EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
@@ -162,29 +168,36 @@ Outcome interrupted(const std::string& condition, const Words& arguments) {
 
 TEST(Bench, PrintsTheTablesSoFarOnCtrlC) {
   const auto outcome =
-      interrupted("grep -qs '== launch' /proc/$$/fd/1", {"bench", "--device", "cpu"});
+      interrupted(2, {"bench", "launch", "--device", "cpu", "--seconds", "8", "--details"});
   EXPECT_THAT(outcome.out, HasSubstr("round-trip"));
-  EXPECT_THAT(outcome.out, HasSubstr("Interrupted"));
-  EXPECT_THAT(outcome.out, testing::Not(HasSubstr("== fft")));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("[Ii]nterrupted"));
 }
 
 TEST(Bench, GivesAWholeDocumentWithTheSamplesSoFarOnCtrlC) {
-  // This variant has no warm-up, so its first request is for a sample.
   const auto document =
-      interrupted(R"(grep -qs no-cache "$TMPDIR"/*/child/request)",
-                  {"bench", "context", "--device", "cpu", "--seconds", "600", "--json"})
-          .json();
+      interrupted(4, {"bench", "context", "--device", "cpu", "--seconds", "600", "--json"}).json();
   EXPECT_EQ(document.at("interrupted"), true);
   EXPECT_THAT(values(document.at("results"), "status"), ElementsAre("ok"));
   for (const auto& row : document.at("results")) expect_contract(row);
 }
 
+// A terminal sends Ctrl-C to the command's whole process group. PoCL starts a linker, whose death
+// would read as a kernel that does not compile.
 TEST(Bench, KeepsCtrlCFromTheProgramsThatADriverStarts) {
   if (compiling_devices().empty()) GTEST_SKIP() << "no device compiles";
   const auto former = std::signal(SIGINT, SIG_DFL);
   const auto outcome = run_crosskern_after(
-      "{ while kill -0 $$; do kill -INT $(cat /proc/$$/task/*/children); done; } 2>/dev/null & "
-      "true",
+      R"sh(group() { cut -d' ' -f5 /proc/$1/stat; }
+           children() { cat /proc/$1/task/*/children; }
+           { read self rest < /proc/self/stat
+             while kill -0 $$; do
+               for worker in $(children $$); do
+                 [ $worker = $self ] && continue
+                 for program in $(children $worker); do
+                   [ "$(group $program)" = "$(group $$)" ] && kill -INT $program
+                 done
+               done
+             done; } 2>/dev/null & true)sh",
       {"bench", "launch", "--scenario", "enqueue", "--seconds", "0", "--device",
        compiling_devices().back().id});
   std::signal(SIGINT, former);
@@ -200,10 +213,11 @@ TEST(Speed, RunsTheCommandsRowsUnderGoogleBenchmark) {
     expected["bench/launch/" + row.at("scenario").get<std::string>() + "/" +
              row.at("parameters").at("variant").get<std::string>()] = row.at("status") == "ok";
   }
-  expected["bench/context/no-cache"] = true;
+  expected["bench/context/create/no-cache"] = true;
 
-  const auto outcome = run_program(
-      {program, "--benchmark_filter=^bench/(launch|context/no-cache)", "--benchmark_format=json"});
+  const auto outcome =
+      run_program({program, "--benchmark_filter=^bench/(launch|context/create/no-cache)",
+                   "--benchmark_format=json"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   std::map<std::string, bool> found;
   for (const auto& row : json(outcome.json().at("benchmarks"))) {

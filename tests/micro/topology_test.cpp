@@ -103,8 +103,8 @@ TEST_P(NumaOn, TimesOnlyMemoryThatIsOnTheNodeAskedFor) {
                         .variants = variants,
                         .steps = {"up"}},
               {.devices = {device().id},
-               .seconds = 0,
-               .keeps = [](const Variant& variant) { return variant.label.starts_with("numa"); }})
+               .keeps = [](const Variant& variant) { return variant.label.starts_with("numa"); },
+               .seconds = 0})
           .records;
   ASSERT_EQ(records.size(), 2);
   if (!records[0].ok()) {
