@@ -45,6 +45,7 @@ std::vector<Fit> fit_transfers(const Rows& rows) {
          return Key{row.scenario, row.contender};
        })) {
     std::vector<Point> points;
+    points.reserve(sizes.size());
     for (const auto* row : sizes) {
       points.push_back({static_cast<double>(row->bytes), row->wall_ms.value});
     }

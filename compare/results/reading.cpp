@@ -268,7 +268,9 @@ Report read_report(Json& document) {
   const Field json{document, ""};
   check_version(json);
   Report report{.results = read_run(json), .time = json["time"].text_or_empty()};
-  for (const auto& word : json["command"].list()) report.command.push_back(word.text());
+  for (const auto& word : json["command"].list()) {
+    report.command.push_back(word.json().is_string() ? word.text() : word.json().dump());
+  }
   const std::set<std::string> derived{"schema",     "command",     "time",    "findings",
                                       "other_load", "interrupted", "results", "unavailable",
                                       "host",       "fits",        "best"};

@@ -151,17 +151,17 @@ std::string break_even(const Results& results, const std::vector<const Problem*>
                        const std::string& scenario) {
   const Problem* least = nullptr;
   std::size_t sizes = 0;
-  for (auto problem = problems.rbegin(); problem != problems.rend(); ++problem) {
-    const auto pair = offload_pair(results, **problem, scenario);
+  for (const auto* problem : std::vector(problems.rbegin(), problems.rend())) {
+    const auto pair = offload_pair(results, *problem, scenario);
     if (!pair) continue;
     ++sizes;
     if (!gains(*pair)) {
       if (least == nullptr) return {};
       return fmt::format(" In {}, it pays from {} on, and {} at {}.", scenario, least->size,
                          pair->ratio.verdict == Verdict::unclear ? "may not" : "not",
-                         (*problem)->size);
+                         problem->size);
     }
-    least = *problem;
+    least = problem;
   }
   return sizes < 2 ? "" : fmt::format(" In {}, it pays at {} already.", scenario, least->size);
 }

@@ -190,7 +190,7 @@ std::string to_text(const Report& report, bool details) {
   const bool kernels = std::ranges::count(report.command, "--kernels") > 0;
   auto opening = findings_text(results.findings);
   opening += (opening.empty() ? "" : "\n") + devices_text(results);
-  const auto whole = opening + all_tables(results, details || kernels);
+  auto whole = opening + all_tables(results, details || kernels);
   if (details || asks_for_tables(experiments) || lines_in(whole) <= most_lines) return whole;
 
   std::string asked;
