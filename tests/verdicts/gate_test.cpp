@@ -21,10 +21,12 @@ struct RowKind {
 };
 
 /// 316 rows: large kernels, launches, small copies, pageable copies and allocation, and start-up.
-const std::vector<RowKind> whole_bench{{60, 0.001, 8}, {10, 0.001, 3}, {90, 0.05, 8}, {80, 0.15, 8},
-                                       {50, 0.3, 8},   {10, 0.4, 8},   {6, 0.1, 3},   {4, 0.3, 3},
-                                       {4, 0.1, 2},    {2, 0.1, 1}};
-const std::vector<RowKind> launches_on_a_cpu{{6, 0.1, 8}, {6, 0.3, 8}};
+std::vector<RowKind> whole_bench() {
+  return {{60, 0.001, 8}, {10, 0.001, 3}, {90, 0.05, 8}, {80, 0.15, 8}, {50, 0.3, 8},
+          {10, 0.4, 8},   {6, 0.1, 3},    {4, 0.3, 3},   {4, 0.1, 2},   {2, 0.1, 1}};
+}
+
+std::vector<RowKind> launches_on_a_cpu() { return {{6, 0.1, 8}, {6, 0.3, 8}}; }
 
 bool is_steady(const RowKind& kind) { return kind.spread < 0.01; }
 
@@ -52,7 +54,8 @@ MadeUpRun make_run(test::Noise& noise, const std::vector<RowKind>& kinds, Shape 
   for (const auto& kind : kinds) {
     for (std::size_t at = 0; at < kind.count; ++at) {
       run.kinds.push_back(kind);
-      run.rows.push_back(samples(kind, is_steady(kind) ? 0 : 0.4 + 0.2 * double(at % 5)));
+      run.rows.push_back(
+          samples(kind, is_steady(kind) ? 0 : 0.4 + 0.2 * static_cast<double>(at % 5)));
     }
   }
   run.host = {{"loop", samples({1, 0.02, 8}, 0.8)}, {"copy", samples({1, 0.05, 8}, 1)}};
@@ -134,7 +137,7 @@ INSTANTIATE_TEST_SUITE_P(Each, MadeUpBench, testing::ValuesIn(test::shapes),
 
 TEST_P(MadeUpBench, SeldomFailsOrCallsARowChangedWhenNothingDid) {
   constexpr int pairs = 200;
-  for (const auto& kinds : {whole_bench, launches_on_a_cpu}) {
+  for (const auto& kinds : {whole_bench(), launches_on_a_cpu()}) {
     test::Noise noise{1};
     int failed = 0;
     double called = 0;
@@ -152,7 +155,7 @@ TEST_P(MadeUpBench, SeldomFailsOrCallsARowChangedWhenNothingDid) {
 
 TEST_P(MadeUpBench, FailsOnEachRowMadeTwiceAsSlow) {
   test::Noise noise{2};
-  const auto run = make_run(noise, whole_bench, GetParam());
+  const auto run = make_run(noise, whole_bench(), GetParam());
   const Changes changes{{run}, {run}};
   EXPECT_FALSE(changes.fails());
   for (std::size_t at = 0; at < run.rows.size(); ++at) {
@@ -166,8 +169,8 @@ TEST_P(MadeUpBench, FailsOnADoubledRowOfAnotherRunOrWarnsOfItsNoise) {
   int quiet_rows = 0;
   int missed = 0;
   for (int pair = 0; pair < 6; ++pair) {
-    const auto before = make_run(noise, whole_bench, GetParam());
-    const auto after = make_run(noise, whole_bench, GetParam(), drift_of(noise, pair));
+    const auto before = make_run(noise, whole_bench(), GetParam());
+    const auto after = make_run(noise, whole_bench(), GetParam(), drift_of(noise, pair));
     const Changes changes{{before}, {after}};
     const auto rows = changes.gated();
     for (std::size_t at = 0; at < rows.size(); ++at) {
@@ -195,8 +198,8 @@ TEST(Gate, SaysThatTheHostDriftedOnlyWhereItDid) {
 
 TEST(Gate, FailsOnASteadyRowJustPastTheThresholdWhateverTheHostDid) {
   test::Noise noise{5};
-  const auto before = make_run(noise, whole_bench, Shape::normal);
-  const auto after = make_run(noise, whole_bench, Shape::normal, 1.3);
+  const auto before = make_run(noise, whole_bench(), Shape::normal);
+  const auto after = make_run(noise, whole_bench(), Shape::normal, 1.3);
   const Changes changes{{before}, {after}};
   for (std::size_t at = 0; is_steady(before.kinds[at]); ++at) {
     EXPECT_TRUE(changes.catches(before, after, at, 1.11)) << at;
@@ -208,8 +211,8 @@ TEST(Gate, FailsWhenManyNoisyRowsSlowDownAndTheHostDoesNot) {
   test::Noise noise{6};
   int failed = 0;
   for (int pair = 0; pair < 40; ++pair) {
-    const auto before = make_run(noise, whole_bench, Shape::normal);
-    auto after = make_run(noise, whole_bench, Shape::normal);
+    const auto before = make_run(noise, whole_bench(), Shape::normal);
+    auto after = make_run(noise, whole_bench(), Shape::normal);
     for (std::size_t at = 0; at < after.rows.size(); at += 2) {
       if (!is_steady(after.kinds[at])) after.rows[at] = scaled(after.rows[at], 1.25);
     }

@@ -174,7 +174,7 @@ std::string to_text(const Diff& diff, bool details) {
   }
   const auto findings = findings_and_warnings(diff);
   auto text = folded("", findings.front()) + findings_text({findings.begin() + 1, findings.end()});
-  for (const auto& title : titles) text += "\n" + folded("", title) + table_text(tables[title]);
+  for (const auto& title : titles) text += '\n' + folded("", title) + table_text(tables[title]);
   if (left_out > 0) text += "\n--details also lists the rows that show no change.\n";
   return text;
 }

@@ -120,7 +120,7 @@ Interval drift_for(const TimeChange& row, const HostChanges& host) {
   std::vector<double> drifts;
   for (const auto& [name, work] : host) {
     const bool is_steady = row.spread < std::min(steady_spread, steady_share * work.spread);
-    if (work.ratio.interval && !is_steady) drifts.push_back(work.shift.centre);
+    if (work.ratio.interval && !is_steady) drifts.push_back(std::log(work.ratio.value));
   }
   if (drifts.empty()) return {};
   const auto [least, most] = std::minmax_element(drifts.begin(), drifts.end());
@@ -207,9 +207,10 @@ TimeChange measure_change(const Repeats& before_repeats, const Repeats& after_re
 }
 
 bool has_drifted(const TimeChange& host) {
+  if (!host.ratio.interval) return false;
   const auto verdict = engine::verdict(host.ratio);
   return verdict == Verdict::faster || verdict == Verdict::slower ||
-         std::abs(host.shift.centre) > std::log(notable_drift);
+         std::abs(std::log(host.ratio.value)) > std::log(notable_drift);
 }
 
 void apply_gate(const std::vector<TimeChange*>& rows, const HostChanges& host, const Gate& gate) {
