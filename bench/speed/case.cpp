@@ -21,7 +21,7 @@ void add_guarded_case(const std::string& name, int iterations,
     try {
       body(state);
     } catch (...) {
-      const auto failure = engine::classify(std::current_exception());
+      const auto failure = engine::classify(std::current_exception(), false);
       detail::skip_case(state, failure.outcome, failure.reason);
     }
   };

@@ -52,6 +52,7 @@ TEST(Library, RunsABenchmarkThatWasNotServedHereAndNeverItsNamesake) {
 TEST(Library, KnowsTheProgramsExceptions) {
   const auto records = compare(outcomes(), quick()).records;
   std::vector<std::string> found;
+  found.reserve(records.size());
   for (const auto& record : records) found.push_back(name(record.outcome) + (": " + record.reason));
   EXPECT_THAT(found, ElementsAre(testing::StartsWith("wrong: "), "unsupported: no halves here",
                                  "error: a slip", "ok: "));

@@ -12,7 +12,7 @@ namespace {
 std::string bytes_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 std::filesystem::path path_of(const nb::bytes& bytes) {
-  const auto name = bytes_of(bytes);
+  auto name = bytes_of(bytes);
   if (name.find('\0') != std::string::npos) throw InputError{"a file's name holds a zero byte"};
   return name;
 }
@@ -80,7 +80,8 @@ void check_results_file(const nb::bytes& file) {
 }
 
 nb::object object_of(const report::Cell& cell) {
-  if (const auto* const words = std::get_if<std::string>(&cell)) return to_python(*words);
+  const auto* const words = std::get_if<std::string>(&cell);
+  if (words != nullptr && !words->empty()) return to_python(*words);
   if (const auto* const count = std::get_if<std::size_t>(&cell)) return nb::int_{*count};
   if (const auto* const number = std::get_if<double>(&cell)) return nb::float_{*number};
   return nb::none();
