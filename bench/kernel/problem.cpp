@@ -110,9 +110,9 @@ std::vector<detail::Argument> Problem::launch_arguments(const std::vector<detail
 
 std::string Problem::data_note() const { return fmt::format("data-{}", setting_.combination); }
 
-LoadedKernel::LoadedKernel(const Problem& to_solve, const Context& open_device)
+LoadedKernel::LoadedKernel(const Problem& to_solve, Context open_device)
     : problem{to_solve},
-      context{open_device},
+      context{std::move(open_device)},
       kernel{Program{context, problem.source()}.kernel(problem.spec().kernel)} {}
 
 void LoadedKernel::launch(std::span<const detail::Argument> arguments) {

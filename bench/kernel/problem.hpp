@@ -76,7 +76,7 @@ class Problem {
 
 /// A problem's kernel, compiled for one device. The problem must outlive it.
 struct LoadedKernel {
-  LoadedKernel(const Problem& to_solve, const Context& open_device);
+  LoadedKernel(const Problem& to_solve, Context open_device);
 
   void launch(std::span<const detail::Argument> arguments);
 

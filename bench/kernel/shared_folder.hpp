@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/kernel/spec.hpp"
+#include "bench/kernel/data.hpp"
 #include "crosskern/program.hpp"
 #include "formats/input_file.hpp"
 
@@ -33,8 +33,8 @@ class SharedFolder {
   [[nodiscard]] std::optional<std::vector<T>> read(const std::string& name) const {
     if (!has(name)) return std::nullopt;
     const auto file = open(name);
-    const auto* const first = reinterpret_cast<const T*>(file.bytes().data());
-    return std::vector<T>(first, first + file.bytes().size() / sizeof(T));
+    const auto values = as_values<T>(std::as_bytes(std::span{file.bytes()}));
+    return std::vector<T>(values.begin(), values.end());
   }
   [[nodiscard]] std::optional<std::string> read_note(const std::string& name) const;
 
