@@ -108,6 +108,11 @@ Benchmark make_benchmark(const Part& part) {
             return (shape.is_double ? make_job<double> : make_job<float>)(gpu, shape, name);
           }));
       variant.library = entry.label;
+      if (device.compiles_at_launch) {
+        // PoCL compiles every kernel once more to give out a binary. Its own cache serves later
+        // passes.
+        set_caching(variant, Caching::memory);
+      }
       variant.footprint = {.device = 4 * array, .largest = array};  // One is the library's own.
     }
     return list;

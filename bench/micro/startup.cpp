@@ -15,10 +15,7 @@ double effort_of(const Part& part) { return part.thorough ? 4 : 1.7; }
 Variant with_caching(const std::string& label, const std::string& baseline, Caching caching,
                      const Setup& setup) {
   auto variant = make_variant(label, baseline, setup);
-  variant.configure = [caching](ContextOptions& options) {
-    options.timing = Timing::off;
-    options.caching = caching;
-  };
+  set_caching(variant, caching);
   return variant;
 }
 

@@ -96,4 +96,11 @@ Variant make_variant(const std::string& label, const std::string& baseline, Setu
   return variant;
 }
 
+void set_caching(Variant& variant, Caching caching) {
+  variant.configure = [caching](ContextOptions& options) {
+    options.timing = Timing::off;
+    options.caching = caching;
+  };
+}
+
 }  // namespace crosskern::micro

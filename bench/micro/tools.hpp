@@ -87,4 +87,7 @@ struct FilledBuffer {
 /// A row on a context whose phase clock is off.
 Variant make_variant(const std::string& label, const std::string& baseline, Setup setup);
 
+/// Changes the caches that such a row uses.
+void set_caching(Variant& variant, Caching caching);
+
 }  // namespace crosskern::micro

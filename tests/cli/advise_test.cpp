@@ -85,7 +85,7 @@ TEST_F(Advise, ShowsAFileThatHasNoRanges) {
   const auto shown = run_crosskern({"show", file});
   EXPECT_EQ(shown.status, 0) << shown.err;
   EXPECT_THAT(shown.out, HasSubstr("On cuda:0, offloading pays."));
-  EXPECT_THAT(shown.out, HasSubstr("Predictions for 10 calls, which take 30.0 ms"));
+  EXPECT_THAT(shown.out, HasSubstr("Predictions for 10 calls, which take 30.00 ms"));
   EXPECT_THAT(shown.out, testing::ContainsRegex("\nwarm +0\\.570"));
   EXPECT_THAT(shown.out, testing::Not(HasSubstr("range")));
 }
@@ -96,10 +96,10 @@ TEST_F(Advise, MeasuresWhatItNeeds) {
                             {"--device", compiling_devices().back().id},
                             {"--seconds", "0"},
                             {"--share", "0.3"},
-                            {"--save", file}});
+                            {"--save", folder / "own.json"}});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_LE(width(outcome.out), 100) << outcome.out;
-  const auto advice = run({}, "--json").json().at("advice");
+  const auto advice = run({{"--results", folder / "own.json"}}, "--json").json().at("advice");
   ASSERT_EQ(advice.size(), 7);
   for (const auto& row : advice) {
     EXPECT_LT(row.at("total_low_ms"), row.at("total_ms")) << row;
