@@ -86,7 +86,7 @@ std::vector<Benchmark> cost_benchmarks(const std::vector<DeviceInfo>& devices, E
     }
   };
   add("launch", {{"round-trip"}, {"queue"}});
-  add("bandwidth", {{"copy"}, {}, {sizes.back()}}, 0.5);
+  add("bandwidth", {{"copy"}, {}, {sizes.back()}}, 1.5);  // Its spread is that of all kernels.
   add("transfer", {{"up", "down", "both"}, {"staged", "pinned"}, sizes});
   if (extent == Extent::calls) return benchmarks;
 

@@ -34,6 +34,9 @@ constexpr ModelError allocation{1.25, 1.25};
 /// A routine has other kernels than the nine small ones, and usually larger ones.
 constexpr ModelError compiling{2, 5};
 
+/// Between copies, kernels find the device's caches and clocks otherwise than when they were timed.
+constexpr ModelError stated_kernels{1.1, 1.1};
+
 /// Few kernels exceed the copy bandwidth, and our own reach 58 to 100% of it on an H100.
 constexpr ModelError kernel_at_bandwidth{1.05, 1.7};
 
@@ -75,9 +78,12 @@ class CostBuilder {
   }
 
   void execute() {
-    const double busy = routine_.device_ms ? *routine_.device_ms
-                                           : ms(steps::pass, errors::kernel_at_bandwidth,
-                                                routine_.touched_bytes / 2);
+    // A time that the user states varies between processes as the device's copy kernel does.
+    const double spread = costs_.of(steps::pass).value_or(StepTime{0, assumed_spread}).spread;
+    const double busy =
+        routine_.device_ms
+            ? at_bound({*routine_.device_ms, spread}, errors::stated_kernels)
+            : ms(steps::pass, errors::kernel_at_bandwidth, routine_.touched_bytes / 2);
     add(Phase::execute, ms(steps::launch, errors::same_step) + busy);
   }
 

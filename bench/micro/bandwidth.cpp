@@ -94,13 +94,13 @@ Job make_job(Context& context, Loop loop, std::size_t bytes) {
 
 Benchmark make_benchmark(const Part& part) {
   const auto& scenario = part.steps.at(0);
-  const auto [loop, arrays] = scenario == "copy"    ? std::pair{Loop::copy, 2U}
-                              : scenario == "triad" ? std::pair{Loop::triad, 3U}
-                                                    : std::pair{Loop::read, 1U};
-  auto variant =
-      make_variant("kernel", {}, [loop = loop, size = part.size](Context& gpu, Scenario) {
-        return make_job(gpu, loop, size);
-      });
+  auto loop = Loop::read;
+  if (scenario == "copy") loop = Loop::copy;
+  if (scenario == "triad") loop = Loop::triad;
+  const auto arrays = std::array{2U, 3U, 1U}.at(static_cast<std::size_t>(loop));
+  auto variant = make_variant("kernel", {}, [loop, size = part.size](Context& gpu, Scenario) {
+    return make_job(gpu, loop, size);
+  });
   const auto size = static_cast<double>(part.size);
   variant.footprint = {.device = (arrays + 1.0 / 64) * size, .largest = size};
   return {.bytes = arrays * part.size,

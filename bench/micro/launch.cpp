@@ -21,7 +21,7 @@ struct Counter {
 
   template <std::size_t... I>
   void add(const Kernel& kernel, Word first, std::index_sequence<I...> /*values*/) {
-    tools->queue().launch(kernel, shape, word, Word{first + Word{I}}...);
+    tools->queue().launch(kernel, shape, word, (first + Word{I})...);
     expected += ((first + Word{I}) + ...);
   }
 
@@ -32,7 +32,7 @@ struct Counter {
 };
 
 template <class Sample>
-Job counted(const std::shared_ptr<Counter>& counter, std::size_t launches, Sample sample) {
+Job counted(const std::shared_ptr<Counter>& counter, std::size_t launches, const Sample& sample) {
   return {.check =
               [counter] {
                 return exactly(counter->tools->first_word(counter->word) == counter->expected);

@@ -156,8 +156,8 @@ TEST_F(AdviceModel, BreaksEvenAtTheFirstCallThatWins) {
 
 TEST_F(AdviceModel, RangesHoldTheModelsErrorWhereProcessesAgree) {
   const double copies = 2 * (latency + 2) + (latency + 1);
-  EXPECT_NEAR(number("warm", "call_low_ms"), copies / 1.22 + latency / 1.1 + 0.5, 1e-9);
-  EXPECT_NEAR(number("warm", "call_high_ms"), copies * 1.22 + latency * 1.1 + 0.5, 1e-9);
+  EXPECT_NEAR(number("warm", "call_low_ms"), copies / 1.22 + (latency + 0.5) / 1.1, 1e-9);
+  EXPECT_NEAR(number("warm", "call_high_ms"), copies * 1.22 + (latency + 0.5) * 1.1, 1e-9);
   const double once = 200 * 1.1 + 2 * 5 + 1.5 * 1.25;
   EXPECT_NEAR(number("warm", "total_high_ms"), once + 1000 * number("warm", "call_high_ms"), 1e-6);
   for (const char* use : use_names) {
@@ -224,16 +224,16 @@ TEST_F(AdviceModel, NamesTheLeastRemedyThatSurelyPays) {
   routine.cpu_ms = 3;
   EXPECT_THAT(words(), HasSubstr("pays only with pinned arrays"));
   EXPECT_EQ(cell("warm", "offloading"), report::Cell{"does not pay"});
-  routine.cpu_ms = 0.8;
+  routine.cpu_ms = 0.85;
   EXPECT_THAT(words(), HasSubstr("only if the data stay on the device"));
   for (auto& device : devices) device.memory_bytes = 50'000'000;
   EXPECT_THAT(words(), testing::Not(HasSubstr("offloading pays")));
   EXPECT_THAT(words(), HasSubstr("cannot be resident"));
   for (auto& device : devices) device.memory_bytes = 0;
   routine.calls = 10;
-  // At best 188.14 ms once, and each call saves 0.2909.
-  EXPECT_THAT(words(), HasSubstr("does not pay before call 647"));
-  routine.cpu_ms = 0.5;
+  // At best 188.14 ms once, and each call saves 0.3864.
+  EXPECT_THAT(words(), HasSubstr("does not pay before call 487"));
+  routine.cpu_ms = 0.45;
   EXPECT_THAT(words(), HasSubstr("does not pay for any number of calls"));
 }
 
