@@ -51,8 +51,7 @@ void add_bench(CLI::App& app, Invocation& invocation) {
            "As 4096 or 256MiB; for fft, a cube's edge. May repeat");
   add_list("--scenario", arguments->selection.scenarios, "NAME", "Only this table. May repeat");
   add_list("--variant", arguments->selection.variants, "NAME", "Only these rows. May repeat");
-  add_measuring_options(command, invocation, "the first GPU through each API",
-                        "about 0.1 s a row, and more for one experiment");
+  add_measuring_options(command, invocation, "the first GPU through each API", "0.1 a row or more");
 }
 
 }  // namespace crosskern::cli

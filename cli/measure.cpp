@@ -92,13 +92,10 @@ report::Report measure_in_own_folder(const Invocation& invocation,
 void add_measuring_options(CLI::App& command, Invocation& invocation,
                            const std::string& usual_devices, const std::string& usual_seconds) {
   auto& options = invocation.options;
-  command
-      .add_option("--device", options.devices,
-                  "cuda:0, opencl, cpu and so on. May repeat; by default, " + usual_devices)
+  command.add_option("--device", options.devices, "May repeat; by default, " + usual_devices)
       ->type_name("ID")
       ->allow_extra_args(false);
-  add_number(command, "--seconds", options.seconds,
-             "The time to share among the rows' samples; by default, " + usual_seconds)
+  add_number(command, "--seconds", options.seconds, "For all samples; by default, " + usual_seconds)
       ->type_name("S");
   add_number(command, "--time-limit", options.time_limit_s,
              "Seconds for each step, past which a row counts as hung")

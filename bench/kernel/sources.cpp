@@ -1,5 +1,8 @@
 #include "bench/kernel/sources.hpp"
 
+#include <fmt/format.h>
+
+#include <map>
 #include <set>
 
 #include "formats/input_file.hpp"
@@ -12,6 +15,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The usual constants of C, which OpenCL C builds in.
+std::string nvrtc_constants() {
+  static const std::map<std::string, std::string> values{{"M_PI", "3.14159265358979323846"},
+                                                         {"INFINITY", "__int_as_float(0x7f800000)"},
+                                                         {"NAN", "__int_as_float(0x7fffffff)"},
+                                                         {"FLT_MAX", "0x1.fffffep127f"},
+                                                         {"FLT_MIN", "0x1p-126f"},
+                                                         {"FLT_EPSILON", "0x1p-23f"},
+                                                         {"DBL_MAX", "0x1.fffffffffffffp1023"},
+                                                         {"DBL_MIN", "0x1p-1022"},
+                                                         {"DBL_EPSILON", "0x1p-52"},
+                                                         {"INT_MAX", "2147483647"},
+                                                         {"INT_MIN", "(-2147483647 - 1)"},
+                                                         {"UINT_MAX", "4294967295u"}};
+  std::string text;
+  for (const auto& [name, value] : values) {
+    text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value);
+  }
+  return text;
+}
+
 /// NVRTC has no system headers. It builds in their functions, but no constants, few types, and none
 /// of them in `std`.
 std::optional<std::string> nvrtc_substitute(const std::string& header) {
@@ -20,13 +44,14 @@ std::optional<std::string> nvrtc_substitute(const std::string& header) {
       "stdio.h",  "cstdio",         "stdlib.h",           "cstdlib",
       "assert.h", "cassert"};
   if (needless.contains(header)) return "";
+  if (header == "float.h" || header == "cfloat" || header == "limits.h" || header == "climits") {
+    return nvrtc_constants();
+  }
   if (header == "stddef.h" || header == "cstddef") {
     return "namespace std { using ::size_t; using ::ptrdiff_t; }";
   }
   if (header == "math.h" || header == "cmath") {
-    return "#ifndef M_PI\n#define M_PI 3.14159265358979323846\n#endif\n"
-           "#ifndef INFINITY\n#define INFINITY __int_as_float(0x7f800000)\n#endif\n"
-           "#ifndef NAN\n#define NAN __int_as_float(0x7fffffff)\n#endif\n"
+    return nvrtc_constants() +
            "namespace std { using ::abs, ::fabs, ::fmin, ::fmax, ::fma, ::fmod, ::floor, ::ceil, "
            "::round, ::sqrt, ::cbrt, ::hypot, ::pow, ::exp, ::log, ::log2, ::log10, ::sin, ::cos, "
            "::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh, ::erf, ::erfc, "
@@ -62,7 +87,9 @@ Sources read_sources(const Spec& spec) {
                .read = read,
                .substitute = dialect == Dialect::cuda ? nvrtc_substitute : nullptr});
     all.files.insert(all.files.end(), expanded.files.begin(), expanded.files.end());
-    return std::string{own.empty() ? detail::prelude(dialect) : ""} + expanded.text;
+    if (!own.empty()) return expanded.text;
+    return fmt::format("{}{}{}", dialect == Dialect::cuda ? nvrtc_constants() : "",
+                       detail::prelude(dialect), expanded.text);
   };
   all.source.cuda = text_of(spec.cuda, Dialect::cuda);
   all.source.opencl = text_of(spec.opencl, Dialect::opencl);

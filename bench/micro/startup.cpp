@@ -9,8 +9,8 @@ namespace {
 constexpr std::size_t words = 4096;
 
 /// A process takes about 0.5 s on an H100, but 2.2 s with the cache of NVIDIA's OpenCL off. The
-/// lesser effort gives such a row and its partner about five processes, and the others all eight.
-double effort_of(const Part& part) { return part.thorough ? 4 : 1.7; }
+/// lesser effort gives such a row and its partner three processes, and the others all eight.
+double effort_of(const Part& part) { return part.thorough ? 4 : 1.3; }
 
 Variant with_caching(const std::string& label, const std::string& baseline, Caching caching,
                      const Setup& setup) {

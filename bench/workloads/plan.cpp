@@ -126,10 +126,7 @@ std::vector<PlannedTask> plan_tasks(const WorkloadChoice& choice, const CompareO
       add({}).task.input = data_folder / workload->usual_input;
     }
     if (chosen.size() == 1) continue;
-    auto& large = add(workload->large_size);
-    large.is_for_gpus = true;
-    // The paths that every API has, and the CPU backend's.
-    if (choice.ffts.empty()) large.task.ffts = {"fused", "vkfft", "fftw"};
+    add(workload->large_size).is_for_gpus = true;
   }
   return tasks;
 }

@@ -7,7 +7,6 @@
 #include "bench/workloads/plan.hpp"
 #include "compare/engine/devices.hpp"
 #include "compare/engine/memory.hpp"
-#include "compare/results/report.hpp"
 
 namespace crosskern::bench {
 namespace {
@@ -48,13 +47,16 @@ void settle_mesh(Task& task, const std::function<void(const std::string&)>& note
   task.size = density.mesh;
 }
 
-/// It answers for throughput: on kept data, on GPUs, and on the CPU backend as their measure.
+/// It answers for throughput: on kept data, on GPUs, and on the CPU backend as their measure. A
+/// device's first row is its quickest that every API has.
 Benchmark for_gpus(Benchmark benchmark) {
   benchmark.scenarios = {Scenario::warm, Scenario::resident};
   benchmark.effort = effort_of_large_size;
   benchmark.variants = [all = benchmark.variants](const DeviceInfo& device, Scenario scenario) {
     const bool joins = device.type == DeviceType::gpu || is_cpu_backend(device);
-    return joins ? all(device, scenario) : std::vector<Variant>{};
+    auto rows = all(device, scenario);
+    rows.resize(std::min<std::size_t>(rows.size(), joins ? 1 : 0));
+    return rows;
   };
   return benchmark;
 }
@@ -115,7 +117,6 @@ Results compare_workloads(std::vector<PlannedTask> tasks, CompareOptions options
   auto results = compare(benchmarks, options);
   refuse_bad_data(results);
   micro::add_ceilings(results, options);
-  results.findings = report::findings_of(results);
   return results;
 }
 

@@ -18,22 +18,23 @@ constexpr std::size_t most_passes = 12;
 constexpr double patience = 8;
 constexpr double patience_for_apis = 16;
 constexpr double patience_for_scattered_rows = 25;
-constexpr double patience_for_open_verdicts = 50;
+constexpr double patience_for_open_verdicts = 40;
 
 /// Five are the fewest processes of which a disturbed one can be left out.
 constexpr std::size_t passes_for_scattered_rows = 5;
 constexpr double wide_spread = 0.3;
 
-/// What a whole run may take, in multiples of all shares, beside the starts of its workers.
-constexpr double patience_for_run = 2.5;
-constexpr Milliseconds time_for_starts{30'000};
+/// What a whole run may take, in multiples of all shares, beside the starts of its workers. These
+/// keep the default `compare` within 90 s and `bench` within 150 s on an H200.
+constexpr double patience_for_run = 4.3;
+constexpr Milliseconds time_for_starts{12'000};
 
 /// An interval from two processes is 13 times their half difference, and says little.
 constexpr std::size_t passes_for_a_spread = 3;
 
 /// An unclear ratio beyond this helps nobody, and is worth so many passes whatever they cost.
 constexpr std::size_t passes_for_open_verdicts = 4;
-constexpr double large_ratio = 1.25;
+constexpr double large_ratio = 1.4;
 
 constexpr std::size_t most_turns_in_pass = 25;
 constexpr std::size_t most_samples_in_turn = 8;

@@ -155,6 +155,22 @@ TEST_F(SpecFile, ExamplesAndUsualHeadersCompileUnderNvrtc) {
     EXPECT_EQ(compiled(spec).at(spec.kernel).size(), spec.arguments.size());
   }
   test::write_file(
+      folder / "constants.ck",
+      "KERNEL k(GLOBAL float* y) { y[0] = INFINITY + NAN + M_PI + FLT_MAX + INT_MIN; }\n");
+  EXPECT_EQ(cuda::compile({"user",
+                           read_sources({.path = folder / "a.toml",
+                                         .text = "",
+                                         .overrides = {},
+                                         .kernel = "k",
+                                         .portable = folder / "constants.ck"})
+                               .source.cuda,
+                           {},
+                           Math::matched,
+                           true},
+                          90)
+                .signatures.count("k"),
+            1);
+  test::write_file(
       folder / "k.cu",
       "#include <cuda_runtime.h>\n#include <cstdint>\n#include <stdint.h>\n#include <math.h>\n"
       "#include <cmath>\n#include <cstddef>\n"
