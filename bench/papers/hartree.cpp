@@ -17,8 +17,7 @@ using Line = std::map<std::string, Cell>;
 
 Benchmark benchmark_for(const bench::Task& task);
 
-const engine::Registration registration{
-    "paper-hartree", [](const std::string& task) { return benchmark_for(bench::task_from(task)); }};
+const engine::Registration registration{"paper-hartree", bench::from_task<benchmark_for>};
 
 /// What a program would run there: the default library, and kernels built ahead where they can be.
 std::vector<Variant> usual_row(std::vector<Variant> all, const DeviceInfo& device) {

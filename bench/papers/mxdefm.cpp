@@ -19,10 +19,8 @@ constexpr std::size_t time_steps = 23;
 Benchmark remedies_for(const bench::Task& task);
 Benchmark steps_for(const bench::Task& task);
 
-const engine::Registration remedies_registration{
-    "paper-remedies", [](const std::string& task) { return remedies_for(bench::task_from(task)); }};
-const engine::Registration steps_registration{
-    "paper-steps", [](const std::string& task) { return steps_for(bench::task_from(task)); }};
+const engine::Registration remedies_registration{"paper-remedies", bench::from_task<remedies_for>};
+const engine::Registration steps_registration{"paper-steps", bench::from_task<steps_for>};
 
 /// What a program would run there: kernels built ahead where they can be.
 Variant usual_row(const bench::MxdefmWays& ways, const DeviceInfo& device) {

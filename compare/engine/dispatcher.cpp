@@ -76,8 +76,8 @@ Dispatcher::Answer Dispatcher::perform(const Table& table, const Row& row, const
   return answer;
 }
 
-std::optional<Dispatcher::Answer> Dispatcher::ask(const Table& table, Row& row, Request request,
-                                                  const char* doing) {
+std::optional<Dispatcher::Answer> Dispatcher::ask(const Table& table, Row& row,
+                                                  const Request& request, const char* doing) {
   // A worker that another row has brought down takes this row's job with it.
   const bool is_open =
       table.recipe ? worker_ && row.open_in == worker_->number() : row.open_in == 0U;

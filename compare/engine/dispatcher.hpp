@@ -29,7 +29,8 @@ class Dispatcher {
 
   /// Performs a step, for which it first opens the row if need be. A first call gets a new process,
   /// and any other step the pass's worker. Gives nothing if the row has failed, now or before.
-  std::optional<Answer> ask(const Table& table, Row& row, Request request, const char* doing);
+  std::optional<Answer> ask(const Table& table, Row& row, const Request& request,
+                            const char* doing);
 
   /// Makes an untimed first call of each row, side by side. Only a crash or a hang fails a row.
   void fill_caches(const Table& table, const std::vector<Row*>& rows);

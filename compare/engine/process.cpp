@@ -81,8 +81,10 @@ struct Child {
   const rlimit no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
   fcntl(child.socket, F_SETFD, 0);
-  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-  dup2(open(child.log, O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
+  const int input = open("/dev/null", O_RDONLY);
+  if (input >= 0) dup2(input, STDIN_FILENO);
+  const int log = open(child.log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  if (log >= 0) dup2(log, STDOUT_FILENO);
   dup2(STDOUT_FILENO, STDERR_FILENO);
   // The parent may have blocked the signals that should stop a child.
   sigset_t none;
@@ -97,7 +99,7 @@ struct Child {
 /// posix_spawn cannot ask for a signal at the parent's death, and fork would copy the parent's page
 /// tables and run the drivers' handlers.
 pid_t start(const Child& child) {
-  const pid_t id = vfork();    // NOLINT(*-vfork,*-unsafe-functions)
+  const pid_t id = vfork();    // NOLINT(*vfork)
   if (id == 0) become(child);  // NOLINT(*.Vfork)
   return id;
 }

@@ -35,6 +35,12 @@ struct Task {
 std::string text_of(const Task& task);
 Task task_from(const std::string& text);
 
+/// What an engine::Registration takes, for a benchmark that is made from a task.
+template <Benchmark (*Make)(const Task&)>
+Benchmark from_task(const std::string& text) {
+  return Make(task_from(text));
+}
+
 /// A row for each way in which the device takes our kernels: compiled at run time, and then built
 /// ahead if they can be. Where there is a choice, the label names the compiler.
 std::vector<Variant> builds_for(const DeviceInfo& device, Math math);

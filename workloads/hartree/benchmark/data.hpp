@@ -117,7 +117,7 @@ class HartreeData {
 
   const HartreeReference& reference() try {
     if (reference_) return *reference_;
-    Context cpu{"cpu"};
+    Context cpu{"cpu"};  // NOLINT(misc-const-correctness): the function takes it to work on
     return reference_.emplace(make_reference_(*this, cpu));
   } catch (const Error& error) {
     throw Unsupported{

@@ -7,9 +7,7 @@
 namespace crosskern::bench {
 namespace {
 
-const engine::Registration registration{"hartree-reduction", [](const std::string& task) {
-                                          return reduction_benchmark(task_from(task));
-                                        }};
+const engine::Registration registration{"hartree-reduction", from_task<reduction_benchmark>};
 
 template <class Real>
 HartreeReference reference_of(const HartreeData<Real>& data, Context& cpu) {

@@ -9,8 +9,7 @@
 namespace crosskern::bench {
 namespace {
 
-const engine::Registration registration{
-    "hartree", [](const std::string& task) { return solver_benchmark(task_from(task)); }};
+const engine::Registration registration{"hartree", from_task<solver_benchmark>};
 
 template <class Real>
 HartreeOptions options_of(const HartreeData<Real>& data, const std::string& fft) {

@@ -11,8 +11,7 @@ namespace {
 
 using formats::TurbulenceCase;
 
-const engine::Registration registration{
-    "mxdefm", [](const std::string& task) { return mxdefm_benchmark(task_from(task)); }};
+const engine::Registration registration{"mxdefm", from_task<mxdefm_benchmark>};
 
 constexpr std::array input_members{&MixingFields::horizontal_deformation, &MixingFields::density,
                                    &MixingFields::vertical_deformation, &MixingFields::buoyancy};

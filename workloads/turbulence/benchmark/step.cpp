@@ -9,8 +9,7 @@
 namespace crosskern::bench {
 namespace {
 
-const engine::Registration registration{
-    "turbulence", [](const std::string& task) { return step_benchmark(task_from(task)); }};
+const engine::Registration registration{"turbulence", from_task<step_benchmark>};
 
 constexpr std::array input_members{&StepFields::u,           &StepFields::v,
                                    &StepFields::w,           &StepFields::potential_temperature,
