@@ -194,7 +194,7 @@ TEST_F(Page, DrawsRealFilesOfEveryVersionAndCommand) {
 
 TEST_F(Page, HasTheSentencesOfAGpusFiles) {
   Words files;
-  for (const auto& file : std::filesystem::directory_iterator{CROSSKERN_TESTS "/../docs/h100"}) {
+  for (const auto& file : std::filesystem::directory_iterator{CROSSKERN_TESTS "/../docs/h200"}) {
     if (file.path().extension() == ".gz") files.push_back(file.path());
   }
   ASSERT_FALSE(files.empty());

@@ -195,13 +195,15 @@ TEST(Findings, NameTheBestSettingAndThoseNotClearlySlower) {
 
 // The release called its 11 times, of a build from source against nvcc's, a verdict on the APIs.
 TEST(Findings, OfTheReleasesFilesJudgeNoApiByUnlikeRows) {
-  const auto compared = read_results(CROSSKERN_SOURCE "/docs/h100/compare.json.gz").report.results;
+  const auto compared =
+      read_results(CROSSKERN_SOURCE "/tests/data/release/h100-compare.json.gz").report.results;
   EXPECT_THAT(compared.findings,
               Contains(testing::MatchesRegex(
                   "Two builds: For mxdefm .* per-call, .*10.5 to 11.5 times.*")));
   EXPECT_THAT(compared.findings, Each(Not(StartsWith("Setting up"))));
   EXPECT_THAT(compared.findings, Contains(HasSubstr("every installed driver")));
-  const auto bench = read_results(CROSSKERN_SOURCE "/docs/h100/bench.json.gz").report.results;
+  const auto bench =
+      read_results(CROSSKERN_SOURCE "/tests/data/release/h100-bench.json.gz").report.results;
   EXPECT_THAT(bench.findings,
               Contains(HasSubstr("a launch among many, OpenCL takes 1.26 us longer")));
   EXPECT_THAT(bench.findings, Each(Not(HasSubstr("starting the driver"))));

@@ -97,9 +97,10 @@ TEST(Text, ShowsWhatWasAskedFor) {
 
 TEST(Text, OfTheReleasesDefaultRunsIsShort) {
   for (const char* name : {"compare", "bench"}) {
-    expect_short(
-        to_text(read_results(fmt::format("{}/docs/h100/{}.json.gz", CROSSKERN_SOURCE, name)).report,
-                false));
+    expect_short(to_text(
+        read_results(fmt::format("{}/tests/data/release/h100-{}.json.gz", CROSSKERN_SOURCE, name))
+            .report,
+        false));
   }
 }
 
