@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "workloads/turbulence/benchmark/reference/case.hpp"
 #include "tests/workloads/mxdefm_harness.hpp"
+#include "workloads/turbulence/benchmark/reference/case.hpp"
 
 namespace crosskern::test {
 

@@ -5,10 +5,10 @@
 #include <bitset>
 #include <optional>
 
-#include "workloads/turbulence/benchmark/reference/check.hpp"
 #include "crosskern/turbulence_step.hpp"
 #include "tests/workloads/guarded_array.hpp"
 #include "tests/workloads/turbulence_cases.hpp"
+#include "workloads/turbulence/benchmark/reference/check.hpp"
 
 namespace crosskern::test {
 
