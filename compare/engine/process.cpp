@@ -99,7 +99,7 @@ struct Child {
 /// posix_spawn cannot ask for a signal at the parent's death, and fork would copy the parent's page
 /// tables and run the drivers' handlers.
 pid_t start(const Child& child) {
-  const pid_t id = vfork();    // NOLINT(*vfork)
+  const pid_t id = vfork();    // NOLINT(*vfork, *unsafe-functions)
   if (id == 0) become(child);  // NOLINT(*.Vfork)
   return id;
 }
