@@ -13,7 +13,7 @@
 #include "cli/output.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/trace.hpp"
-#include "compare/engine/plan.hpp"
+#include "compare/engine/options.hpp"
 #include "compare/engine/run_folder.hpp"
 #include "compare/results/result_file.hpp"
 #include "compare/results/text/text.hpp"

@@ -1,6 +1,6 @@
 add_library(crosskern_compare_objects OBJECT
   engine/devices.cpp engine/dispatcher.cpp engine/failure.cpp engine/host_probe.cpp engine/load.cpp
-  engine/memory.cpp engine/plan.cpp engine/process.cpp engine/protocol.cpp engine/ratios.cpp
+  engine/memory.cpp engine/options.cpp engine/plan.cpp engine/process.cpp engine/protocol.cpp engine/ratios.cpp
   engine/records.cpp engine/registry.cpp engine/run_folder.cpp engine/sampling.cpp engine/server.cpp
   engine/serving.cpp engine/session.cpp engine/statistics.cpp engine/trial.cpp engine/worker.cpp
   energy/gauge.cpp energy/hwmon.cpp energy/loop.cpp energy/meters.cpp energy/rapl.cpp
@@ -8,7 +8,7 @@ add_library(crosskern_compare_objects OBJECT
 target_link_libraries(crosskern_compare_objects
   PUBLIC crosskern_internal PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 crosskern_untimed(crosskern_compare_objects
-  engine/devices.cpp engine/dispatcher.cpp engine/memory.cpp engine/plan.cpp engine/process.cpp
+  engine/devices.cpp engine/dispatcher.cpp engine/memory.cpp engine/options.cpp engine/plan.cpp engine/process.cpp
   engine/protocol.cpp engine/ratios.cpp engine/records.cpp engine/run_folder.cpp engine/server.cpp
   engine/serving.cpp engine/session.cpp engine/worker.cpp)
 add_subdirectory(results)

@@ -3,7 +3,7 @@
 namespace crosskern::seam {
 namespace {
 
-FftEntry vkfft() { return {.name = "vkfft", .label = "VkFFT", .remedy = "install libvkfft-dev"}; }
+FftEntry vkfft() { return {.name = "vkfft", .label = "VkFFT", .remedy = "install libvkfft-dev", .takes_our_flags = true}; }
 
 /// NVIDIA's driver has one cache for both APIs.
 DriverCaches nvidia_caches() {

@@ -13,6 +13,7 @@ struct FftEntry {
   std::string label;  ///< As its authors write it: "VkFFT"
   std::string remedy{};
   bool compiles_slowly_on_cpu = false;  ///< A new plan takes many seconds on a CPU device
+  bool takes_our_flags = false;         ///< Its kernels are compiled with the flags of ours
 };
 
 /// The environment variables that steer the caches of compiled kernels which a backend's drivers

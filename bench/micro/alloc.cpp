@@ -28,6 +28,7 @@ Milliseconds touch(DeviceTools& tools, BufferView<Word> words, bool checks) {
 
 Calls raw(DeviceTools& tools, std::size_t count, bool checks) {
   auto& driver = tools.driver();
+  tools.context().trim();
   std::shared_ptr<void> handle;
   const auto create = time_of([&] { handle = driver.allocate(count * sizeof(Word)); });
   const auto words = BufferView<Word>::borrow(tools.context(), handle.get(), count);
@@ -97,8 +98,11 @@ constexpr std::array ways{Way{"raw", raw, ""}, Way{"unpooled", unpooled<device_b
 Job make_job(Context& context, Life life, std::size_t count) {
   const auto tools = DeviceTools::of(context);
   tools->kernel("fill");
+  // NVIDIA's driver cuts small buffers from blocks of 2 MiB, and gives a block back with its last
+  // buffer. On an H200, creating one took 2 us beside another and 35 alone, so there is always one.
+  const auto neighbour = std::make_shared<Buffer<Word>>(context, 1);
   return {.check =
-              [=] {
+              [tools, life, count, neighbour] {
                 life(*tools, count, true);
                 return true;
               },

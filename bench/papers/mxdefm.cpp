@@ -4,9 +4,9 @@
 #include <array>
 
 #include "bench/papers/paper.hpp"
+#include "compare/engine/options.hpp"
 #include "compare/engine/registry.hpp"
 #include "compare/engine/statistics.hpp"
-#include "compare/engine/trial.hpp"
 #include "workloads/turbulence/benchmark/benchmarks.hpp"
 
 namespace crosskern::papers {
@@ -88,26 +88,19 @@ void add_share(Call& sum, const Call& call, double share) {
 }
 
 /// Its times are the first step's, with the context, the mean of the later ones, and each of those.
-Job steps_job(const Variant& row, Context& context) {
-  const auto trial = std::make_shared<engine::Trial>(row, Scenario::per_call, context);
-  const auto time_all = [trial, opening = context.phases().context] {
-    using engine::Checking;
-    std::vector calls{trial->call(Checking::poisoned).front(), Call{}};
+Job steps_job(const Setup& setup, Context& context) {
+  const auto check = std::make_shared<Check>(true);
+  const auto time_all = [setup, context, check, opening = context.phases().context] {
+    std::vector calls{time_call(setup, context, check.get()), Call{}};
     calls[0].phases.context = opening;
     calls[0].wall += opening;
     for (std::size_t step = 2; step <= time_steps; ++step) {
-      const auto checking = step == time_steps ? Checking::poisoned : Checking::none;
-      calls.push_back(trial->call(checking).front());
+      calls.push_back(time_call(setup, context, step == time_steps ? check.get() : nullptr));
       add_share(calls[1], calls.back(), 1.0 / (time_steps - 1));
     }
     return calls;
   };
-  // A wrong step has thrown.
-  return {.check =
-              [trial] {
-                return Check{true, trial->notes().max_error.value_or(0)};
-              },
-          .time_steps = time_all};
+  return {.check = [check] { return *check; }, .time_steps = time_all};
 }
 
 /// The steps without a remedy in a new process, with the driver's cache filled by an earlier one.
@@ -122,7 +115,7 @@ Benchmark steps_for(const bench::Task& task) {
     const auto options = engine::options_for(step, Scenario::per_call, Math::matched);
     auto row = step;
     row.configure = [options](ContextOptions& own) { own = options; };
-    row.setup = [step](Context& context, Scenario) { return steps_job(step, context); };
+    row.setup = [step](Context& context, Scenario) { return steps_job(step.setup, context); };
     row.parameters.insert({{"math", name(options.math)},
                            {"build", options.prebuilt ? "ahead" : "run-time"},
                            {"memory", "pageable"}});

@@ -4,7 +4,7 @@
 #include "bench/micro/experiments.hpp"
 #include "bench/speed/cases.hpp"
 #include "compare/engine/devices.hpp"
-#include "compare/engine/trial.hpp"
+#include "compare/engine/options.hpp"
 #include "crosskern/google_benchmark.hpp"
 
 namespace crosskern::speed {

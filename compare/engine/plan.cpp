@@ -128,18 +128,6 @@ Call median_of(std::vector<Call> calls) {
   return mean;
 }
 
-void check_options(const CompareOptions& options) {
-  if (const auto seconds = options.seconds; seconds && !(*seconds >= 0)) {
-    throw InputError{fmt::format("--seconds takes 0 or more, not {}", *seconds)};
-  }
-  if (const auto limit = options.time_limit_s; limit && !(*limit > 0)) {
-    throw InputError{fmt::format("--time-limit takes seconds above 0, not {}", *limit)};
-  }
-  if (const auto watts = options.host_watts; watts && !(*watts >= 1 && *watts <= 100000)) {
-    throw InputError{fmt::format("--host-watts takes from 1 to 100000, not {}", *watts)};
-  }
-}
-
 std::vector<Table> plan_tables(const std::vector<Benchmark>& benchmarks,
                                const std::vector<DeviceInfo>& devices,
                                const CompareOptions& options) {

@@ -69,9 +69,6 @@ std::vector<Table> plan_tables(const std::vector<Benchmark>& benchmarks,
                                const std::vector<DeviceInfo>& devices,
                                const CompareOptions& options);
 
-/// Throws InputError for an option that is out of range. The messages name the command's flags.
-void check_options(const CompareOptions& options);
-
 /// The call with the median wall time, or the mean of the two in the middle. Unlike the medians of
 /// the single phases, its parts add up. `calls` must not be empty.
 Call median_of(std::vector<Call> calls);

@@ -64,17 +64,6 @@ std::vector<Variant> variants_of(const Benchmark& benchmark, const DeviceInfo& d
   return variants;
 }
 
-ContextOptions options_for(const Variant& variant, Scenario scenario, Math math) {
-  ContextOptions options{.timing = Timing::host, .math = math};
-  if (scenario == Scenario::cold) options.caching = Caching::none;
-  if (scenario == Scenario::per_call) {
-    options.caching = Caching::driver;
-    options.pooling = false;
-  }
-  if (variant.configure) variant.configure(options);
-  return options;
-}
-
 Trial::Trial(const Variant& variant, Scenario scenario, Context context,
              std::shared_ptr<CacheSweep> sweep)
     : setup_{variant.setup},
@@ -188,3 +177,10 @@ energy::SteadyWork Trial::steady_work() {
 }
 
 }  // namespace crosskern::engine
+
+crosskern::Call crosskern::time_call(const Setup& setup, const Context& context, Check* check) {
+  engine::Trial trial{{.setup = setup}, Scenario::per_call, context};
+  const auto calls = trial.call(check ? engine::Checking::poisoned : engine::Checking::none);
+  if (check != nullptr) *check = {true, std::max(check->error, trial.notes().max_error.value_or(0))};
+  return calls.front();
+}

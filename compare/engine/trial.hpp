@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compare/energy/gauge.hpp"
+#include "compare/engine/options.hpp"
 #include "crosskern/compare.hpp"
 
 namespace crosskern {
@@ -17,20 +18,9 @@ namespace crosskern::engine {
 /// What Job::time_steps gives, or else a single one.
 using Calls = std::vector<Call>;
 
-constexpr bool needs_new_process(Scenario scenario) {
-  return scenario == Scenario::cold || scenario == Scenario::cached;
-}
-
-/// Whether a job outlives its calls.
-constexpr bool keeps_job(Scenario scenario) {
-  return scenario == Scenario::warm || scenario == Scenario::resident;
-}
-
 /// The benchmark's own, or else the one row that it has without any. Each has a `setup`.
 std::vector<Variant> variants_of(const Benchmark& benchmark, const DeviceInfo& device,
                                  Scenario scenario);
-
-ContextOptions options_for(const Variant& variant, Scenario scenario, Math math);
 
 enum class Checking {
   none,

@@ -4,7 +4,9 @@
 #include <fstream>
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "backends/seam/catalog.hpp"
 #include "runtime/libraries.hpp"
 #include "runtime/trace/session.hpp"
 
@@ -63,12 +65,18 @@ Json document(const std::vector<DeviceInfo>& devices, const CompilerFlags& flags
       versions[library.name] = or_null(library.version);
     }
   }
+  std::set<std::string> flags_apply_to{"crosskern"};
+  for (const auto& backend : seam::catalog()) {
+    for (const auto& library : backend.ffts) {
+      if (library.takes_our_flags) flags_apply_to.insert(library.name);
+    }
+  }
   Json result{{"schema", schema_version},
               {"system",
                {{"crosskern", CROSSKERN_VERSION},
                 {"devices", described},
                 {"fft_libraries", libraries},
-                {"compiler_flags_apply_to", {"crosskern", "vkfft"}}}}};
+                {"compiler_flags_apply_to", flags_apply_to}}}};
   if (detail::is_tracing()) result["system"]["traced"] = true;
   return result;
 }

@@ -59,6 +59,20 @@ TEST(Library, KnowsTheProgramsExceptions) {
   EXPECT_THROW(compare(outcomes(), {.devices = {"abacus"}}), InputError);
 }
 
+TEST(Library, TimesOneWholeCallForAJobThatTimesItself) {
+  const Context context{find_device("cpu"), {.pooling = false}};
+  Check check{true};
+  const auto call = time_call(round_trip().setup, context, &check);
+  for (const auto phase : {Phase::alloc, Phase::copy, Phase::read, Phase::free}) {
+    EXPECT_GT(call.phases.host[phase].count(), 0) << name(phase);
+  }
+  EXPECT_GE(call.other().count(), 0);
+
+  const auto wrong = outcomes().variants(context.device(), Scenario::warm).front().setup;
+  EXPECT_NO_THROW(time_call(wrong, context));
+  EXPECT_THROW(time_call(wrong, context, &check), WrongResult);
+}
+
 TEST(Library, PrintsAndSavesTheResults) {
   const auto results = compare(outcomes(), quick());
   for (const auto& text : {to_string(results), to_string(results, true), to_csv(results),

@@ -109,6 +109,11 @@ struct Job {
 /// data beforehand. It throws Unsupported to say that the device cannot do the work.
 using Setup = std::function<Job(Context&, Scenario)>;
 
+/// For Job::time_steps: one call as `per-call` times it, which sets up, runs and releases. With
+/// `check`, the job is poisoned first, and WrongResult is thrown unless its result is right.
+/// `check->error` then rises to that result's error.
+CROSSKERN_API Call time_call(const Setup& setup, const Context& context, Check* check = nullptr);
+
 /// The memory that a row needs, in bytes. A row that cannot fit is `unsupported` before it
 /// allocates anything, and rows that do not fit together are measured one after another.
 struct Footprint {

@@ -130,8 +130,10 @@ std::string all_tables(const Results& results, bool kernels) {
           step_tables(experiment) + after_empty_line(paragraphs("- ", step_notes(experiment.rows)));
       continue;
     }
-    // The kernels between the transforms are what this workload is about.
-    const bool with_kernels = kernels || experiment.name == "hartree-reduction";
+    // Where the data stay on the device throughout, the kernels are all that there is to see.
+    const bool with_kernels = kernels || std::ranges::all_of(experiment.rows, [](const auto* row) {
+      return row->scenario == name(Scenario::resident);
+    });
     for (const auto& problem : experiment.problems) text += problem_text(problem, with_kernels);
   }
   const auto rows = rows_of(results);
