@@ -50,6 +50,7 @@ endif()
 
 if(CROSSKERN_TESTS)
   enable_testing()
+  set(CMAKE_UNITY_BUILD OFF)  # Tests and examples choose their private names freely.
   add_subdirectory(bench/speed)
   add_subdirectory(examples)
   add_subdirectory(tests)
@@ -61,7 +62,5 @@ if(CROSSKERN_INSTALL)
     include(cmake/packages.cmake)
   endif()
 endif()
-
-include(cmake/precompiled_headers.cmake)
 
 feature_summary(WHAT ENABLED_FEATURES DISABLED_FEATURES)

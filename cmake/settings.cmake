@@ -28,16 +28,21 @@ endif()
 # Without errno and traps, square roots and selections vectorise. No result changes.
 set(CROSSKERN_CPU_KERNEL_FLAGS -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off -fopenmp-simd)
 
-# crosskern_untimed(TARGET [SOURCE...])
-# Optimises a target, or those of its sources, only lightly. It is for code that no measurement
+# Sources are compiled several at a time, since reading their headers takes most of a build. Private
+# names must therefore differ within a target. A source with options of its own is compiled alone.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+# GCC takes such a source for a header, in which a private type would be a fault.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+
+# crosskern_untimed(TARGET [EXCEPTION...])
+# Optimises a target only lightly, but for the sources named. It is for code that no measurement
 # times, where more would only delay the first run.
 function(crosskern_untimed target)
-  set(light $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
-  if(ARGN)
-    set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS ${light})
-  else()
-    target_compile_options(${target} PRIVATE ${light})
-  endif()
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release,RelWithDebInfo>:-O3>)
 endfunction()
 
 # What scripts/run builds: the command, and all else that `cmake --install` needs.

@@ -7,10 +7,7 @@ add_library(crosskern_compare_objects OBJECT
   energy/sysfs.cpp energy/trace.cpp ../backends/nvml/meter.cpp)
 target_link_libraries(crosskern_compare_objects
   PUBLIC crosskern_internal PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-crosskern_untimed(crosskern_compare_objects
-  engine/devices.cpp engine/dispatcher.cpp engine/memory.cpp engine/options.cpp engine/plan.cpp engine/process.cpp
-  engine/protocol.cpp engine/ratios.cpp engine/records.cpp engine/run_folder.cpp engine/server.cpp
-  engine/serving.cpp engine/session.cpp engine/worker.cpp)
+crosskern_untimed(crosskern_compare_objects engine/host_probe.cpp engine/trial.cpp)
 add_subdirectory(results)
 add_subdirectory(results/diff)
 

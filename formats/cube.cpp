@@ -126,14 +126,14 @@ void read_transposed(TextReader& text, Grid& grid, const LoopOrder& order,
   }
 }
 
-struct Header {
+struct CubeHeader {
   StoredGrid stored;
   LoopOrder order = usual_order;
   PointValues point_values;
 };
 
-Header read_header(const std::filesystem::path& path, TextReader& text) {
-  Header header;
+CubeHeader read_cube_header(const std::filesystem::path& path, TextReader& text) {
+  CubeHeader header;
   auto& [stored, order, point_values] = header;
   auto& grid = stored.grid;
   const auto title = text.line("a title");
@@ -169,7 +169,7 @@ Header read_header(const std::filesystem::path& path, TextReader& text) {
   return header;
 }
 
-StoredGrid read_body(const std::filesystem::path& path, TextReader& text, Header header,
+StoredGrid read_body(const std::filesystem::path& path, TextReader& text, CubeHeader header,
                      GridPart part) {
   auto& [stored, order, point_values] = header;
   auto& grid = stored.grid;
@@ -209,7 +209,7 @@ bool is_cube(std::string_view text) {
 StoredGrid read_cube(InputStream& input, GridPart part, const std::vector<std::size_t>& grids) {
   const auto& path = input.path();
   TextReader text{input};
-  auto header = read_header(path, text);
+  auto header = read_cube_header(path, text);
   auto& [count, chosen] = header.point_values;
   if (count > 1) {
     require_grids(path, grids, count, "values at a point");
@@ -228,7 +228,7 @@ StoredGrid read_cube(InputStream& input, GridPart part, const std::vector<std::s
   return read_ionic_step(
       path, part, grids,
       [&](std::size_t step) {
-        return read_body(path, text, step == 1 ? header : read_header(path, text), part);
+        return read_body(path, text, step == 1 ? header : read_cube_header(path, text), part);
       },
       [&] { return find_next_cube(text); });
 }

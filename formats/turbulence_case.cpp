@@ -7,32 +7,31 @@ namespace crosskern::formats {
 namespace {
 
 using Case = TurbulenceCase;
-using Grid = TurbulenceGrid;
 
 constexpr std::array grid_arrays{
-    std::pair{&Case::inverse_spacing_x, &Grid::inverse_spacing_x},
-    std::pair{&Case::jacobian, &Grid::jacobian},
-    std::pair{&Case::floor_factor, &Grid::floor_factor},
-    std::pair{&Case::centre_heights, &Grid::centre_heights},
-    std::pair{&Case::face_heights, &Grid::face_heights},
-    std::pair{&Case::inverse_thickness, &Grid::inverse_thickness},
-    std::pair{&Case::inverse_spacing_z, &Grid::inverse_spacing_z},
-    std::pair{&Case::face_tilt, &Grid::face_tilt},
-    std::pair{&Case::jacobian_u, &Grid::jacobian_u},
-    std::pair{&Case::jacobian_v, &Grid::jacobian_v},
-    std::pair{&Case::jacobian_m, &Grid::jacobian_m},
-    std::pair{&Case::inverse_spacing_x_m, &Grid::inverse_spacing_x_m},
-    std::pair{&Case::inverse_spacing_y, &Grid::inverse_spacing_y},
-    std::pair{&Case::inverse_spacing_y_m, &Grid::inverse_spacing_y_m},
-    std::pair{&Case::slope_x, &Grid::slope_x},
-    std::pair{&Case::slope_x_m, &Grid::slope_x_m},
-    std::pair{&Case::slope_y, &Grid::slope_y},
-    std::pair{&Case::slope_y_m, &Grid::slope_y_m},
-    std::pair{&Case::centre_tilt, &Grid::centre_tilt},
-    std::pair{&Case::inverse_spacing_x_u, &Grid::inverse_spacing_x_u},
-    std::pair{&Case::inverse_spacing_y_v, &Grid::inverse_spacing_y_v},
-    std::pair{&Case::slope_x_u, &Grid::slope_x_u},
-    std::pair{&Case::slope_y_v, &Grid::slope_y_v},
+    std::pair{&Case::inverse_spacing_x, &TurbulenceGrid::inverse_spacing_x},
+    std::pair{&Case::jacobian, &TurbulenceGrid::jacobian},
+    std::pair{&Case::floor_factor, &TurbulenceGrid::floor_factor},
+    std::pair{&Case::centre_heights, &TurbulenceGrid::centre_heights},
+    std::pair{&Case::face_heights, &TurbulenceGrid::face_heights},
+    std::pair{&Case::inverse_thickness, &TurbulenceGrid::inverse_thickness},
+    std::pair{&Case::inverse_spacing_z, &TurbulenceGrid::inverse_spacing_z},
+    std::pair{&Case::face_tilt, &TurbulenceGrid::face_tilt},
+    std::pair{&Case::jacobian_u, &TurbulenceGrid::jacobian_u},
+    std::pair{&Case::jacobian_v, &TurbulenceGrid::jacobian_v},
+    std::pair{&Case::jacobian_m, &TurbulenceGrid::jacobian_m},
+    std::pair{&Case::inverse_spacing_x_m, &TurbulenceGrid::inverse_spacing_x_m},
+    std::pair{&Case::inverse_spacing_y, &TurbulenceGrid::inverse_spacing_y},
+    std::pair{&Case::inverse_spacing_y_m, &TurbulenceGrid::inverse_spacing_y_m},
+    std::pair{&Case::slope_x, &TurbulenceGrid::slope_x},
+    std::pair{&Case::slope_x_m, &TurbulenceGrid::slope_x_m},
+    std::pair{&Case::slope_y, &TurbulenceGrid::slope_y},
+    std::pair{&Case::slope_y_m, &TurbulenceGrid::slope_y_m},
+    std::pair{&Case::centre_tilt, &TurbulenceGrid::centre_tilt},
+    std::pair{&Case::inverse_spacing_x_u, &TurbulenceGrid::inverse_spacing_x_u},
+    std::pair{&Case::inverse_spacing_y_v, &TurbulenceGrid::inverse_spacing_y_v},
+    std::pair{&Case::slope_x_u, &TurbulenceGrid::slope_x_u},
+    std::pair{&Case::slope_y_v, &TurbulenceGrid::slope_y_v},
 };
 
 }  // namespace
@@ -54,7 +53,8 @@ std::vector<std::string> TurbulenceCase::possible_outputs() {
 }
 
 TurbulenceGrid TurbulenceCase::grid() const {
-  Grid result{.nz = nz, .nx = nx, .ny = ny, .active = active, .lowest_level = lowest_level};
+  TurbulenceGrid result{
+      .nz = nz, .nx = nx, .ny = ny, .active = active, .lowest_level = lowest_level};
   for (const auto& [array, view] : grid_arrays) result.*view = this->*array;
   return result;
 }

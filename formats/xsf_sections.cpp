@@ -18,7 +18,9 @@ bool starts_with_no_number(std::string_view text) {
   return read_number(text).length == 0;
 }
 
-std::string trimmed(std::string_view text) { return fmt::to_string(fmt::join(words(text), " ")); }
+std::string single_spaced(std::string_view text) {
+  return fmt::to_string(fmt::join(words(text), " "));
+}
 
 }  // namespace
 
@@ -33,7 +35,7 @@ Vector3 XsfSections::read_vector(std::string_view what) {
 XsfGrid XsfSections::read_grid_header(std::string_view line) {
   line.remove_prefix(upper_case(std::string{line}).find(grid_keyword) + grid_keyword.size());
   if (line.starts_with('_')) line.remove_prefix(1);
-  XsfGrid grid{.block = block_, .name = trimmed(line)};
+  XsfGrid grid{.block = block_, .name = single_spaced(line)};
   for (auto& count : grid.counts) {
     count = text_.count(text_.number("a point count"), 2, "a point count");
   }
@@ -64,7 +66,7 @@ std::optional<XsfGrid> XsfSections::next_grid() {
            .position = scaled({numbers[0], numbers[1], numbers[2]}, bohrs_per_angstrom)});
     } else if (label.length == 0) {
       listing = atoms_.empty() && (word == "PRIMCOORD" || word == "ATOMS");
-      if (!word.starts_with("END_")) block_ = word.starts_with("BEGIN_") ? "" : trimmed(line);
+      if (!word.starts_with("END_")) block_ = word.starts_with("BEGIN_") ? "" : single_spaced(line);
       if (word == "PRIMVEC" && number_follows()) {
         for (auto& vector : lattice_.emplace()) vector = read_vector("a vector of PRIMVEC");
       }

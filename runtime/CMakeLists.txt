@@ -9,8 +9,6 @@ add_library(crosskern_runtime_objects OBJECT
 target_link_libraries(crosskern_runtime_objects
   PUBLIC crosskern_internal PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(crosskern_runtime_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-crosskern_untimed(crosskern_runtime_objects
-  catalog.cpp driver_environment.cpp ../backends/seam/built_in.cpp)
 
 crosskern_embed_file(${PROJECT_SOURCE_DIR}/cu_kernels/prelude.cuh cuda_prelude)
 crosskern_embed_file(${PROJECT_SOURCE_DIR}/cl_kernels/prelude.h opencl_prelude)

@@ -10,7 +10,7 @@ namespace {
 using detail::Access;
 
 template <class Open, class MakeQueue>
-Queue start(const ContextOptions& options, Open open, MakeQueue make_queue) {
+Queue first_queue(const ContextOptions& options, Open open, MakeQueue make_queue) {
   const seam::Range range{"context"};
   const auto recorder = detail::current_recorder();
   const auto began = detail::PhaseClock::Clock::now();
@@ -29,13 +29,13 @@ Queue start(const ContextOptions& options, Open open, MakeQueue make_queue) {
 }  // namespace
 
 Context::Context(std::string_view device, const ContextOptions& options)
-    : queue_{start(
+    : queue_{first_queue(
           options, [&] { return detail::open_device(device, options); },
           [](const detail::ContextState& opened) { return opened.new_queue(); })} {}
 
 Context Context::borrow(std::string_view backend, void* native_queue,
                         const ContextOptions& options) {
-  Context context{start(
+  Context context{first_queue(
       options, [&] { return detail::adopt_device(backend, native_queue); },
       [&](const detail::ContextState& adopted) {
         return adopted.device->borrow_queue(native_queue);

@@ -13,6 +13,3 @@ add_library(crosskern_micro STATIC
   transfer.cpp)
 target_link_libraries(crosskern_micro PUBLIC crosskern_compare)
 add_dependencies(crosskern_micro crosskern_native)
-
-# These only plan. The rest fill and check gigabytes, or lie in a timed path.
-crosskern_untimed(crosskern_micro ceiling.cpp experiments.cpp startup.cpp topology.cpp)

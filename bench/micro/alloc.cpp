@@ -82,20 +82,21 @@ Calls pooled(DeviceTools& tools, std::size_t count, bool checks) {
   return calls;
 }
 
-struct Way {
+struct Allocator {
   const char* label;
   Life life;
   const char* baseline;
   bool on_host = false;
 };
 
-constexpr std::array ways{Way{"raw", raw, ""}, Way{"unpooled", unpooled<device_buffer>, "raw"},
-                          Way{"pooled", pooled<device_buffer>, "raw"},
-                          Way{"pinned", unpooled<pinned_buffer>, "", true},
-                          Way{"pinned-pooled", pooled<pinned_buffer>, "pinned", true}};
+constexpr std::array allocators{Allocator{"raw", raw, ""},
+                                Allocator{"unpooled", unpooled<device_buffer>, "raw"},
+                                Allocator{"pooled", pooled<device_buffer>, "raw"},
+                                Allocator{"pinned", unpooled<pinned_buffer>, "", true},
+                                Allocator{"pinned-pooled", pooled<pinned_buffer>, "pinned", true}};
 
 /// No buffer outlives its call, so the check has a life of its own.
-Job make_job(Context& context, Life life, std::size_t count) {
+Job alloc_job(Context& context, Life life, std::size_t count) {
   const auto tools = DeviceTools::of(context);
   tools->kernel("fill");
   // NVIDIA's driver cuts small buffers from blocks of 2 MiB, and gives a block back with its last
@@ -109,14 +110,14 @@ Job make_job(Context& context, Life life, std::size_t count) {
           .time_steps = [=] { return life(*tools, count, false); }};
 }
 
-Benchmark make_benchmark(const Part& part) {
+Benchmark alloc_benchmark(const Part& part) {
   const auto variants = [bytes = part.size](const DeviceInfo& device, Scenario) {
     const auto size = static_cast<double>(bytes);
     std::vector<Variant> list;
-    for (const auto& way : ways) {
+    for (const auto& way : allocators) {
       auto& variant = list.emplace_back(
           make_variant(way.label, way.baseline, [way, bytes](Context& context, Scenario) {
-            return make_job(context, way.life, bytes / sizeof(Word));
+            return alloc_job(context, way.life, bytes / sizeof(Word));
           }));
       variant.footprint = {.device = size, .largest = size, .own_host = way.on_host ? size : 0};
       // The raw calls are not alike: cuMemAlloc allocates, and clCreateBuffer only promises to.
@@ -129,7 +130,7 @@ Benchmark make_benchmark(const Part& part) {
           .effort = effort_for(part, 0.25, 128 * mib)};
 }
 
-std::vector<std::size_t> usual_sizes(const std::vector<DeviceInfo>& /*devices*/, bool thorough) {
+std::vector<std::size_t> alloc_sizes(const std::vector<DeviceInfo>& /*devices*/, bool thorough) {
   if (!thorough) return {4 * kib, mib, 64 * mib};
   return {4 * kib, 64 * kib, mib, 16 * mib, 256 * mib, gib};
 }
@@ -138,15 +139,15 @@ std::vector<std::size_t> usual_sizes(const std::vector<DeviceInfo>& /*devices*/,
 
 Experiment alloc_experiment() {
   Names labels;
-  for (const auto& way : ways) labels.emplace_back(way.label);
+  for (const auto& way : allocators) labels.emplace_back(way.label);
   return {.name = "alloc",
           .summary = "create a buffer, write a word to each page, free it",
           .scenarios = {"create", "first-touch", "free"},
           .variants = labels,
-          .make = make_benchmark,
+          .make = alloc_benchmark,
           .shares_call = [](const std::string&, std::size_t) { return true; },
           .unit = SizeUnit::bytes,
-          .usual_sizes = usual_sizes};
+          .usual_sizes = alloc_sizes};
 }
 
 }  // namespace crosskern::micro

@@ -54,7 +54,7 @@ bool is_right(DeviceTools& tools, Loop loop, const Buffer<Word>& result) {
   });
 }
 
-Job make_job(Context& context, Loop loop, std::size_t bytes) {
+Job bandwidth_job(Context& context, Loop loop, std::size_t bytes) {
   struct Arrays {
     Buffer<Word> result;
     Buffer<Word> a;
@@ -92,14 +92,14 @@ Job make_job(Context& context, Loop loop, std::size_t bytes) {
           .parameters = {{"launches", launches}}};
 }
 
-Benchmark make_benchmark(const Part& part) {
+Benchmark bandwidth_benchmark(const Part& part) {
   const auto& scenario = part.steps.at(0);
   auto loop = Loop::read;
   if (scenario == "copy") loop = Loop::copy;
   if (scenario == "triad") loop = Loop::triad;
   const auto arrays = std::array{2U, 3U, 1U}.at(static_cast<std::size_t>(loop));
   auto variant = make_variant("kernel", {}, [loop, size = part.size](Context& gpu, Scenario) {
-    return make_job(gpu, loop, size);
+    return bandwidth_job(gpu, loop, size);
   });
   const auto size = static_cast<double>(part.size);
   variant.footprint = {.device = (arrays + 1.0 / 64) * size, .largest = size};
@@ -110,7 +110,8 @@ Benchmark make_benchmark(const Part& part) {
 }
 
 /// Far more than any cache holds, and few enough for three arrays on each API of one card.
-std::vector<std::size_t> usual_sizes(const std::vector<DeviceInfo>& devices, bool /*thorough*/) {
+std::vector<std::size_t> bandwidth_sizes(const std::vector<DeviceInfo>& devices,
+                                         bool /*thorough*/) {
   std::size_t bytes = has_gpu(devices) ? gib : 256 * mib;
   for (const auto& device : devices) {
     const auto most = std::min(device.max_buffer_bytes, device.memory_bytes / 8);
@@ -126,10 +127,10 @@ Experiment bandwidth_experiment() {
           .summary = "one pass over arrays of this size; bytes read and written both count",
           .scenarios = {"copy", "triad", "read"},
           .variants = {"kernel"},
-          .make = make_benchmark,
+          .make = bandwidth_benchmark,
           .unit = SizeUnit::bytes,
           .granule = granule,
-          .usual_sizes = usual_sizes};
+          .usual_sizes = bandwidth_sizes};
 }
 
 }  // namespace crosskern::micro

@@ -65,7 +65,7 @@ class Transforms {
 };
 
 template <class T>
-Job make_job(Context& context, const seam::FftShape& shape, const std::string& library) {
+Job fft_job(Context& context, const seam::FftShape& shape, const std::string& library) {
   if (shape.is_double && !context.device().has_double) {
     throw Unsupported{"it has no double precision"};
   }
@@ -94,7 +94,7 @@ struct Libraries {
   std::string baseline;  ///< The first that runs on more than one backend
 };
 
-Benchmark make_benchmark(const Part& part) {
+Benchmark fft_benchmark(const Part& part) {
   const seam::FftShape shape{.mesh = {part.size, part.size, part.size},
                              .is_double = part.steps.at(0) == "double"};
   const auto variants = [shape, thorough = part.thorough](const DeviceInfo& device, Scenario) {
@@ -105,7 +105,7 @@ Benchmark make_benchmark(const Part& part) {
       if (entry.compiles_slowly_on_cpu && device.type == DeviceType::cpu && !thorough) continue;
       auto& variant = list.emplace_back(
           make_variant(entry.name, baseline, [shape, name = entry.name](Context& gpu, Scenario) {
-            return (shape.is_double ? make_job<double> : make_job<float>)(gpu, shape, name);
+            return (shape.is_double ? fft_job<double> : fft_job<float>)(gpu, shape, name);
           }));
       variant.library = entry.label;
       if (device.compiles_at_launch) {
@@ -121,7 +121,7 @@ Benchmark make_benchmark(const Part& part) {
   return {.scenarios = {Scenario::warm}, .variants = variants, .effort = part.thorough ? 3 : 1.5};
 }
 
-std::vector<std::size_t> usual_sizes(const std::vector<DeviceInfo>& devices, bool thorough) {
+std::vector<std::size_t> fft_sizes(const std::vector<DeviceInfo>& devices, bool thorough) {
   if (!thorough) return {has_gpu(devices) ? 256U : 64U};
   if (!has_gpu(devices)) return {32, 60, 128};
   return {64, 96, 128, 256, 300, 512};
@@ -134,9 +134,9 @@ Experiment fft_experiment() {
           .summary = "a real 3-D transform and its inverse, on resident data",
           .scenarios = {"single", "double"},
           .variants = Libraries{}.names,
-          .make = make_benchmark,
+          .make = fft_benchmark,
           .unit = SizeUnit::edges,
-          .usual_sizes = usual_sizes,
+          .usual_sizes = fft_sizes,
           .compares_with_host = true};
 }
 

@@ -95,7 +95,7 @@ Job graph(Context& context, Style style) {
   });
 }
 
-struct Way {
+struct LaunchWay {
   const char* scenario;
   const char* label;
   const char* baseline;
@@ -106,26 +106,26 @@ struct Way {
 constexpr Style enqueue{.launches = batch, .wait = Wait::untimed};
 constexpr Style changing{.launches = batch, .wait = Wait::untimed, .changes_values = true};
 
-constexpr std::array ways{
-    Way{"enqueue", "queue", "", queued<1>, enqueue},
-    Way{"round-trip", "queue", "", queued<1>, {}},
-    Way{"round-trip", "graph", "queue", graph, {}},
-    Way{"back-to-back", "queue", "", queued<1>, {batch}},
-    Way{"back-to-back", "graph", "queue", graph, {batch}},
-    Way{"arguments", "1-value", "", queued<1>, enqueue},
-    Way{"arguments", "8-values", "1-value", queued<8>, enqueue},
-    Way{"arguments", "32-values", "1-value", queued<32>, enqueue},
-    Way{"arguments", "1-changing", "1-value", queued<1>, changing},
-    Way{"arguments", "8-changing", "8-values", queued<8>, changing},
-    Way{"arguments", "32-changing", "32-values", queued<32>, changing},
-    Way{"timing", "off", "", queued<1>, {}},
-    Way{"timing", "event", "off", queued<1>, {.wait = Wait::event}},
-    Way{"timing", "host-clock", "off", queued<1>, {.timing = Timing::host}},
-    Way{"timing", "device-clock", "off", queued<1>, {.timing = Timing::device}}};
+constexpr std::array launch_ways{
+    LaunchWay{"enqueue", "queue", "", queued<1>, enqueue},
+    LaunchWay{"round-trip", "queue", "", queued<1>, {}},
+    LaunchWay{"round-trip", "graph", "queue", graph, {}},
+    LaunchWay{"back-to-back", "queue", "", queued<1>, {batch}},
+    LaunchWay{"back-to-back", "graph", "queue", graph, {batch}},
+    LaunchWay{"arguments", "1-value", "", queued<1>, enqueue},
+    LaunchWay{"arguments", "8-values", "1-value", queued<8>, enqueue},
+    LaunchWay{"arguments", "32-values", "1-value", queued<32>, enqueue},
+    LaunchWay{"arguments", "1-changing", "1-value", queued<1>, changing},
+    LaunchWay{"arguments", "8-changing", "8-values", queued<8>, changing},
+    LaunchWay{"arguments", "32-changing", "32-values", queued<32>, changing},
+    LaunchWay{"timing", "off", "", queued<1>, {}},
+    LaunchWay{"timing", "event", "off", queued<1>, {.wait = Wait::event}},
+    LaunchWay{"timing", "host-clock", "off", queued<1>, {.timing = Timing::host}},
+    LaunchWay{"timing", "device-clock", "off", queued<1>, {.timing = Timing::device}}};
 
-Benchmark make_benchmark(const Part& part) {
+Benchmark launch_benchmark(const Part& part) {
   std::vector<Variant> variants;
-  for (const auto& way : ways) {
+  for (const auto& way : launch_ways) {
     if (way.scenario != part.steps.at(0)) continue;
     variants.push_back(make_variant(way.label, way.baseline, [way](Context& context, Scenario) {
       return way.make(context, way.style);
@@ -143,11 +143,11 @@ Experiment launch_experiment() {
                         .summary = "the time for each launch of a kernel that adds to one counter",
                         .scenarios = {},
                         .variants = {},
-                        .make = make_benchmark};
+                        .make = launch_benchmark};
   const auto add_once = [](Names& names, const std::string& name) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   };
-  for (const auto& way : ways) {
+  for (const auto& way : launch_ways) {
     add_once(experiment.scenarios, way.scenario);
     add_once(experiment.variants, way.label);
   }

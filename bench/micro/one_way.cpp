@@ -66,7 +66,7 @@ constexpr std::array ways{
     Way{"numa-local", Copier::driver_on_local_node, HostMemory::pinned, ""},
     Way{"numa-remote", Copier::driver_on_remote_node, HostMemory::pinned, "numa-local"}};
 
-void copy(const Route& route, const std::string& step, CopyCall call) {
+void copy_along(const Route& route, const std::string& step, CopyCall call) {
   if (!step.empty()) (step == "up" ? route.upload : route.download)(call);
 }
 
@@ -74,7 +74,7 @@ void copy(const Route& route, const std::string& step, CopyCall call) {
 CopyCall quicker_call(const Route& route, const Names& steps) {
   const auto time = [&](CopyCall call) {
     const auto copies = [&] {
-      for (const auto& step : steps) copy(route, step, call);
+      for (const auto& step : steps) copy_along(route, step, call);
     };
     return time_of(copies).count();
   };
@@ -110,7 +110,7 @@ class OneWayCopies {
   Calls run() {
     Calls calls(steps_.size());
     for (std::size_t at = 0; at < calls.size(); ++at) {
-      calls[at].wall = time_of([&] { copy(route_, steps_[at], call_); });
+      calls[at].wall = time_of([&] { copy_along(route_, steps_[at], call_); });
     }
     return calls;
   }
@@ -125,7 +125,7 @@ class OneWayCopies {
       const auto on_device = new_seed();
       fill_host(host, on_host);
       tools_->fill(device, on_device);
-      copy(route_, step, call_);
+      copy_along(route_, step, call_);
       return step == "up" ? tools_->holds(device, on_host) : host_holds(host, on_device);
     }));
   }

@@ -62,7 +62,7 @@ Job on_device(Context& context, std::size_t bytes) {
           .parameters = {{"cache", "swept"}}};
 }
 
-Benchmark make_benchmark(const Part& part) {
+Benchmark transfer_benchmark(const Part& part) {
   Benchmark benchmark{.bytes = part.size,
                       .scenarios = {Scenario::warm},
                       .effort = effort_for(part, 0.25, 256 * mib)};
@@ -93,7 +93,7 @@ Benchmark make_benchmark(const Part& part) {
   return benchmark;
 }
 
-std::vector<std::size_t> usual_sizes(const std::vector<DeviceInfo>& devices, bool thorough) {
+std::vector<std::size_t> transfer_sizes(const std::vector<DeviceInfo>& devices, bool thorough) {
   if (!thorough) return {4, 4 * kib, 64 * kib, mib, 16 * mib, (has_gpu(devices) ? 256 : 64) * mib};
   std::vector<std::size_t> all;
   for (std::size_t bytes = 4; bytes <= gib; bytes *= 4) all.push_back(bytes);
@@ -113,10 +113,10 @@ Experiment transfer_experiment() {
           .summary = "one copy, until the bytes have arrived",
           .scenarios = {"up", "down", "both", "device"},
           .variants = labels,
-          .make = make_benchmark,
+          .make = transfer_benchmark,
           .shares_call = shares_call,
           .unit = SizeUnit::bytes,
-          .usual_sizes = usual_sizes};
+          .usual_sizes = transfer_sizes};
 }
 
 }  // namespace crosskern::micro

@@ -13,14 +13,14 @@ namespace {
 
 using report::Cell;
 using report::cell_or_empty;
-using Line = std::map<std::string, Cell>;
+using HartreeLine = std::map<std::string, Cell>;
 
 Benchmark benchmark_for(const bench::Task& task);
 
 const engine::Registration registration{"paper-hartree", bench::from_task<benchmark_for>};
 
 /// What a program would run there: the default library, and kernels built ahead where they can be.
-std::vector<Variant> usual_row(std::vector<Variant> all, const DeviceInfo& device) {
+std::vector<Variant> library_row(std::vector<Variant> all, const DeviceInfo& device) {
   auto libraries = detail::fft_libraries(device.backend);
   if (libraries.empty()) return {};
   std::ranges::stable_partition(libraries, [](const auto& each) { return each.reason.empty(); });
@@ -33,7 +33,7 @@ Benchmark benchmark_for(const bench::Task& task) {
   auto benchmark = bench::solver_benchmark(task);
   benchmark.scenarios = {Scenario::warm, Scenario::resident};
   benchmark.variants = [all = benchmark.variants](const DeviceInfo& device, Scenario scenario) {
-    auto rows = usual_row(all(device, scenario), device);
+    auto rows = library_row(all(device, scenario), device);
     if (bench::is_cpu_backend(device) && !rows.empty()) {
       if (scenario == Scenario::resident) return std::vector<Variant>{};
       rows.insert(rows.begin(), bench::on_one_core(rows.front()));
@@ -56,11 +56,11 @@ constexpr std::array peaks{Peak{25e6, 3.324, 4.332},  Peak{50e6, 3.522, 4.505},
                            Peak{200e6, 3.329, 4.606}, Peak{250e6, 3.259, 4.625}};
 
 void add_published(report::Table& lines, const Mesh& size) {
-  Line gpu{{"size", size_text(size)},
-           {"source", published},
-           {"contender", "Tesla C1060"},
-           {"speedup_one_core", 26.8},
-           {"efficiency_with_host", 19.75}};
+  HartreeLine gpu{{"size", size_text(size)},
+                  {"source", published},
+                  {"contender", "Tesla C1060"},
+                  {"speedup_one_core", 26.8},
+                  {"efficiency_with_host", 19.75}};
   for (const auto& peak : peaks) {
     if (std::abs(bench::points_in(size) / peak.points - 1) > 0.05) continue;
     gpu["peak_amperes"] = peak.gpu_amperes;
@@ -75,7 +75,7 @@ void add_published(report::Table& lines, const Mesh& size) {
 bool is_host(const Record& record) { return record.parameters.contains("threads"); }
 bool is_one_core(const Record& record) { return record.contender.ends_with(" 1 core"); }
 
-void add_energy(Line& line, const Record& record, const Record* one_core) {
+void add_energy(HartreeLine& line, const Record& record, const Record* one_core) {
   if (!record.energy) return;
   line["joules"] = cell_or_empty(record.energy->joules);
   line["peak_watts"] = cell_or_empty(record.energy->peak_watts);
@@ -88,17 +88,17 @@ void add_energy(Line& line, const Record& record, const Record* one_core) {
   if (gain.estimate) line["estimate"] = "est.";
 }
 
-void add_lines(report::Table& lines, const Mesh& size, const std::vector<Record>& records) {
+void add_hartree_lines(report::Table& lines, const Mesh& size, const std::vector<Record>& records) {
   const Record* one_core = nullptr;
   const Record* all_cores = nullptr;
   for (const auto& record : records) {
     if (record.ok() && is_host(record)) (is_one_core(record) ? one_core : all_cores) = &record;
   }
   for (const auto& record : records) {
-    Line line{{"size", size_text(size)},
-              {"source", measured},
-              {"contender", record.contender},
-              {"status", name(record.outcome)}};
+    HartreeLine line{{"size", size_text(size)},
+                     {"source", measured},
+                     {"contender", record.contender},
+                     {"status", name(record.outcome)}};
     if (!is_host(record)) {
       line["transfers"] = record.scenario == name(Scenario::warm) ? "with" : "without";
     }
@@ -116,11 +116,11 @@ void add_lines(report::Table& lines, const Mesh& size, const std::vector<Record>
   add_published(lines, size);
 }
 
-std::string text(const report::Table& lines, const std::string& size) {
+std::string hartree_text(const report::Table& lines, const std::string& size) {
   report::Table shown{lines.heading};
   const auto own = lines.where("size", size);
   for (const auto& row : own.rows) {
-    Line line;
+    HartreeLine line;
     for (const auto& key : lines.heading) line[key] = lines.at(row, key);
     if (lines.at(row, "source") == Cell{published}) line["transfers"] = "published";
     if (lines.at(row, "reason") != Cell{}) line["wall_ms"] = lines.at(row, "status");
@@ -149,8 +149,8 @@ const Paper& hartree_paper() {
        "speedup_all_cores", "joules", "efficiency", "efficiency_with_host", "estimate",
        "peak_watts", "peak_amperes", "reason"},
       [](const bench::Task& task) { return std::vector{benchmark_for(task)}; },
-      add_lines,
-      text,
+      add_hartree_lines,
+      hartree_text,
       "Rows marked published are Silva et al.'s, on other hardware, with a meter on the whole "
       "computer; their ratios are means over 25 to 250 million points. 'x' is the CPU backend's "
       "time, or one core's energy, over the row's. J and W are the device's alone, and 'with host' "

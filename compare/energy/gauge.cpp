@@ -12,8 +12,6 @@ namespace {
 /// Each loop is good to about 1%, so a smaller share of one would be mostly noise.
 constexpr double least_share = 0.1;
 
-double seconds(Milliseconds time) { return std::chrono::duration<double>{time}.count(); }
-
 DeviceInfo any_cpu() {
   DeviceInfo device;
   device.type = DeviceType::cpu;

@@ -13,8 +13,6 @@ constexpr Milliseconds patience{3000};
 /// A tick is seen up to one reading late, which would inflate the peak of a shorter span.
 constexpr std::ptrdiff_t ticks_in_peak = 10;
 
-double seconds(Milliseconds time) { return std::chrono::duration<double>{time}.count(); }
-
 template <class Points>
 auto first_from(const Points& points, Milliseconds time) {
   return std::partition_point(points.begin(), points.end(),

@@ -11,6 +11,8 @@
 
 namespace crosskern::energy {
 
+inline double seconds(Milliseconds time) { return std::chrono::duration<double>{time}.count(); }
+
 /// The power drawn over a span of time. Where there is a `failure`, the rest means nothing.
 struct Draw {
   std::string failure{};

@@ -6,8 +6,6 @@ set(sources
   text/energy.cpp text/phases.cpp text/steps.cpp text/summary.cpp text/text.cpp)
 target_sources(crosskern_compare_objects PRIVATE ${sources})
 
-crosskern_untimed(crosskern_compare_objects ${sources})
-
 set_source_files_properties(system.cpp TARGET_DIRECTORY crosskern_compare_objects
   PROPERTIES COMPILE_DEFINITIONS CROSSKERN_VERSION="${PROJECT_VERSION}")
 

@@ -15,7 +15,7 @@ using Cells = std::map<std::string, Cell>;
 
 constexpr std::string_view parameter_prefix = "parameters.";
 
-void add_times(Cells& cells, const Record& row) {
+void add_time_cells(Cells& cells, const Record& row) {
   cells["wall_ms"] = row.wall_ms.value;
   if (const auto& interval = row.wall_ms.interval) {
     cells["low_ms"] = interval->low;
@@ -58,7 +58,7 @@ Cells cells_of(const Results& results, const Record& row) {
     cells[key == "size" ? key : std::string{parameter_prefix} + key] =
         count == nullptr ? Cell{parameter(row, key)} : Cell{*count};
   }
-  if (row.ok()) add_times(cells, row);
+  if (row.ok()) add_time_cells(cells, row);
   if (const auto& energy = row.energy) {
     cells["joules"] = cell_or_empty(energy->joules);
     cells["mean_watts"] = cell_or_empty(energy->mean_watts);

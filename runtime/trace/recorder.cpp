@@ -13,8 +13,8 @@
 namespace crosskern::detail {
 namespace {
 
-constexpr std::size_t mebibyte = 1U << 20U;
-constexpr std::size_t spill_bytes = mebibyte / 4;
+constexpr std::size_t bytes_per_mb = 1U << 20U;
+constexpr std::size_t spill_bytes = bytes_per_mb / 4;
 constexpr std::size_t usual_limit_mb = 256;
 
 /// A queue's track poses as a thread, with a number above Linux's largest.
@@ -22,7 +22,7 @@ constexpr int first_track = 1 << 22;
 
 std::size_t limit_bytes() {
   const auto stated = whole_number_in("CROSSKERN_TRACE_MAX_MB").value_or(usual_limit_mb);
-  return std::min(stated, SIZE_MAX / mebibyte) * mebibyte;
+  return std::min(stated, SIZE_MAX / bytes_per_mb) * bytes_per_mb;
 }
 
 std::string as_json(std::string_view text) {

@@ -90,7 +90,7 @@ std::array<double, 7> lift_row(const Inputs& in, std::size_t level) {
           low[2], in.dzt[level]};
 }
 
-std::vector<float> make_levels(const Inputs& in, int stages) {
+std::vector<float> make_chain_levels(const Inputs& in, int stages) {
   const std::size_t nz = in.grid.nz;
   std::vector<float> levels(LEVEL_QUANTITIES * nz + 16);  // A vector may read past the end.
   for (std::size_t level = 1; level + 1 < nz; ++level) {
@@ -198,7 +198,7 @@ ChainTables::ChainTables(const TurbulenceGrid& grid, const MixingSettings& setti
                          bool bounds)
     : plan{make_plan(grid, settings, stages, bounds)} {
   const Inputs in{grid};
-  levels = make_levels(in, stages);
+  levels = make_chain_levels(in, stages);
   if (stages & STAGE_STRAIN) metrics = make_metrics(in, plan);
   if (stages & STAGE_FULL) lifts = make_lifts(in, plan);
   if (!bounds && (stages & ~(STAGE_STRAIN | STAGE_FULL)) == 0) return;

@@ -52,7 +52,7 @@ Map read_map(const char* name, std::span<const float> values, Map otherwise,
   return otherwise;
 }
 
-class Arrays {
+class GridArrays {
  public:
   template <class Value>
   std::span<const float> add(std::size_t count, Value value) {
@@ -65,7 +65,7 @@ class Arrays {
   std::deque<std::vector<float>> arrays_;
 };
 
-void add_levels(const Terrain& terrain, TurbulenceGrid& grid, Arrays& arrays) {
+void add_levels(const Terrain& terrain, TurbulenceGrid& grid, GridArrays& arrays) {
   const std::size_t nz = grid.nz;
   const Input<float> zm{"face_heights (zm)", terrain.face_heights, nz};
   const Input<float> zt{"centre_heights (zt)", terrain.centre_heights, nz};
@@ -89,7 +89,7 @@ void add_levels(const Terrain& terrain, TurbulenceGrid& grid, Arrays& arrays) {
   grid.centre_tilt = arrays.add(nz, [&](auto k) { return zt[k] / lid - 1; });
 }
 
-void add_maps(const Terrain& terrain, TurbulenceGrid& grid, Arrays& arrays) {
+void add_maps(const Terrain& terrain, TurbulenceGrid& grid, GridArrays& arrays) {
   const std::size_t size = grid.nx * grid.ny;
   const Axis x{1, grid.nx, turbulence::finite(terrain.spacing_x, "spacing_x")};
   const Axis y{grid.nx, grid.ny, turbulence::finite(terrain.spacing_y, "spacing_y")};
@@ -150,7 +150,7 @@ TerrainMetrics::TerrainMetrics(const Terrain& terrain)
   if (grid_.nz < 4) throw InputError{"face_heights (zm) needs at least 4 levels"};
   if (grid_.nx < 2 || grid_.ny < 2) throw InputError{"nx and ny of a terrain must be at least 2"};
   turbulence::check_sizes(grid_, grid_.nz);
-  const auto arrays = std::make_shared<Arrays>();
+  const auto arrays = std::make_shared<GridArrays>();
   add_levels(terrain, grid_, *arrays);
   add_maps(terrain, grid_, *arrays);
   arrays_ = arrays;

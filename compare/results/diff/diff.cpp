@@ -32,7 +32,7 @@ struct RunCounts {
 
 using Key = std::tuple<std::string, std::string, std::size_t, std::string, Parameters>;
 
-Key key_of(const Record& record, std::size_t device) {
+Key match_key(const Record& record, std::size_t device) {
   auto parameters = record.parameters;
   for (const char* name : chosen_parameters) parameters.erase(name);
   if (parameters.contains("input")) parameters["input"] = input_name(record);
@@ -49,7 +49,7 @@ std::vector<MatchedRow> match_rows(const std::vector<ResultFile>& before,
     const auto numbers = devices.enter(file, is_new);
     std::map<Key, std::size_t> seen;  // Rows that nothing tells apart are matched in order.
     for (const auto& record : file.report.results.records) {
-      const auto key = key_of(record, numbers.at(record.device));
+      const auto key = match_key(record, numbers.at(record.device));
       const auto place = places.try_emplace({key, seen[key]++}, rows.size()).first->second;
       if (place == rows.size()) rows.emplace_back();
       (is_new ? rows[place].after : rows[place].before).push_back(&record);

@@ -22,7 +22,7 @@ void add_facts(const Json& value, const std::string& name, Facts& facts) {
   }
 }
 
-Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json{}; }
+Json time_or_null(const std::optional<double>& number) { return number ? Json(*number) : Json{}; }
 
 Json interval_json(const Estimate& ratio) {
   return ratio.interval ? Json{ratio.interval->low, ratio.interval->high} : Json{};
@@ -35,8 +35,8 @@ Json row_json(const RowChange& row) {
           {"device", record.device},
           {"contender", record.contender},
           {"parameters", Json::parse(to_json(record.parameters))},
-          {"old_ms", or_null(row.before_ms)},
-          {"new_ms", or_null(row.after_ms)},
+          {"old_ms", time_or_null(row.before_ms)},
+          {"new_ms", time_or_null(row.after_ms)},
           {"ratio", row.time ? Json(row.time->ratio.value) : Json{}},
           {"interval", row.time ? interval_json(row.time->ratio) : Json{}},
           {"rough", row.is_rough()},

@@ -37,7 +37,7 @@ std::string label_of(const Record& record) {
   return setting.empty() ? record.contender : record.contender + " " + setting;
 }
 
-std::optional<Interval> interval_of(const RowChange& row) {
+std::optional<Interval> interval_text(const RowChange& row) {
   return row.time ? row.time->ratio.interval : std::nullopt;
 }
 
@@ -100,10 +100,10 @@ void add_drift(const HostChanges& host, Sentences& findings) {
       fmt::join(parts, ", ")));
 }
 
-Row cells_of(const RowChange& row) {
+Row change_cells(const RowChange& row) {
   const auto shown = [](std::optional<double> ms) { return ms ? figures(*ms) : "-"; };
   std::string range;
-  if (const auto interval = interval_of(row)) {
+  if (const auto interval = interval_text(row)) {
     range = fmt::format("{}{} to {}", row.is_rough() ? "~" : "", figures(interval->low),
                         figures(interval->high));
   }
@@ -120,7 +120,7 @@ Row cells_of(const RowChange& row) {
 /// The rows, each with its note under it.
 std::string table_text(const std::vector<const RowChange*>& rows) {
   Table table{{"", "size", "old ms", "new ms", "ratio", "interval", "verdict", ""}};
-  for (const auto* const row : rows) table.rows.push_back(cells_of(*row));
+  for (const auto* const row : rows) table.rows.push_back(change_cells(*row));
   const auto lines = to_text(table);
   auto start = lines.find('\n') + 1;
   auto text = lines.substr(0, start);
@@ -188,7 +188,7 @@ Table rows_table(const Diff& diff) {
                "ratio", "low", "high", "range", "verdict", "gate", "note"}};
   for (const auto& row : diff.rows) {
     const auto& record = row.record();
-    const auto interval = interval_of(row);
+    const auto interval = interval_text(row);
     table.rows.push_back(
         {record.experiment, record.scenario, label_of(record), parameter_text(record, "size"),
          problem_of(record), cell_or_empty(row.before_ms), cell_or_empty(row.after_ms),

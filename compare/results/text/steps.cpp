@@ -38,7 +38,7 @@ std::string ratio_cell(const Record& row, bool across_devices) {
 }
 
 /// The time, the rate, and the two ratios of the first of `rows`.
-Row cells_of(const Rows& rows) {
+Row step_cells(const Rows& rows) {
   if (rows.empty()) return {"-", "", "", ""};
   const auto& row = *rows.front();
   if (!row.ok()) return {name(row.outcome), "", "", ""};
@@ -67,7 +67,7 @@ Table step_table(const Rows& of_step, const Devices& devices, const Sizes& sizes
           Row{"  " + variant_of(*own.front()), runs ? sizes.at(sized.front()) : ""});
       for (const auto& device : devices) {
         const auto cells =
-            cells_of(only(sized, [&](const Record& row) { return row.device == device; }));
+            step_cells(only(sized, [&](const Record& row) { return row.device == device; }));
         line.insert(line.end(), cells.begin(), cells.end());
       }
       if (!runs) break;

@@ -132,8 +132,8 @@ std::string all_tables(const Results& results, bool kernels) {
     }
     // Where the data stay on the device throughout, the kernels are all that there is to see.
     const bool with_kernels = kernels || std::ranges::all_of(experiment.rows, [](const auto* row) {
-      return row->scenario == name(Scenario::resident);
-    });
+                                return row->scenario == "resident";
+                              });
     for (const auto& problem : experiment.problems) text += problem_text(problem, with_kernels);
   }
   const auto rows = rows_of(results);

@@ -7,7 +7,8 @@
 namespace crosskern::bench {
 namespace {
 
-const engine::Registration registration{"hartree-reduction", from_task<reduction_benchmark>};
+const engine::Registration reduction_registration{"hartree-reduction",
+                                                  from_task<reduction_benchmark>};
 
 template <class Real>
 HartreeReference reference_of(const HartreeData<Real>& data, Context& cpu) {
@@ -24,7 +25,7 @@ HartreeReference reference_of(const HartreeData<Real>& data, Context& cpu) {
 
 /// The output takes the input's place, so a kernel that does nothing leaves it wrong.
 template <class Real>
-Job job_for(HartreeData<Real>& data, Context& context, hartree::Scheme scheme) {
+Job reduction_job(HartreeData<Real>& data, Context& context, hartree::Scheme scheme) {
   struct State {
     Queue queue;
     hartree::Reduction<Real> reduction;
@@ -47,7 +48,7 @@ Job job_for(HartreeData<Real>& data, Context& context, hartree::Scheme scheme) {
 }
 
 template <class Real>
-Benchmark benchmark_in(const Task& task) {
+Benchmark reduction_in(const Task& task) {
   const auto data = std::make_shared<HartreeData<Real>>(task, reference_of<Real>);
   const auto cell = task.input.empty() ? "" : " in the cell of " + task.input.filename().string();
   auto benchmark = data->benchmark("hartree-reduction", "a spectrum of noise" + cell);
@@ -71,19 +72,19 @@ Benchmark benchmark_in(const Task& task) {
       row.parameters["scheme"] = row.method = at < ours ? "streaming" : "interleaved";
       row.footprint = data->footprint(2);
       row.setup = [data, scheme](Context& context, Scenario) {
-        return job_for(*data, context, scheme);
+        return reduction_job(*data, context, scheme);
       };
     }
     return rows;
   };
-  benchmark.recipe = registration.recipe(text_of(task));
+  benchmark.recipe = reduction_registration.recipe(text_of(task));
   return benchmark;
 }
 
 }  // namespace
 
 Benchmark reduction_benchmark(const Task& task) {
-  return task.is_double ? benchmark_in<double>(task) : benchmark_in<float>(task);
+  return task.is_double ? reduction_in<double>(task) : reduction_in<float>(task);
 }
 
 }  // namespace crosskern::bench

@@ -9,7 +9,7 @@
 namespace crosskern::bench {
 namespace {
 
-const engine::Registration registration{"hartree", from_task<solver_benchmark>};
+const engine::Registration solver_registration{"hartree", from_task<solver_benchmark>};
 
 template <class Real>
 HartreeOptions options_of(const HartreeData<Real>& data, const std::string& fft) {
@@ -82,7 +82,7 @@ std::vector<Variant> paths_for(const Task& task, const DeviceInfo& device, Scena
 }
 
 template <class Real>
-Benchmark benchmark_in(const Task& task) {
+Benchmark solver_in(const Task& task) {
   const auto data = std::make_shared<HartreeData<Real>>(task, solver_reference<Real>);
   auto benchmark = data->benchmark(
       "hartree", task.input.empty() ? "a synthetic density" : task.input.filename().string());
@@ -100,7 +100,7 @@ Benchmark benchmark_in(const Task& task) {
     }
     return paths;
   };
-  benchmark.recipe = registration.recipe(text_of(task));
+  benchmark.recipe = solver_registration.recipe(text_of(task));
   return benchmark;
 }
 
@@ -168,7 +168,7 @@ template HartreeReference solver_reference(const HartreeData<float>&, Context&);
 template Job solver_job(HartreeData<float>&, Context&, const std::string&, Scenario);
 
 Benchmark solver_benchmark(const Task& task) {
-  return task.is_double ? benchmark_in<double>(task) : benchmark_in<float>(task);
+  return task.is_double ? solver_in<double>(task) : solver_in<float>(task);
 }
 
 }  // namespace crosskern::bench

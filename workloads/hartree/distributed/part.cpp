@@ -14,7 +14,7 @@ namespace crosskern::hartree {
 namespace {
 
 /// VkFFT has no real transform of length 1. Dense planes are the same with such an axis put second.
-Problem long_axis_first(Problem problem) {
+Problem long_plane_axis_first(Problem problem) {
   if (problem.layout == Layout::dense && problem.mesh[0] == 1) {
     std::swap(problem.mesh[0], problem.mesh[1]);
     std::swap(problem.cell[0], problem.cell[1]);
@@ -38,7 +38,7 @@ void add_block(detail::Blocks& blocks, std::size_t offset, std::size_t count) {
 
 template <class Real>
 Geometry<Real>::Geometry(const HartreeOptions& options)
-    : problem{long_axis_first(periodic_problem(options))},
+    : problem{long_plane_axis_first(periodic_problem(options))},
       lattice{problem.cell, problem.mesh},
       spectrum{describe_spectrum<Real>(lattice, problem.mesh, problem.physics)} {}
 

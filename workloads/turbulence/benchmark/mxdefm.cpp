@@ -11,7 +11,7 @@ namespace {
 
 using formats::TurbulenceCase;
 
-const engine::Registration registration{"mxdefm", from_task<mxdefm_benchmark>};
+const engine::Registration mxdefm_registration{"mxdefm", from_task<mxdefm_benchmark>};
 
 constexpr std::array input_members{&MixingFields::horizontal_deformation, &MixingFields::density,
                                    &MixingFields::vertical_deformation, &MixingFields::buoyancy};
@@ -167,7 +167,7 @@ MxdefmWays mxdefm_ways(const Task& task) {
     for (auto& row : rows) row.footprint = {.host = all, .device = all, .largest = field};
     return rows;
   };
-  benchmark.recipe = registration.recipe(text_of(task));
+  benchmark.recipe = mxdefm_registration.recipe(text_of(task));
   return {benchmark,
           [data](Context& context, Scenario) { return whole_job(*data, context, Place::pinned); },
           [data](Context& context, Scenario) { return banded_job(*data, context); }};

@@ -9,34 +9,34 @@
 namespace crosskern::bench {
 namespace {
 
-const engine::Registration registration{"turbulence", from_task<step_benchmark>};
+const engine::Registration step_registration{"turbulence", from_task<step_benchmark>};
 
-constexpr std::array input_members{&StepFields::u,           &StepFields::v,
-                                   &StepFields::w,           &StepFields::potential_temperature,
-                                   &StepFields::vapour,      &StepFields::total_water,
-                                   &StepFields::cloud_water, &StepFields::exner_perturbation,
-                                   &StepFields::tke};
+constexpr std::array step_inputs{&StepFields::u,           &StepFields::v,
+                                 &StepFields::w,           &StepFields::potential_temperature,
+                                 &StepFields::vapour,      &StepFields::total_water,
+                                 &StepFields::cloud_water, &StepFields::exner_perturbation,
+                                 &StepFields::tke};
 
 /// The outputs that the model goes on with, by reference::Output.
-constexpr std::array output_members{
-    &StepFields::horizontal_momentum, &StepFields::vertical_momentum, &StepFields::vertical_scalar,
-    &StepFields::vertical_tke,        &StepFields::tke_tendency,      &StepFields::richardson};
+constexpr std::array step_outputs{&StepFields::horizontal_momentum, &StepFields::vertical_momentum,
+                                  &StepFields::vertical_scalar,     &StepFields::vertical_tke,
+                                  &StepFields::tke_tendency,        &StepFields::richardson};
 
-Job job_for(ColumnData& data, Context& context, Place place) {
+Job step_job(ColumnData& data, Context& context, Place place) {
   const auto& input = data.input;
   const auto step =
       std::make_shared<TurbulenceStep>(context, input.grid(), input.step_settings(), input.base());
   const auto own = std::make_shared<RowFields>(data, context, place);
   auto fields = input.step_inputs();
-  for (const auto output : data.written) fields.*output_members.at(output) = own->output(output);
-  for (const auto member : input_members) fields.*member = own->input((fields.*member).host());
+  for (const auto output : data.written) fields.*step_outputs.at(output) = own->output(output);
+  for (const auto member : step_inputs) fields.*member = own->input((fields.*member).host());
   auto job = RowFields::job(own, [step, fields] { step->run(fields); });
   job.overlaps = place != Place::device && !context.device().addresses_host_memory;
   return job;
 }
 
 /// The smallest synthetic grid tells which fields there are, until the real one is made.
-ColumnData data_for(const Task& task) {
+ColumnData step_data(const Task& task) {
   using namespace reference;
   ColumnData data{task.input.empty() ? synthetic_step(4, 3, 3, task.closure)
                                      : formats::read_turbulence_case(task.input)};
@@ -56,14 +56,14 @@ ColumnData data_for(const Task& task) {
 std::size_t field_count(const formats::TurbulenceCase& input) {
   const auto inputs = input.step_inputs();
   const auto changing = std::ranges::count_if(
-      input_members, [&](const auto member) { return (inputs.*member).size() > 0; });
+      step_inputs, [&](const auto member) { return (inputs.*member).size() > 0; });
   return changing + (input.base_exner.empty() ? 1 : 2) + (input.tkemy ? 6 : 4);
 }
 
 }  // namespace
 
 Benchmark step_benchmark(const Task& task) {
-  const auto data = std::make_shared<ColumnData>(data_for(task));
+  const auto data = std::make_shared<ColumnData>(step_data(task));
   const auto fields = field_count(data->input);
   auto benchmark = column_benchmark("turbulence", task, *data, fields);
   benchmark.prepare = [data, task](const DeviceInfo&) {
@@ -89,13 +89,13 @@ Benchmark step_benchmark(const Task& task) {
         row.footprint = {.host = all, .device = all, .largest = field};
       }
       row.setup = [data, place](Context& context, Scenario) {
-        return job_for(*data, context, place);
+        return step_job(*data, context, place);
       };
     }
     note_host_use(rows, device, scenario);
     return rows;
   };
-  benchmark.recipe = registration.recipe(text_of(task));
+  benchmark.recipe = step_registration.recipe(text_of(task));
   return benchmark;
 }
 

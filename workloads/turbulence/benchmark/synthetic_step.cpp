@@ -52,7 +52,7 @@ struct Level {
 
 /// `profile(height, thickness)` gives each Level, so that a cell costs no more than its noise.
 template <class Profile>
-std::vector<float> field(const TurbulenceCase& grid, std::uint64_t stream, Profile profile) {
+std::vector<float> step_field(const TurbulenceCase& grid, std::uint64_t stream, Profile profile) {
   const auto nz = grid.nz;
   std::vector<Level> levels(nz);
   for (std::size_t k = 0; k < nz; ++k) {
@@ -76,42 +76,42 @@ std::vector<float> field(const TurbulenceCase& grid, std::uint64_t stream, Profi
 // Noise grows with a layer's thickness, which gives every nz the same gradients.
 
 void add_wind(TurbulenceCase& result) {
-  result.u = field(result, 1, [](float z, float thickness) {
+  result.u = step_field(result, 1, [](float z, float thickness) {
     const float core = (z - 11000) / 4000;
     const float mean = 10 * std::tanh(z / 600) + 35 * std::exp(-core * core);
     return Level{mean, 24 * std::sin(z / 900), 0.005F * thickness};
   });
-  result.v = field(result, 2, [](float z, float thickness) {
+  result.v = step_field(result, 2, [](float z, float thickness) {
     return Level{6 * std::sin(z / 2500), 24 * std::sin(z / 1300), 0.005F * thickness};
   });
   if (result.settings.closure != Closure::isotropic) return;
-  result.w = field(result, 3, [](float z, float thickness) {
+  result.w = step_field(result, 3, [](float z, float thickness) {
     return Level{0, 0.5F * std::sin(z / 6000), 2e-4F * thickness};
   });
 }
 
 void add_air(TurbulenceCase& result) {
-  result.potential_temperature = field(result, 4, [](float z, float thickness) {
+  result.potential_temperature = step_field(result, 4, [](float z, float thickness) {
     const float mixed = 1500 * std::tanh(z / 1500);
     const float mean = 298 + 0.003F * (z - mixed) + 0.012F * std::max(0.0F, z - 14000);
     return Level{mean, 0.004F * mixed, 0.002F * thickness};
   });
-  result.vapour = field(result, 5, [](float z, float) {
+  result.vapour = step_field(result, 5, [](float z, float) {
     const float mean = 0.012F * std::exp(-z / 2500);
     return Level{mean, 0.2F * mean, 0.002F * mean};
   });
-  result.density = field(result, 6, [](float z, float) {
+  result.density = step_field(result, 6, [](float z, float) {
     const float mean = 1.2F * std::exp(-z / 8500);
     return Level{mean, 0.01F * mean, 0};
   });
 }
 
 void add_tke(TurbulenceCase& result) {
-  result.tke = field(result, 7, [](float z, float) {
+  result.tke = step_field(result, 7, [](float z, float) {
     const float mean = 0.05F + std::exp(-z / 2000);
     return Level{mean, 0.5F * mean, 0.45F * mean};
   });
-  result.tke_tendency = field(result, 8, [](float z, float) {
+  result.tke_tendency = step_field(result, 8, [](float z, float) {
     const float size = 1e-3F * std::exp(-z / 4000);
     return Level{0, size, size};
   });
