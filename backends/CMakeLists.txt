@@ -42,11 +42,11 @@ if(CROSSKERN_OPENCL)
 endif()
 
 if(OpenMP_CXX_FOUND)
-  backend_module(cpu
-    SOURCES cpu/device.cpp cpu/module.cpp cpu/program.cpp cpu/queue.cpp
-    LIBRARIES OpenMP::OpenMP_CXX)
+  add_library(crosskern_cpu_backend OBJECT cpu/device.cpp cpu/program.cpp cpu/queue.cpp)
+  target_link_libraries(crosskern_cpu_backend PUBLIC crosskern_internal OpenMP::OpenMP_CXX)
+  backend_module(cpu SOURCES cpu/module.cpp LIBRARIES crosskern_cpu_backend)
   list(JOIN CROSSKERN_CPU_KERNEL_FLAGS " " flags)
-  target_compile_definitions(crosskern-cpu PRIVATE CROSSKERN_CPU_KERNEL_FLAGS="${flags}")
+  target_compile_definitions(crosskern_cpu_backend PUBLIC CROSSKERN_CPU_KERNEL_FLAGS="${flags}")
   if(CROSSKERN_FFTW)
     backend_module(cpu-fftw SOURCES cpu/fft_fftw.cpp LIBRARIES ${FFTW_LIBRARIES})
     target_include_directories(crosskern-cpu-fftw SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
@@ -56,3 +56,5 @@ if(OpenMP_CXX_FOUND)
     endif()
   endif()
 endif()
+
+add_subdirectory(probe)

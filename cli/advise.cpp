@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "bench/advice/advice.hpp"
+#include "bench/profile/profile.hpp"
 #include "cli/measure.hpp"
 #include "formats/sizes.hpp"
 
@@ -13,18 +14,40 @@ namespace {
 struct AdviseArguments {
   advice::Routine routine;
   std::string results;
+  std::string profile;
+  const CLI::App* command = nullptr;
 };
 
+/// What the options leave open comes from the profile.
+advice::Routine routine_of(const AdviseArguments& arguments) {
+  const auto is_given = [&](const char* option) { return arguments.command->count(option) > 0; };
+  auto routine = arguments.routine;
+  if (arguments.profile.empty()) {
+    for (const char* option : {"--up", "--down", "--calls"}) {
+      if (!is_given(option)) throw InputError{fmt::format("{} is required (see --help)", option)};
+    }
+    return routine;
+  }
+  const auto seen = profile::routine_in(arguments.profile, routine.calls);
+  if (!is_given("--up")) routine.up.bytes = seen.up.bytes;
+  if (!is_given("--down")) routine.down.bytes = seen.down.bytes;
+  if (!is_given("--up-arrays")) routine.up.arrays = seen.up.arrays;
+  if (!is_given("--down-arrays")) routine.down.arrays = seen.down.arrays;
+  if (!is_given("--device-ms") && !is_given("--touched")) routine.device_ms = seen.device_ms;
+  return routine;
+}
+
 Status advise(const AdviseArguments& arguments, const Invocation& invocation) {
-  const auto& routine = arguments.routine;
+  const auto routine = routine_of(arguments);
   const auto& results = arguments.results;
   if (!routine.device_ms && routine.touched_bytes == 0) {
     throw InputError{"advise needs --device-ms, or --touched with more than 0 bytes"};
   }
-  return run_measurement(invocation, {results}, [&](const CompareOptions& options) {
-    return results.empty() ? advice::advise_from_measurements(routine, options)
-                           : advice::advise_from_file(routine, results, options.devices);
-  });
+  return run_measurement(
+      invocation, {results, arguments.profile}, [&](const CompareOptions& options) {
+        return results.empty() ? advice::advise_from_measurements(routine, options)
+                               : advice::advise_from_file(routine, results, options.devices);
+      });
 }
 
 /// Unlike CLI::Range, it refuses NaN and words its own message.
@@ -72,9 +95,8 @@ void add_advise(CLI::App& app, Invocation& invocation) {
                               [arguments, &invocation] { return advise(*arguments, invocation); });
 
   const auto time = between(1e-6, 1e12, "milliseconds from 1e-6 to 1e12");
-  add_bytes(command, "--up", routine.up.bytes, "What a call sends, as 4096, 1.5MB or 64MiB")
-      ->required();
-  add_bytes(command, "--down", routine.down.bytes, "What a call brings back")->required();
+  add_bytes(command, "--up", routine.up.bytes, "What a call sends, as 4096, 1.5MB or 64MiB");
+  add_bytes(command, "--down", routine.down.bytes, "What a call brings back");
   add_count(command, "--up-arrays", routine.up.arrays, "The copies that --up takes; by default 1");
   add_count(command, "--down-arrays", routine.down.arrays, "The same for --down");
   command.add_option("--cpu-ms", routine.cpu_ms, "A call's time on the CPU")
@@ -88,12 +110,15 @@ void add_advise(CLI::App& app, Invocation& invocation) {
           ->check(time);
   add_bytes(command, "--touched", routine.touched_bytes, "Or what its kernels read and write")
       ->excludes(device_time);
-  add_count(command, "--calls", routine.calls, "The number of calls in a run")->required();
+  add_count(command, "--calls", routine.calls, "The number of calls in a run");
   command
       .add_option_function<double>(
           "--share", [&routine](double share) { routine.share = share; },
           "The routine's part of the whole run, as 0.04")
       ->check(between(1e-12, 1, "a fraction above 0 and up to 1, as 0.04 for 4%"));
+  arguments->command = &command;
+  add_path_option(command, "--profile", arguments->profile,
+                  "Take the bytes and the kernel time from what profile saved");
   add_path_option(command, "--results", arguments->results,
                   "Use what bench or advise saved, and measure nothing");
   add_measuring_options(command, invocation, "the first GPU through each API", "about 0.1 s a row");

@@ -70,6 +70,7 @@ void add_reproduce(CLI::App& app, Invocation& invocation);
 void add_hartree(CLI::App& app, Invocation& invocation);
 void add_turbulence(CLI::App& app, Invocation& invocation);
 void add_kernel(CLI::App& app, Invocation& invocation);
+void add_profile(CLI::App& app, Invocation& invocation);
 void add_show(CLI::App& app, Invocation& invocation);
 void add_report(CLI::App& app, Invocation& invocation);
 void add_diff(CLI::App& app, Invocation& invocation);

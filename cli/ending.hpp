@@ -17,4 +17,7 @@ Status run_stoppable(const Action& action);
 
 bool stop_requested();
 
+/// The signal that asked for that, unless the terminal sent it, and so to our children too. Else 0.
+int signal_for_children();
+
 }  // namespace crosskern::cli

@@ -27,6 +27,7 @@ Status run(int argc, char** argv) {
   invocation.arguments.assign(argv + 1, argv + argc);
   add_devices(app, invocation);
   add_compare(app, invocation);
+  add_profile(app, invocation);
   add_bench(app, invocation);
   add_advise(app, invocation);
   add_reproduce(app, invocation);

@@ -9,6 +9,7 @@
 
 #include "bench/advice/advice.hpp"
 #include "bench/papers/papers.hpp"
+#include "bench/profile/profile.hpp"
 #include "cli/ending.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_line.hpp"
@@ -63,7 +64,7 @@ Status status_of(const report::Report& report) {
   if (report.extras.contains("system")) return Status::done;
   if (any(Outcome::wrong)) return Status::wrong_result;
   if (any(Outcome::error)) return Status::device_failure;
-  if (any(Outcome::error, true)) return Status::bad_input;
+  if (any(Outcome::error, true) || any(Outcome::unsupported, true)) return Status::bad_input;
   if (!any(Outcome::ok)) throw Unsupported{"no row can run here; each says why"};
   return Status::done;
 }
@@ -95,11 +96,19 @@ void add_measuring_options(CLI::App& command, Invocation& invocation,
   command.add_option("--device", options.devices, "May repeat; by default, " + usual_devices)
       ->type_name("ID")
       ->allow_extra_args(false);
-  add_number(command, "--seconds", options.seconds, "For all samples; by default, " + usual_seconds)
-      ->type_name("S");
+  add_seconds_option(command, invocation, "For all samples; by default, " + usual_seconds);
   add_number(command, "--time-limit", options.time_limit_s,
              "Seconds for each step, past which a row counts as hung")
       ->type_name("S");
+  add_report_options(command, invocation);
+}
+
+CLI::Option& add_seconds_option(CLI::App& command, Invocation& invocation,
+                                const std::string& description) {
+  return *add_number(command, "--seconds", invocation.options.seconds, description)->type_name("S");
+}
+
+void add_report_options(CLI::App& command, Invocation& invocation) {
   command.add_flag("--details", invocation.details, "Print every table");
   add_format_options(command, invocation);
   add_path_option(command, "--save", invocation.save, "Also write the JSON document to this file");
@@ -167,7 +176,9 @@ void print_report(const Invocation& invocation, const report::Report& report) {
     const bool advises = advice::has_advice(report);
     if (!advises && !papers::has_reproduction(report)) {
       if (invocation.csv) return to_csv(report.results);
-      return invocation.markdown ? to_markdown(report) : to_text(report, invocation.details);
+      if (invocation.markdown) return to_markdown(report);
+      return profile::has_profile(report) ? profile::text_of(report, invocation.details)
+                                          : to_text(report, invocation.details);
     }
     const auto table = advises ? advice::table_of(report) : papers::table_of(report);
     if (invocation.csv) return to_csv(table);

@@ -17,6 +17,12 @@ namespace crosskern::cli {
 void add_measuring_options(CLI::App& command, Invocation& invocation,
                            const std::string& usual_devices, const std::string& usual_seconds);
 
+/// The part of those that says what is printed and saved.
+void add_report_options(CLI::App& command, Invocation& invocation);
+
+CLI::Option& add_seconds_option(CLI::App& command, Invocation& invocation,
+                                const std::string& description);
+
 /// Adds --scenario for the five scenarios, --math, --energy and --host-watts.
 void add_scenario_options(CLI::App& command, Invocation& invocation,
                           const std::string& usual_scenarios);

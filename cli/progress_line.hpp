@@ -18,12 +18,11 @@ class ProgressLine {
   ProgressLine() = default;
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (drawn_) std::fprintf(stderr, "\r%*s\r", width, "");
-  }
+  ~ProgressLine() { wipe(); }
 
-  /// Drawing takes processor time, so quick steps share a line.
+  /// Drawing takes processor time, so quick steps share a line. An empty step wipes it.
   void show(const std::string& step) {
+    if (step.empty()) return wipe();
     const auto now = engine::steady_now();
     if (!is_terminal_ || (drawn_ && now - *drawn_ < Milliseconds{200})) return;
     drawn_ = now;
@@ -34,6 +33,11 @@ class ProgressLine {
 
  private:
   static constexpr int width = 79;
+
+  void wipe() {
+    if (drawn_) std::fprintf(stderr, "\r%*s\r", width, "");
+    drawn_.reset();
+  }
 
   bool is_terminal_ = isatty(STDERR_FILENO) != 0;
   Milliseconds start_ = engine::steady_now();

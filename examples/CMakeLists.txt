@@ -31,6 +31,8 @@ foreach(name hartree kernel)
     ENVIRONMENT "CROSSKERN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;CROSSKERN_DEVICE=")
 endforeach()
 
+add_subdirectory(profile)
+
 if(TARGET crosskern::fortran)
   add_subdirectory(fortran)
 endif()

@@ -13,7 +13,7 @@ function(crosskern_tests name)
 endfunction()
 
 foreach(folder support third_backend layer workloads kernels formats engine verdicts results library benchmarks
-               kernel_spec micro energy cli c stress fuzz manual scripts)
+               kernel_spec micro profile energy cli c stress fuzz manual scripts)
   add_subdirectory(${folder})
 endforeach()
 if(CROSSKERN_CUDA)

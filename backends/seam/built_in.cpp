@@ -3,7 +3,10 @@
 namespace crosskern::seam {
 namespace {
 
-FftEntry vkfft() { return {.name = "vkfft", .label = "VkFFT", .remedy = "install libvkfft-dev", .takes_our_flags = true}; }
+FftEntry vkfft() {
+  return {
+      .name = "vkfft", .label = "VkFFT", .remedy = "install libvkfft-dev", .takes_our_flags = true};
+}
 
 /// NVIDIA's driver has one cache for both APIs.
 DriverCaches nvidia_caches() {
@@ -27,6 +30,41 @@ DriverCaches opencl_caches() {
   return caches;
 }
 
+std::map<std::string, std::string> cuda_remedies() {
+  return {{"rebuild",
+           "Call nvrtcCompileProgram and cuModuleLoadData once, and keep the module or the "
+           "library's plan"},
+          {"realloc",
+           "Call cudaMalloc once and keep the buffer, or take it from a pool with cudaMallocAsync"},
+          {"recreate", "Call cuCtxCreate and cudaStreamCreate once, and leave out cudaDeviceReset"},
+          {"pageable", "Allocate them once with cudaMallocHost, or pin them with cudaHostRegister"},
+          {"resend",
+           "Call cudaMemcpy once and keep the data on the device; clear a buffer with cudaMemset"},
+          {"small-copies", "Gather each series in one host array, and send it with one cudaMemcpy"},
+          {"short-kernels",
+           "Join them into fewer kernels. Failing that, call cudaDeviceSynchronize only after the "
+           "last, or replay them with cudaGraphLaunch"}};
+}
+
+std::map<std::string, std::string> opencl_remedies() {
+  return {{"rebuild", "Call clBuildProgram and clCreateKernel once, and keep the kernels"},
+          {"realloc",
+           "Call clCreateBuffer once, keep the buffer, and refill it with clEnqueueWriteBuffer"},
+          {"recreate", "Call clCreateContext and clCreateCommandQueue once, and keep both"},
+          {"pageable",
+           "Keep them in a CL_MEM_ALLOC_HOST_PTR buffer that clEnqueueMapBuffer maps once, and "
+           "give that pointer to the reads and writes"},
+          {"resend",
+           "Call clEnqueueWriteBuffer once and keep the data on the device; clear a buffer with "
+           "clEnqueueFillBuffer"},
+          {"small-copies",
+           "Gather each series in one host array, and move it with one clEnqueueWriteBuffer or "
+           "clEnqueueReadBuffer"},
+          {"short-kernels",
+           "Join them into fewer kernels. Failing that, call clFinish only after the last "
+           "clEnqueueNDRangeKernel"}};
+}
+
 }  // namespace
 
 std::vector<BackendEntry> built_in_backends() {
@@ -40,7 +78,9 @@ std::vector<BackendEntry> built_in_backends() {
        .load_remedy = "CUDA needs an NVIDIA GPU, its driver (libcuda) and the toolkit's NVRTC",
        .ffts = {{.name = "cufft", .label = "cuFFT", .remedy = "it comes with the CUDA toolkit"},
                 vkfft()},
-       .caches = nvidia_caches()},
+       .caches = nvidia_caches(),
+       .probe_variable = "CUDA_INJECTION64_PATH",
+       .remedies = cuda_remedies()},
       {.name = "opencl",
        .label = "OpenCL",
        .modules = {"opencl"},
@@ -51,7 +91,8 @@ std::vector<BackendEntry> built_in_backends() {
                  .label = "clFFT",
                  .remedy = "install libclfft-dev",
                  .compiles_slowly_on_cpu = true}},
-       .caches = opencl_caches()},
+       .caches = opencl_caches(),
+       .remedies = opencl_remedies()},
       {.name = "cpu",
        .label = "CPU",
        .modules = {"cpu"},

@@ -41,6 +41,12 @@ struct BackendEntry {
   DriverCaches caches{};
   bool starts_when_loaded = true;  ///< Or else only when a device is opened
 
+  /// The variable through which the driver loads the probe of `profile`, if it has one.
+  std::string probe_variable{};
+
+  /// What to do about each kind of cost that `profile` finds, in this API's own calls.
+  std::map<std::string, std::string> remedies{};
+
   std::filesystem::path folder{};  ///< Holds the modules; empty for the library's own folder
   std::string fault{};             ///< What is wrong with an added backend's description
 };

@@ -13,6 +13,7 @@
 #include <fstream>
 #include <utility>
 
+#include "compare/engine/spawning.hpp"
 #include "crosskern/error.hpp"
 #include "runtime/trace/recorder.hpp"
 #include "runtime/trace/session.hpp"
@@ -34,36 +35,7 @@ int kill_and_reap(pid_t id) {
   return status;
 }
 
-std::string last_line(const std::filesystem::path& file) {
-  std::ifstream stream{file};
-  std::string last;
-  for (std::string line; std::getline(stream, line);) {
-    if (!line.empty()) last = line;
-  }
-  return last;
-}
-
 std::string trace_beside(const std::filesystem::path& log) { return log.string() + ".trace"; }
-
-std::vector<std::string> variables_with(const detail::Environment& changes) {
-  std::vector<std::string> variables;
-  for (char* const* each = environ; *each != nullptr; ++each) {
-    const std::string text{*each};
-    if (!changes.contains(text.substr(0, text.find('=')))) variables.push_back(text);
-  }
-  for (const auto& [variable, value] : changes) {
-    if (value) variables.push_back(variable + '=' + *value);
-  }
-  return variables;
-}
-
-std::vector<char*> pointers_to(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (const auto& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 struct Child {
   char* const* arguments;
@@ -119,7 +91,8 @@ Process::Process(const Launch& launch, detail::Environment changes, int socket,
                  std::filesystem::path log)
     : log_{std::move(log)} {
   changes[detail::trace_variable] = detail::current_recorder() ? trace_beside(log_) : "";
-  const auto variables = variables_with(changes);
+  changes.merge(current_environment());
+  const auto variables = variables_of(changes);
   const auto lock = formats::delay_cleanups();
   id_ = start({pointers_to(launch.arguments).data(), pointers_to(variables).data(),
                launch.working_folder.c_str(), log_.c_str(), socket, getpid()});
@@ -135,14 +108,11 @@ std::string Process::end() {
   lock.unlock();
 
   if (detail::is_tracing()) detail::current_recorder()->merge(trace_beside(log_));
-  const auto ending = WIFSIGNALED(status) ? fmt::format("signal {} ({})", WTERMSIG(status),
-                                                        strsignal(WTERMSIG(status)))
-                                          : fmt::format("exit status {}", WEXITSTATUS(status));
-  const auto line = last_line(log_);
+  auto ending = ending_text(status, log_);
   std::error_code ignored;
   std::filesystem::remove(trace_beside(log_), ignored);
   std::filesystem::remove(log_, ignored);
-  return line.empty() ? ending : ending + ": " + line;
+  return ending;
 }
 
 }  // namespace crosskern::engine

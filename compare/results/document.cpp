@@ -164,6 +164,9 @@ Json describe(const Report& report) {
   }
   auto& rows = json["results"] = Json::array();
   for (const auto& record : results.records) rows.push_back(describe(record));
+  for (std::size_t at = 0; at < report.row_extras.size(); ++at) {
+    rows.at(at).update(Json::parse(report.row_extras[at]));
+  }
   auto& host = json["host"] = Json::object();
   for (const auto& [work, samples] : results.host) add_samples(host[work], samples);
   add_derived(json, rows_of(results));

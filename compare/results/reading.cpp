@@ -278,6 +278,14 @@ Report read_report(Json& document) {
     if (!derived.contains(key)) report.extras[key] = document[key].dump();
   }
 
+  // The rows of a profile have keys of their own.
+  if (json["diagnoses"]) {
+    for (auto row : document["results"]) {
+      for (const char* key : {"samples_ms", "turn_sizes", "turn_processes"}) row.erase(key);
+      report.row_extras.push_back(row.dump());
+    }
+  }
+
   auto& results = report.results;
   // Every later version writes `host`.
   const bool is_biased = !json["host"] && correct_contrasts(results, document["results"]);

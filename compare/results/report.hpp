@@ -19,6 +19,9 @@ struct Report {
   /// A command's own keys of the document, each with its value as JSON text.
   std::map<std::string, std::string> extras{};
 
+  /// The same for the rows, each as the text of an object. It is parallel to the records, or short.
+  std::vector<std::string> row_extras{};
+
   std::string time = time_now();
   std::string system{};  ///< What note_system() found, as JSON text
 };

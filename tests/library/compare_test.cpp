@@ -60,7 +60,7 @@ TEST(Library, KnowsTheProgramsExceptions) {
 }
 
 TEST(Library, TimesOneWholeCallForAJobThatTimesItself) {
-  const Context context{find_device("cpu"), {.pooling = false}};
+  const Context context{"cpu", {.pooling = false}};
   Check check{true};
   const auto call = time_call(round_trip().setup, context, &check);
   for (const auto phase : {Phase::alloc, Phase::copy, Phase::read, Phase::free}) {

@@ -9,8 +9,7 @@ foreach(label Third Fourth)
   string(TOLOWER ${label} name)
   string(TOUPPER ${label} prefix)
   set(folder ${PROJECT_BINARY_DIR}/lib/test-backends/${name})
-  add_library(crosskern-${name} MODULE module.cpp
-    $<FILTER:$<TARGET_OBJECTS:crosskern-cpu>,EXCLUDE,module\\.cpp>)
+  add_library(crosskern-${name} MODULE module.cpp $<TARGET_OBJECTS:crosskern_cpu_backend>)
   target_compile_definitions(crosskern-${name} PRIVATE BACKEND_NAME="${name}" SWITCH_PREFIX="${prefix}_")
   target_link_libraries(crosskern-${name} PRIVATE crosskern_internal OpenMP::OpenMP_CXX)
   set_target_properties(crosskern-${name} PROPERTIES

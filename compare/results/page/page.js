@@ -76,6 +76,14 @@ const listingCards = (files, key, title) => files.filter((file) => Array.isArray
   return html('div', { class: 'card' }, html('h3', {}, files.length > 1 ? `${file.tag} · ${title}` : title), table(lines, columns));
 });
 
+/** The kernels and copies of each program that was profiled. */
+const workCards = (rows) => rows.flatMap((row) => ['kernels', 'copies'].flatMap((key) => {
+  const flat = (line) => Object.fromEntries(Object.entries({ ...line, ...line?.resources, resources: undefined })
+    .filter(([, value]) => value !== undefined).map(([name, value]) => [name, Array.isArray(value) ? value.map(plain).join('×') : value]));
+  const lines = Array.isArray(row[key]) ? row[key].slice(0, MOST_LINES).map(flat) : [];
+  return listingCards([{ [key]: lines }], key, `${row.label}: ${key}`);
+}));
+
 function sectionsOf(data, rows) {
   const { files } = data;
   const timed = rows.filter((row) => row.ok);
@@ -83,9 +91,13 @@ function sectionsOf(data, rows) {
   const pairs = apiPairs(timed);
   return [
     ['findings', 'Findings', several && 'Rows of different files share charts, but a verdict on the APIs comes only from within one file.', findingCards(data, rows)],
+    ['diagnoses', 'What to change', 'Each saving is that of its remedy alone.', listingCards(files, 'diagnoses', 'Avoidable costs')],
+    ['programs', 'Two programs', 'A ratio is B’s time over A’s.',
+      [...listingCards(files, 'phase_ratios', 'By phase'), ...listingCards(files, 'kernel_pairs', 'By kernel')]],
     ['papers', 'Papers', 'The published figures are from other hardware: compare patterns, not times.', listingCards(files, 'reproduction', 'Measured and published')],
     ['advice', 'Advice', 'Predicted from the measurements below.', listingCards(files, 'advice', 'By device and scenario')],
     ['phases', 'Phases', 'Where the wall time of the median call goes, scenario by scenario.', phaseFigures(timed)],
+    ['work', 'Kernels and copies', 'Those of one run, on the device’s clock.', workCards(rows)],
     ['apis', listed(distinct(pairs, contestOf)), 'Only rows that share one physical device, library, algorithm and kind of build.', apiFigures(pairs)],
     ['bandwidth', 'Bandwidth', 'The bytes that a call moves, over its wall time. GB is 10⁹ bytes.',
       [...rateFigures(timed), ...listingCards(files, 'fits', 'Fits of time = latency + bytes / bandwidth')]],

@@ -1,0 +1,33 @@
+#pragma once
+// The costs that a program could avoid, with the time that each remedy would save on its own.
+
+#include <string>
+#include <vector>
+
+#include "bench/profile/breakdown.hpp"
+#include "bench/profile/link.hpp"
+
+namespace crosskern::profile {
+
+struct Diagnosis {
+  std::string kind;
+  std::size_t count = 0;
+  double saving_ms = 0;
+  std::string text{};  ///< What the program does, and the remedy in its API's own calls
+  std::string device{};
+};
+
+/// What one command did on one device.
+struct Usage {
+  DeviceInfo device;
+  const DeviceUse& first;  ///< In the first run
+  const DeviceUse& timed;  ///< In the best run for the device's times
+  Bins parts;
+  double steady_ms;  ///< The wall time without the start that every program has
+  const Link* link;  ///< Null on a CPU, and if it copied nothing
+  const Observation& timed_run;
+};
+
+std::vector<Diagnosis> diagnose(const Usage& usage);
+
+}  // namespace crosskern::profile

@@ -1,0 +1,71 @@
+#include "bench/profile/link.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/micro/experiments.hpp"
+
+namespace crosskern::profile {
+namespace {
+
+using micro::kib;
+using micro::mib;
+
+std::vector<Record> measure_link(const DeviceInfo& device, const CompareOptions& options) {
+  if (device.max_buffer_bytes == 0) return {};
+  std::vector<Benchmark> benchmarks;
+  const auto add = [&](const char* experiment, const micro::Selection& selection) {
+    for (auto& each : micro::plan(micro::find_experiment(experiment), {device}, selection)) {
+      each.recipe
+          .clear();  // Workers would each start the driver, for a spread that we do not need.
+      benchmarks.push_back(std::move(each));
+    }
+  };
+  add("transfer", {{"up", "down"}, {"pinned"}, {4 * kib, mib, 16 * mib}, false});
+  add("alloc", {{}, {"pinned"}, {4 * kib, 16 * mib}, false});
+  try {
+    return compare(benchmarks, {.devices = {device.id}, .seconds = 0.2, .folder = options.folder})
+        .records;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+DeviceInfo identify(const Observation& seen, TextId device, std::vector<DeviceInfo>& known) {
+  const DeviceInfo told{.id = {},
+                        .backend = seen.line(device, 0),
+                        .name = seen.line(device, 1),
+                        .type = DeviceType::gpu,
+                        .driver = seen.line(device, 3),
+                        .uuid = seen.line(device, 2),
+                        .pci_address = {}};
+  const auto found = std::ranges::find_if(known, [&](const DeviceInfo& each) {
+    return each.backend == told.backend && each.uuid == told.uuid &&
+           told.name.find(each.name) != std::string::npos &&
+           each.driver.find(told.driver) != std::string::npos;
+  });
+  if (found != known.end()) return *found;
+  const auto number = std::ranges::count(known, told.backend, &DeviceInfo::backend);
+  known.emplace_back(told).id = fmt::format("{}:{}", told.backend, number);
+  return known.back();
+}
+
+Link::Link(const DeviceInfo& device, const CompareOptions& options)
+    : costs_{measure_link(device, options), device.id} {}
+
+std::optional<double> Link::copy_ms(Role direction, double bytes) const {
+  using namespace advice::steps;
+  const auto time = costs_.of(direction == Role::upload ? pinned_up : pinned_down, bytes);
+  return time ? std::optional{time->ms} : std::nullopt;
+}
+
+std::optional<double> Link::pinning_ms(double bytes) const {
+  const auto create = costs_.of({"alloc", "create", "pinned"}, bytes);
+  const auto free = costs_.of({"alloc", "free", "pinned"}, bytes);
+  return create && free ? std::optional{create->ms + free->ms} : std::nullopt;
+}
+
+}  // namespace crosskern::profile

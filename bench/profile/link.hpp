@@ -1,0 +1,31 @@
+#pragma once
+// The devices that a program used, and what copies cost on them at best.
+
+#include <optional>
+#include <vector>
+
+#include "bench/advice/costs.hpp"
+#include "bench/profile/observation.hpp"
+
+namespace crosskern::profile {
+
+/// The one among `known` that a probe has described, or else a new one from that description, which
+/// joins `known`. A program may see devices that we do not.
+DeviceInfo identify(const Observation& seen, TextId device, std::vector<DeviceInfo>& known);
+
+/// Measured with pinned memory, after the program's runs.
+class Link {
+ public:
+  /// A device that we cannot open has no figures.
+  Link(const DeviceInfo& device, const CompareOptions& options);
+
+  [[nodiscard]] std::optional<double> copy_ms(Role direction, double bytes) const;
+
+  /// To allocate that much pinned memory, and to free it.
+  [[nodiscard]] std::optional<double> pinning_ms(double bytes) const;
+
+ private:
+  advice::Costs costs_;
+};
+
+}  // namespace crosskern::profile

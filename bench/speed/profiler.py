@@ -1,0 +1,122 @@
+"""Holds `crosskern profile` against what programs measure of themselves.
+
+Usage: python3 bench/speed/profiler.py BIN_FOLDER cuda|opencl [CHECK...]
+
+The checks are phases, savings, kernels, launches and memory. BIN_FOLDER is that of a build with
+the tests, whose programs are the subjects.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(sys.argv[1])
+API = sys.argv[2]
+EXAMPLE = [str(FOLDER / f"example-steps-{API}"), *os.environ.get("CELLS", "").split()]
+SUBJECT = str(FOLDER / f"profiled-{API}")
+LAUNCHES = 5000
+REPEATS = 5
+
+
+def printed(output: str) -> list[dict[str, float]]:
+    return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+
+
+def alone(command: list[str], repeats: int = REPEATS) -> dict[str, float]:
+    """The median of each time that the program prints, of their sum, and of its wall time."""
+    runs = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        wall_ms = 1000 * (time.perf_counter() - began)
+        own = printed(output)[0]
+        steps_ms = sum(own.values()) - own.get("context", 0)
+        runs.append({**own, "steps": steps_ms, "wall": wall_ms})
+    return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+
+
+def profile(command: list[str], runs: int) -> tuple[Any, str]:
+    """The document, and what the program wrote in its first run."""
+    words = [str(FOLDER / "crosskern"), "profile", "--json", "--runs", str(runs), "--", *command]
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
+    return json.loads(done.stdout), done.stderr
+
+
+def show(what: str, ours: float, truth: float) -> None:
+    print(f"{API} {what:24} {ours:10.3f} against {truth:10.3f} ms {ours / truth - 1:+8.1%}")
+
+
+@cache
+def example() -> tuple[Any, dict[str, float]]:
+    return profile(EXAMPLE, 10)[0], alone(EXAMPLE)
+
+
+def phases() -> None:
+    document, own = example()
+    row = document["results"][0]
+    for name, ms in {"context": row["context_ms"], **row["phases_ms"]}.items():
+        if own[name] > 1:
+            show(name, ms, own[name])
+
+
+def savings() -> None:
+    """The driver's start varies by more than some savings, so the measured ones leave it out."""
+    document, own = example()
+    for each in document["diagnoses"]:
+        if each["saving_ms"] > 0.02 * own["wall"]:
+            saved_ms = own["steps"] - alone([*EXAMPLE, each["kind"]], 3)["steps"]
+            show(f"{each['kind']} ({saved_ms / own['wall']:.0%})", each["saving_ms"], saved_ms)
+
+
+def kernels() -> None:
+    for turns in (1_000_000, 10_000_000):
+        document, output = profile([SUBJECT, "long", str(turns)], 1)
+        ours = document["results"][0]["kernels"][0]["device_ms"]
+        show("kernel against events", ours, printed(output)[0]["kernel_ms"])
+
+
+def launches() -> None:
+    """The program logs each run's own times, and whether the probe was in it."""
+    log = Path(os.environ.get("TMPDIR", "/tmp")) / f"crosskern-launches-{os.getpid()}"
+    script = 'echo "${CROSSKERN_PROBE:+watched}" $("$0" launches "$1") >>"$2"'
+    profile(["sh", "-c", script, SUBJECT, str(10 * LAUNCHES), str(log)], 10)
+    lines = log.read_text().splitlines()
+    log.unlink()
+    times = [json.loads(line[line.index("{") :])["launches_ms"] for line in lines]
+    unwatched = [ms for ms, line in zip(times, lines, strict=True) if not line.startswith("w")]
+    # The first and the third run also time the device.
+    watched = [ms for ms, line in zip(times[3:], lines[3:], strict=True) if line.startswith("w")]
+    plain_us, watched_us = (100 * statistics.median(ms) / LAUNCHES for ms in (unwatched, watched))
+    print(f"{API} a launch takes {plain_us:.2f} us, and {watched_us - plain_us:+.2f} us if watched")
+
+    command = [SUBJECT, "launches", str(LAUNCHES)]
+    row = profile(command, 12)[0]["results"][0]
+    show("wall time", row["wall_ms"], alone(command, 7)["wall"])
+
+
+def memory() -> None:
+    for calls in (1_000_000, 10_000_000):
+        mode = "calls" if API == "opencl" else "launches"
+        words = [str(FOLDER / "crosskern"), "profile", "--json", "--runs", "1", "--"]
+        with subprocess.Popen([*words, SUBJECT, mode, str(calls)], stdout=subprocess.PIPE) as child:
+            assert child.stdout is not None
+            row = json.load(child.stdout)["results"][0]
+            peak_kib = os.wait4(child.pid, 0)[2].ru_maxrss
+        counted = max(call["count"] for call in row["calls"])
+        print(f"{API} {calls} calls: {counted} counted, in at most {peak_kib / 1024:.0f} MiB")
+
+
+CHECKS: dict[str, Callable[[], None]] = {
+    check.__name__: check for check in (phases, savings, kernels, launches, memory)
+}
+
+if __name__ == "__main__":
+    for chosen in sys.argv[3:] or CHECKS:
+        CHECKS[chosen]()

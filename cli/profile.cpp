@@ -1,0 +1,96 @@
+#include "bench/profile/profile.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "cli/ending.hpp"
+#include "cli/measure.hpp"
+#include "cli/output.hpp"
+#include "formats/sizes.hpp"
+
+namespace crosskern::cli {
+namespace {
+
+constexpr std::size_t most_runs = 1000;
+
+struct ProfileArguments {
+  std::vector<std::string> words;
+  std::optional<std::string> other;
+  std::optional<std::size_t> runs;
+};
+
+Status run_profile(const ProfileArguments& arguments, const Invocation& invocation) {
+  const bool prints_document = invocation.json || invocation.csv || invocation.markdown;
+  profile::Request request{
+      {profile::Command{arguments.words}},
+      arguments.runs,
+      prints_document ? profile::Output::to_standard_error : profile::Output::as_it_is,
+      invocation.trace,
+      signal_for_children};
+  if (arguments.other) request.commands.push_back(profile::Command::parse(*arguments.other));
+  if (arguments.runs == 1 && invocation.options.energy) {
+    throw InputError{"--energy repeats the command under a meter, so it cannot go with --runs 1"};
+  }
+  // A saved file must replace neither the program nor a file that it is given.
+  std::vector<std::filesystem::path> inputs;
+  for (const auto& command : request.commands) {
+    for (const auto& word : command.words) {
+      if (std::error_code none; std::filesystem::is_regular_file(word, none))
+        inputs.emplace_back(word);
+    }
+  }
+  return run_measurement(invocation, inputs, [&](const CompareOptions& options) {
+    if (arguments.runs != 1) {
+      options.progress("");
+      fmt::print(stderr,
+                 "crosskern: running {} up to {} times, with the first run's output (see --runs)\n",
+                 arguments.other ? "each command" : "the command",
+                 arguments.runs.value_or(profile::usual_runs));
+    }
+    return profile::profile(request, options);
+  });
+}
+
+}  // namespace
+
+void add_profile(CLI::App& app, Invocation& invocation) {
+  const auto arguments = std::make_shared<ProfileArguments>();
+  auto& command =
+      add_command(app, invocation, "profile",
+                  "Show where any CUDA or OpenCL program spends its time, unmodified",
+                  [arguments, &invocation] { return run_profile(*arguments, invocation); });
+  command.footer(
+      "The program runs several times, unless --runs 1 is given. For example:\n"
+      "  crosskern profile --vs './app-opencl 4096' -- ./app-cuda 4096");
+  // All that follows the program's name is its own.
+  command.add_option("COMMAND", arguments->words, "The program and its arguments, after --")
+      ->required();
+  command.positionals_at_end();
+  command
+      .add_option_function<std::string>(
+          "--vs", [arguments](const std::string& line) { arguments->other = line; },
+          "Another command, as one quoted word, to take turns with")
+      ->type_name("'COMMAND'");
+  auto* const runs = command
+                         .add_option_function<std::string>(
+                             "--runs",
+                             [arguments](const std::string& text) {
+                               arguments->runs = formats::parse_size(text, "--runs");
+                               if (arguments->runs < 1 || arguments->runs > most_runs) {
+                                 throw InputError{fmt::format("--runs takes from 1 to {}, not '{}'",
+                                                              most_runs, text)};
+                               }
+                             },
+                             "How often each command runs in all; by default 16, or at least 4")
+                         ->type_name("N");
+  add_seconds_option(command, invocation, "After this, no further run starts; by default 60")
+      .excludes(runs);
+  auto* const energy = command.add_flag("--energy", invocation.options.energy,
+                                        "Repeat the command for a few seconds more, under a meter");
+  add_host_watts_option(command, invocation).needs(energy);
+  add_report_options(command, invocation);
+}
+
+}  // namespace crosskern::cli
