@@ -66,13 +66,36 @@ Benchmark make_doubled(const std::string& recipe) {
   return benchmark;
 }
 
+/// From a trial's number and the recipe of its benchmark.
+Benchmark make_trial(const std::string& arguments) {
+  const auto space = arguments.find(' ');
+  auto benchmark = engine::make_registered(arguments.substr(space + 1));
+  benchmark.parameters["trial"] = arguments.substr(0, space);
+  return benchmark;
+}
+
 const engine::Registration spins{"spins", make_spins};
 const engine::Registration doubled{"doubled", make_doubled};
+const engine::Registration trial{"trial", make_trial};
 
-std::vector<Record> measure(const std::string& recipe, const DeviceInfo& device) {
-  auto benchmark = engine::make_registered(recipe);
-  benchmark.recipe = recipe;
-  auto results = compare(benchmark, {.devices = {device.id}, .device_times = DeviceTimes::none});
+std::size_t trial_count() {
+  const char* const given = std::getenv("CROSSKERN_TRIALS");
+  if (given == nullptr) return 100;
+  const auto count = formats::parse_size(given, "CROSSKERN_TRIALS");
+  if (count < 1 || count > 10'000) throw InputError{"CROSSKERN_TRIALS takes from 1 to 10000"};
+  return count;
+}
+
+/// The trials are the tables of one run, so they share its workers as those of `bench` do.
+std::vector<Record> measure(const std::string& recipe, const DeviceInfo& device, std::size_t trials,
+                            std::optional<double> seconds = {}) {
+  std::vector<Benchmark> benchmarks;
+  for (std::size_t number = 0; number < trials; ++number) {
+    const auto own = trial.recipe(fmt::format("{} {}", number, recipe));
+    benchmarks.emplace_back(engine::make_registered(own)).recipe = own;
+  }
+  auto results = compare(
+      benchmarks, {.devices = {device.id}, .seconds = seconds, .device_times = DeviceTimes::none});
   for (const auto& record : results.records) require_ok(record);
   return std::move(results.records);
 }
@@ -84,11 +107,13 @@ void count_verdicts(benchmark::State& state, const std::string& recipe, const De
   std::vector<double> ratios;
   std::vector<double> times;
   repeat(state, [&] {
-    const auto records = measure(recipe, device);
-    const auto& ratio = records.at(1).ratios.at(0);
-    ++state.counters[name(ratio.verdict)].value;
-    ratios.push_back(ratio.estimate.value);
-    times.push_back(records[0].wall_ms.value);
+    const auto records = measure(recipe, device, trial_count());
+    for (std::size_t at = 0; at < records.size(); at += 2) {
+      const auto& ratio = records.at(at + 1).ratios.at(0);
+      ++state.counters[name(ratio.verdict)].value;
+      ratios.push_back(ratio.estimate.value);
+      times.push_back(records[at].wall_ms.value);
+    }
   });
   state.counters["ratio"] = engine::median(ratios);
   state.counters["wall_ms"] = engine::median(times);
@@ -100,7 +125,7 @@ void count_for_kernels(benchmark::State& state, const DeviceInfo& device, double
   const auto recipe = [&] {
     return spins.recipe(fmt::format("{:.0f} {:.0f}", turns, turns * slowdown));
   };
-  for (int step = 0; step < 2; ++step) turns /= measure(recipe(), device).at(0).wall_ms.value;
+  for (int step = 0; step < 2; ++step) turns /= measure(recipe(), device, 1, 0).at(0).wall_ms.value;
   count_verdicts(state, recipe(), device);
 }
 
@@ -110,20 +135,12 @@ void count_for_launches(benchmark::State& state, const DeviceInfo& device) {
   count_verdicts(state, doubled.recipe(planned.at(0).recipe), device);
 }
 
-int trial_count() {
-  const char* const given = std::getenv("CROSSKERN_TRIALS");
-  if (given == nullptr) return 100;
-  const auto count = formats::parse_size(given, "CROSSKERN_TRIALS");
-  if (count < 1 || count > 100'000) throw InputError{"CROSSKERN_TRIALS takes from 1 to 100000"};
-  return static_cast<int>(count);
-}
-
 }  // namespace
 
 void add_verdict_cases(const DeviceInfo& device) {
   using State = benchmark::State;
   const auto add = [&](const char* name, const std::function<void(State&)>& body) {
-    add_guarded_case(fmt::format("accuracy/{}/{}", name, device.id), trial_count(), body);
+    add_guarded_case(fmt::format("accuracy/{}/{}", name, device.id), 1, body);
   };
   add("self/kernel", [=](State& state) { count_for_kernels(state, device, 1); });
   add("self/launch", [=](State& state) { count_for_launches(state, device); });
