@@ -13,6 +13,9 @@ using Observations = std::vector<const Observation*>;
 /// Even a part that repeats exactly is taken to vary by this share.
 constexpr double least_spread = 0.005;
 
+/// About half of what CUPTI's callbacks add to a call on an H200.
+constexpr double added_to_a_call_ms = 0.0003;
+
 Observations with_detail(const std::vector<Run>& runs, probe::Detail detail) {
   Observations found;
   for (const auto& run : runs) {
@@ -21,21 +24,37 @@ Observations with_detail(const std::vector<Run>& runs, probe::Detail detail) {
   return found;
 }
 
-/// A run that timed no commands shares its waits out as the runs that did.
+/// The share of each bin in those calls. A run that timed no commands follows the runs that did.
+Bins shares_of(const CallKey& key, const CallTotals& totals, const Observations& guides) {
+  auto split = totals.split;
+  for (const auto* const guide : guides) {
+    const auto like = guide->calls.find(key);
+    if (totals.split.total() == 0 && like != guide->calls.end()) split.add(like->second.split);
+  }
+  if (split.total() == 0) split.ms.at(key.bin) = 1;
+  Bins shares;
+  shares.add(split, 1 / split.total());
+  return shares;
+}
+
 std::map<TextId, Bins> bins_of(const Observation& run, const Observations& guides) {
   std::map<TextId, Bins> bins;
   for (const auto& [key, totals] : run.calls) {
-    auto split = totals.split;
-    for (const auto* const guide : guides) {
-      const auto like = guide->calls.find(key);
-      if (totals.split.total() == 0 && like != guide->calls.end()) split.add(like->second.split);
-    }
-    if (split.total() == 0) split.ms.at(key.bin) = 1;
-    if (key.bin != bin_of(Part::other)) {
-      bins[run.device_of(key)].add(split, totals.ms / split.total());
-    }
+    if (key.bin == bin_of(Part::other)) continue;
+    bins[run.device_of(key)].add(shares_of(key, totals, guides), totals.ms);
   }
   return bins;
+}
+
+/// The most by which watching may have lengthened each part.
+std::map<Part, double> watching_ms(const Observation& run) {
+  std::map<Part, double> ms;
+  for (const auto& [key, totals] : run.calls) {
+    for (const auto part : {static_cast<Part>(key.bin / repeat_count), Part::other}) {
+      ms[part] += added_to_a_call_ms * static_cast<double>(totals.count);
+    }
+  }
+  return ms;
 }
 
 double sum_of(const std::map<TextId, Bins>& bins, Part part) {
@@ -45,13 +64,15 @@ double sum_of(const std::map<TextId, Bins>& bins, Part part) {
 }
 
 /// The medians of the parts miss the median wall time by a little, since they are of other runs.
-/// The parts that vary most between runs take most of that. Returns each part's time.
-std::map<Part, double> fit_to_wall(const std::map<Part, Samples>& samples, double wall_ms) {
+/// The parts that vary most between runs, or that watching lengthens most, take most of that.
+/// Returns each part's time.
+std::map<Part, double> fit_to_wall(const std::map<Part, Samples>& samples,
+                                   std::map<Part, double> doubts, double wall_ms) {
   std::map<Part, double> times;
   std::map<Part, double> variances;
   for (const auto& [part, turns] : samples) {
     const double median = times[part] = engine::median_ms(turns);
-    double& variance = variances[part] = std::pow(least_spread * median, 2);
+    double& variance = variances[part] = std::pow(least_spread * median + doubts[part], 2);
     for (const auto& turn : turns) {
       variance += std::pow(turn.ms[0] - median, 2) / static_cast<double>(turns.size());
     }
@@ -101,8 +122,15 @@ Breakdown break_down(const std::vector<Run>& runs) {
       rest -= ms;
     }
     for (const auto& [device, own] : bins) result.parts[device].add(own);
+    for (const auto& [key, totals] : run->calls) {
+      if (key.role != Role::upload && key.role != Role::download) continue;
+      result.copy_calls_ms[run->device_of(key)][{key.role, key.memory, key.size}] +=
+          shares_of(key, totals, guides).ms.at(key.bin) * totals.ms /
+          static_cast<double>(timed.size());
+    }
   }
-  for (const auto& [part, ms] : fit_to_wall(result.part_samples, engine::median_ms(result.wall))) {
+  for (const auto& [part, ms] : fit_to_wall(result.part_samples, watching_ms(*result.host),
+                                            engine::median_ms(result.wall))) {
     const double sum = sum_of(result.parts, part);
     for (auto& [device, bins] : result.parts) {
       for (const auto repeat : all_repeats)

@@ -18,6 +18,9 @@ struct Breakdown {
   std::map<TextId, Bins> parts{};
   std::map<Part, Samples> part_samples{};  ///< Over all devices, as each run gave them
 
+  /// By device: the host's time in the calls that copy, less their waits for other work.
+  std::map<TextId, std::map<CopyKey, double>> copy_calls_ms{};
+
   const Observation* first = nullptr;   ///< It alone knows the uploads' bytes and the registers
   const Observation* device = nullptr;  ///< The best for the device's times
   const Observation* host = nullptr;    ///< The best for the calls' times

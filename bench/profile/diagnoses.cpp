@@ -25,10 +25,9 @@ constexpr std::size_t habit_count = 3;
 constexpr std::size_t least_series = 16;
 constexpr std::size_t least_launches = 50;
 
-/// What a copy costs the host beyond its time on the device's clock, and what an empty kernel takes
-/// on that clock. Both are an H200's. They only weigh the parts of times that were measured.
+/// What a copy costs the host beyond its time on the device's clock, on an H200. It only weighs the
+/// parts of a time that was measured.
 constexpr double copy_latency_ms = 0.007;
-constexpr double empty_kernel_ms = 0.0015;
 
 double real(std::size_t count) { return static_cast<double>(count); }
 
@@ -47,19 +46,21 @@ struct PricedCopies {
 };
 
 std::vector<PricedCopies> price_copies(const Usage& usage) {
-  const auto weight = [](const CopyUse& use) {
-    return use.device_ms + copy_latency_ms * real(use.moved().count);
+  const auto weight = [&](const CopyKey& key, const CopyUse& use) {
+    return std::max(usage.copies_ms(key),
+                    use.device_ms + copy_latency_ms * real(use.moved().count));
   };
   std::map<Role, double> weights;
-  for (const auto& [key, use] : usage.timed.copies) weights[key.direction] += weight(use);
+  for (const auto& [key, use] : usage.timed.copies) weights[key.direction] += weight(key, use);
   std::vector<PricedCopies> priced;
   for (const auto& [key, use] : usage.timed.copies) {
     const auto first = usage.first.copies.find(key);
     // The share of a first copy that went to making its buffer real is no cost of copying.
     const double phase_ms =
         usage.parts.ms.at(bin_of(key.direction == Role::upload ? Part::copy : Part::read));
-    priced.push_back({key, use.moved(), first == usage.first.copies.end() ? use : first->second,
-                      phase_ms * weight(use) / weights[key.direction] / real(use.moved().count)});
+    priced.push_back(
+        {key, use.moved(), first == usage.first.copies.end() ? use : first->second,
+         phase_ms * weight(key, use) / weights[key.direction] / real(use.moved().count)});
   }
   return priced;
 }
@@ -132,12 +133,15 @@ Diagnosis small_copies(const Usage& usage, const std::vector<PricedCopies>& copi
 Diagnosis short_kernels(const Usage& usage) {
   Diagnosis found{"short-kernels"};
   for (const auto& [name, kernel] : usage.timed.kernels) found.count += kernel.launched;
-  const double device_ms = usage.timed.busy.of(Part::execute);
+  const double empty_ms = usage.link == nullptr ? 0 : usage.link->empty_kernel_ms();
+  const double work_ms =
+      std::max(usage.timed.busy.of(Part::execute) - empty_ms * real(found.count), 0.0);
   const double host_ms = usage.parts.of(Part::execute);
-  if (found.count < least_launches || host_ms < 2 * device_ms) return {};
-  found.saving_ms = host_ms - std::max(device_ms - empty_kernel_ms * real(found.count), 0.0);
-  found.text = fmt::format("It spends {} on launching and awaiting {} kernels, which run for {}",
-                           duration_text(host_ms), found.count, duration_text(device_ms));
+  if (found.count < least_launches || host_ms < 2 * work_ms) return {};
+  found.saving_ms = host_ms - work_ms;
+  found.text = fmt::format(
+      "It spends {} on launching and awaiting {} kernels, whose work takes {:.0f}% of that",
+      duration_text(host_ms), found.count, 100 * work_ms / host_ms);
   return found;
 }
 

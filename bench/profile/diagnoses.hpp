@@ -24,8 +24,16 @@ struct Usage {
   const DeviceUse& timed;  ///< In the best run for the device's times
   Bins parts;
   double steady_ms;  ///< The wall time without the start that every program has
-  const Link* link;  ///< Null on a CPU, and if it copied nothing
+  const Link* link;  ///< Null on a CPU
   const Observation& timed_run;
+  std::map<CopyKey, double> copy_calls_ms{};
+
+  /// The longer of the copies' time on the device and that of their calls, which may stage them.
+  [[nodiscard]] double copies_ms(const CopyKey& key) const {
+    const auto calls = copy_calls_ms.find(key);
+    return std::max(timed.copies.at(key).device_ms,
+                    calls == copy_calls_ms.end() ? 0 : calls->second);
+  }
 };
 
 std::vector<Diagnosis> diagnose(const Usage& usage);

@@ -59,7 +59,8 @@ Json copies_json(const Usage& usage) {
          {"count", count},
          {"bytes", bytes},
          {"device_ms", use.device_ms},
-         {"gb_s", rate(static_cast<double>(use.finished.bytes), use.device_ms)}});
+         {"ms", usage.copies_ms(key)},
+         {"gb_s", rate(static_cast<double>(bytes), usage.copies_ms(key))}});
   }
   return list;
 }
@@ -72,6 +73,7 @@ Json link_json(const Usage& usage) {
   const auto limit = micro::link_gb_s(usage.device, "/sys");
   return {{"up_gb_s", measured(Role::upload)},
           {"down_gb_s", measured(Role::download)},
+          {"empty_kernel_ms", usage.link == nullptr ? Json{} : Json(usage.link->empty_kernel_ms())},
           {"limit_gb_s", limit ? Json(*limit) : Json{}}};
 }
 
@@ -189,6 +191,7 @@ void add_rows(report::Report& report, Subject& subject) {
               {"copies", copies_json(usage)},
               {"link", link_json(usage)},
               {"calls", calls_json(*breakdown.host, breakdown.first->device_order[at])},
+              {"exit_ms", breakdown.host->exit_ms},
               {"processes", breakdown.first->processes},
               {"calls_overlap_ms", breakdown.host->calls_overlap_ms},
               {"device_overlap_ms", breakdown.device->device_overlap_ms}};

@@ -15,8 +15,9 @@ namespace {
 
 using report::duration_text;
 
-/// Overlap under this share of the wall time gets no sentence.
+/// Under these shares of the wall time, overlap and the time after the last call get no sentence.
 constexpr double notable_overlap = 0.01;
+constexpr double notable_exit = 0.05;
 
 std::string share_text(double ms, double wall_ms) {
   return ms < 0.01 * wall_ms ? "under 1%" : fmt::format("{:.0f}%", 100 * ms / wall_ms);
@@ -79,6 +80,11 @@ std::vector<std::string> findings_on(const Subject& subject, const Results& resu
                           row.ok() ? "takes" : "was seen for",
                           row.ok() ? report::time_words(row) : duration_text(wall_ms),
                           largest_parts(subject, wall_ms)));
+  if (const double ms = breakdown.host->exit_ms; ms > notable_exit * wall_ms) {
+    add("Time", fmt::format("{}Of its own time, {} come after its last call. That holds the exit, "
+                            "in which the driver shuts down",
+                            whose, duration_text(ms)));
+  }
   if (const double ms = breakdown.device->device_overlap_ms; ms > notable_overlap * wall_ms) {
     add("Overlap", fmt::format("{}{} of the device's work ran beside the host's or beside other "
                                "commands, and is in no phase",

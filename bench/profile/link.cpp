@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bench/micro/experiments.hpp"
+#include "bench/micro/tools.hpp"
 
 namespace crosskern::profile {
 namespace {
@@ -12,9 +13,20 @@ namespace {
 using micro::kib;
 using micro::mib;
 
+Benchmark empty_launch() {
+  const auto setup = [](Context& context, Scenario) {
+    const auto tools = micro::DeviceTools::of(context);
+    const auto word = std::make_shared<Buffer<micro::Word>>(context, 1);
+    return Job{.run = [tools, word, kernel = tools->kernel("spin")] {
+      tools->queue().launch(kernel, {}, *word, micro::Word{0});
+    }};
+  };
+  return {.name = "empty", .setup = setup, .scenarios = {Scenario::warm}};
+}
+
 std::vector<Record> measure_link(const DeviceInfo& device, const CompareOptions& options) {
   if (device.max_buffer_bytes == 0) return {};
-  std::vector<Benchmark> benchmarks;
+  std::vector benchmarks{empty_launch()};
   const auto add = [&](const char* experiment, const micro::Selection& selection) {
     for (auto& each : micro::plan(micro::find_experiment(experiment), {device}, selection)) {
       each.recipe
@@ -54,7 +66,14 @@ DeviceInfo identify(const Observation& seen, TextId device, std::vector<DeviceIn
 }
 
 Link::Link(const DeviceInfo& device, const CompareOptions& options)
-    : costs_{measure_link(device, options), device.id} {}
+    : Link{measure_link(device, options), device.id} {}
+
+Link::Link(const std::vector<Record>& records, const std::string& device)
+    : costs_{records, device} {
+  if (!records.empty() && records.front().profile) {
+    empty_kernel_ms_ = records.front().profile->device[Phase::execute].count();
+  }
+}
 
 std::optional<double> Link::copy_ms(Role direction, double bytes) const {
   using namespace advice::steps;

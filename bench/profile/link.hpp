@@ -1,5 +1,5 @@
 #pragma once
-// The devices that a program used, and what copies cost on them at best.
+// The devices that a program used, and what copies and launches cost on them at best.
 
 #include <optional>
 #include <vector>
@@ -24,8 +24,14 @@ class Link {
   /// To allocate that much pinned memory, and to free it.
   [[nodiscard]] std::optional<double> pinning_ms(double bytes) const;
 
+  /// What the device's clock gives a kernel that does nothing; 0 if unknown.
+  [[nodiscard]] double empty_kernel_ms() const { return empty_kernel_ms_; }
+
  private:
+  Link(const std::vector<Record>& records, const std::string& device);
+
   advice::Costs costs_;
+  double empty_kernel_ms_ = 0;
 };
 
 }  // namespace crosskern::profile

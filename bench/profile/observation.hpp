@@ -68,8 +68,9 @@ struct CallKey {
   TextId function = 0;
   TextId device = 0;  ///< 0 before the thread has named one
   Role role = Role::unclassified;
-  Bin bin = 0;             ///< That of its own work
-  unsigned size = 0;       ///< The size_class() of its bytes
+  Bin bin = 0;        ///< That of its own work
+  unsigned size = 0;  ///< The size_class() of its bytes
+  Memory memory = Memory::unknown;
   BinSet waiting_for = 0;  ///< The unfinished work before a call that may wait, with its own
 
   auto operator<=>(const CallKey&) const = default;
@@ -146,8 +147,9 @@ struct Observation {
 
   std::size_t processes = 0;  ///< That made a call
   std::size_t lost_events = 0;
+  double exit_ms = 0;            ///< From the last call to the end, in which a driver shuts down
   double calls_overlap_ms = 0;   ///< By which calls of several threads exceed the time they cover
-  double device_overlap_ms = 0;  ///< The device's time for which no call waited
+  double device_overlap_ms = 0;  ///< The device's time during which the host was in no call for it
 
   /// A line of a text, or "" where there is none.
   [[nodiscard]] std::string line(TextId text, std::size_t number = 0) const;

@@ -140,14 +140,16 @@ void Observer::end_call(const Event& event, Process& process) {
     is_part_of_outer = stack.back().function == call.function;
   }
   if (call.role == Role::probe) own_ms_ += ms;
+  own_since_call_ms_ = call.role == Role::probe ? own_since_call_ms_ + ms : 0;
   if (call.role == Role::probe || call.is_foreign) return;
 
+  last_call_end_ = event.time;
   const auto key = key_of(call, event.facts, process);
   auto& totals = seen_.calls[key];
   if (!is_part_of_outer) ++totals.count;
   totals.ms += ms;
   const Span span{event.process, call.start, event.time};
-  if (key.waiting_for != 0 && seen_.detail >= probe::Detail::commands) {
+  if ((key.waiting_for != 0 || queues_work(key.role)) && seen_.detail >= probe::Detail::commands) {
     waits_.add_call(span, key, ms, totals);
   }
   if (trace_ != nullptr && trace_->is_recording()) {
@@ -169,8 +171,12 @@ CallKey Observer::key_of(const OpenCall& call, probe::Facts facts, Process& proc
   }
   const bool only_waits = facts.role == Role::wait || facts.role == Role::poll;
   const auto part = part_played(facts.role);
-  CallKey key{call.function, facts.device, facts.role,
-              only_waits ? process.last_queued : bin_of(part, repeat), size_class(facts.bytes)};
+  CallKey key{call.function,
+              facts.device,
+              facts.role,
+              only_waits ? process.last_queued : bin_of(part, repeat),
+              size_class(facts.bytes),
+              facts.memory};
 
   if (queues_work(facts.role) && !facts.failed) {
     process.unfinished |= 1U << key.bin;
@@ -284,6 +290,7 @@ void Observer::forget(std::int32_t process) {
 Observation Observer::finish(std::int64_t start, std::int64_t end) && {
   for (auto& [id, process] : processes_) abandon(id, process, end);
   seen_.wall_ms = ms_of(end - start) - own_ms_;
+  seen_.exit_ms = std::max(ms_of(end - std::max(start, last_call_end_)) - own_since_call_ms_, 0.0);
   double busy_ms = 0;
   for (const auto& [device, use] : seen_.devices) busy_ms += use.busy.total();
   seen_.device_overlap_ms = std::max(busy_ms - waits_.finish(), 0.0);

@@ -70,6 +70,8 @@ class Observer {
   double shared_ms_ = 0;
   std::size_t busy_threads_ = 0;
   double own_ms_ = 0;  ///< The probes'
+  double own_since_call_ms_ = 0;
+  std::int64_t last_call_end_ = 0;
 
   detail::Recorder* trace_;
   std::map<std::tuple<std::int32_t, bool, std::uint64_t>, int> tracks_;

@@ -139,7 +139,7 @@ class Session {
       const auto parts = breakdown.parts.find(id);
       subject.usages.push_back({device, first.devices.at(id), use,
                                 parts == breakdown.parts.end() ? Bins{} : parts->second, steady_ms,
-                                use.copies.empty() ? nullptr : link_of(device), timed});
+                                link_of(device), timed, subject.breakdown.copy_calls_ms[id]});
       const auto found = diagnose(subject.usages.back());
       subject.diagnoses.insert(subject.diagnoses.end(), found.begin(), found.end());
     }
@@ -149,7 +149,8 @@ class Session {
 
   const Link* link_of(const DeviceInfo& device) {
     // A CPU has no link, and its memory is all of one kind.
-    if (device.type == DeviceType::cpu || !goes_on("measuring the link of " + device.id)) return nullptr;
+    if (device.type == DeviceType::cpu || !goes_on("measuring the link of " + device.id))
+      return nullptr;
     return &links_.try_emplace(device.id, device, options_).first->second;
   }
 
@@ -183,7 +184,7 @@ class Session {
       results.findings.insert(results.findings.end(), more.begin(), more.end());
     };
     if (subjects_.size() == 2 && std::ranges::all_of(results.records, &Record::ok)) {
-      add(add_comparison(report_, subjects_[0], subjects_[1]));
+      add(add_comparison(report_, subjects_[0], subjects_[1], known_));
     }
     for (const auto& subject : subjects_) add(findings_on(subject, results));
     for (const auto& remark : report::energy_remarks(report::rows_of(results))) {

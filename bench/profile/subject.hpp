@@ -45,7 +45,8 @@ void add_diagnoses(report::Report& report, const std::vector<Subject>& subjects)
 /// Gives the second's first row its ratio to the first's, and adds the keys `phase_ratios` and
 /// `kernel_pairs`. Returns the findings on that. Both must have times.
 std::vector<std::string> add_comparison(report::Report& report, const Subject& first,
-                                        const Subject& second);
+                                        const Subject& second,
+                                        const std::vector<DeviceInfo>& installed);
 
 std::vector<std::string> findings_on(const Subject& subject, const Results& results);
 

@@ -77,15 +77,14 @@ Table kernels_table(const Field& row, bool details) {
 Table copies_table(const Field& row) {
   auto copies = row["copies"].list();
   std::ranges::stable_sort(copies, std::greater{},
-                           [](const Field& each) { return each["device_ms"].number(); });
-  Table table{{"copies", "memory", "count", "each", "in all", "device ms", "GB/s", "link GB/s"}};
+                           [](const Field& each) { return each["ms"].number(); });
+  Table table{{"copies", "memory", "count", "each", "in all", "ms", "GB/s", "link GB/s"}};
   for (const auto& each : copies) {
     const auto direction = each["direction"].text();
     const double bytes = each["bytes"].number();
     table.rows.push_back({direction, each["memory"].text(), each["count"].whole(),
                           report::bytes_text(bytes / each["count"].positive()),
-                          report::bytes_text(bytes), each["device_ms"].number(),
-                          number_cell(each["gb_s"]),
+                          report::bytes_text(bytes), each["ms"].number(), number_cell(each["gb_s"]),
                           number_cell(row["link"][direction + "_gb_s"])});
   }
   return table;

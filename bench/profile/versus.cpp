@@ -108,13 +108,29 @@ report::Table pair_kernels(const Subject& a, const Subject& b) {
 }  // namespace
 
 std::vector<std::string> add_comparison(report::Report& report, const Subject& first,
-                                        const Subject& second) {
+                                        const Subject& second,
+                                        const std::vector<DeviceInfo>& installed) {
   const auto& baseline = report.results.records[first.rows.front()];
   auto& row = report.results.records[second.rows.front()];
   std::vector<std::string> unlike;
   auto& whole = row.ratios.emplace_back(ratio_of(row.samples, baseline.samples));
   whole.against = baseline.contender;
   whole.contrast = contrast_of(first, second, unlike);
+  for (const auto* const subject : {&first, &second}) {
+    const auto& own = subject->usages.front().device;
+    const auto is_other_driver = [&](const DeviceInfo& each) {
+      return each.backend == own.backend && each.driver != own.driver;
+    };
+    if (first.usages.front().device.backend == second.usages.front().device.backend ||
+        std::ranges::none_of(installed, is_other_driver))
+      continue;
+    if (whole.contrast == Contrast::api) whole.contrast = Contrast::mixed;
+    unlike.push_back(
+        finding("Not alike",
+                fmt::format("{}'s loader starts every installed driver, and there are several, so "
+                            "{}'s `context` holds the start of drivers that it does not use",
+                            report::api_label(own.backend), subject->label)));
+  }
   std::vector findings{finding(
       "Whole",
       fmt::format("With A as `{}` and B as `{}`, {}", first.command->text, second.command->text,

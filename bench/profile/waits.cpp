@@ -12,7 +12,8 @@ constexpr std::size_t most_held = 100'000;
 }  // namespace
 
 void Waits::add_call(const Span& span, const CallKey& key, double ms, CallTotals& totals) {
-  calls_.push_back({span, key.bin, key.role == Role::wait || key.role == Role::poll, ms, &totals});
+  calls_.push_back({span, key.bin, key.role == Role::wait || key.role == Role::poll,
+                    key.waiting_for != 0, ms, &totals});
   make_room();
 }
 
@@ -92,6 +93,7 @@ void Waits::share_out(const Call& call, const std::vector<Stretch>& all) {
     const double ms = 1e-6 * static_cast<double>(std::min(end, stretch->span.end) -
                                                  std::max(start, stretch->span.start));
     if (!stretch->is_delay) waited_ms_ += ms;
+    if (!call.may_wait) continue;
     const BinSet own = 1U << call.own;
     const auto bins = !call.only_waits && (stretch->bins & own) != 0 ? own : stretch->bins;
     for (auto rest = bins; rest != 0; rest &= rest - 1) {

@@ -27,7 +27,7 @@ class Waits {
   /// It counts only while no command runs.
   void add_delay(const Span& span, Bin bin);
 
-  /// Shares out the rest. Returns the time in all for which a call waited on a command.
+  /// Shares out the rest. Returns the time in all for which a command ran during a call.
   double finish();
 
  private:
@@ -35,6 +35,7 @@ class Waits {
     Span span;
     Bin own;
     bool only_waits;
+    bool may_wait;
     double ms;
     CallTotals* totals;
   };

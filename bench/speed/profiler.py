@@ -11,6 +11,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import cache
@@ -22,24 +23,27 @@ API = sys.argv[2]
 EXAMPLE = [str(FOLDER / f"example-steps-{API}"), *os.environ.get("CELLS", "").split()]
 SUBJECT = str(FOLDER / f"profiled-{API}")
 LAUNCHES = 5000
-REPEATS = 5
 
 
 def printed(output: str) -> list[dict[str, float]]:
     return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
 
 
-def alone(command: list[str], repeats: int = REPEATS) -> dict[str, float]:
-    """The median of each time that the program prints, of their sum, and of its wall time."""
-    runs = []
+def medians(runs: list[dict[str, float]]) -> dict[str, float]:
+    """Of each time that a program has printed, and of their sum without the driver's start."""
+    runs = [{**own, "steps": sum(own.values()) - own.get("context", 0)} for own in runs]
+    return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+
+
+def alone(command: list[str], repeats: int) -> dict[str, float]:
+    """The same for runs with no profiler, and their wall time."""
+    runs, walls = [], []
     for _ in range(repeats):
         began = time.perf_counter()
         output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        wall_ms = 1000 * (time.perf_counter() - began)
-        own = printed(output)[0]
-        steps_ms = sum(own.values()) - own.get("context", 0)
-        runs.append({**own, "steps": steps_ms, "wall": wall_ms})
-    return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+        walls.append(1000 * (time.perf_counter() - began))
+        runs += printed(output)
+    return {**medians(runs), "wall": statistics.median(walls)}
 
 
 def profile(command: list[str], runs: int) -> tuple[Any, str]:
@@ -53,9 +57,22 @@ def show(what: str, ours: float, truth: float) -> None:
     print(f"{API} {what:24} {ours:10.3f} against {truth:10.3f} ms {ours / truth - 1:+8.1%}")
 
 
+def logged(command: list[str], runs: int) -> tuple[Any, list[tuple[bool, dict[str, float]]]]:
+    """The document, and for each run whether the probe was in it and what the program printed.
+
+    The first three runs are left out, since two of them also time the device.
+    """
+    with tempfile.NamedTemporaryFile("r") as log:
+        script = 'echo "${CROSSKERN_PROBE:+watched}" $("$@") >>"$0"'
+        document = profile(["sh", "-c", script, log.name, *command], runs)[0]
+        lines = log.read().splitlines()[3:]
+    return document, [(line[0] == "w", json.loads(line[line.index("{") :])) for line in lines]
+
+
 @cache
 def example() -> tuple[Any, dict[str, float]]:
-    return profile(EXAMPLE, 10)[0], alone(EXAMPLE)
+    document, runs = logged(EXAMPLE, 10)
+    return document, medians([own for _, own in runs])
 
 
 def phases() -> None:
@@ -69,10 +86,11 @@ def phases() -> None:
 def savings() -> None:
     """The driver's start varies by more than some savings, so the measured ones leave it out."""
     document, own = example()
+    wall_ms = document["results"][0]["wall_ms"]
     for each in document["diagnoses"]:
-        if each["saving_ms"] > 0.02 * own["wall"]:
+        if each["saving_ms"] > 0.06 * wall_ms:
             saved_ms = own["steps"] - alone([*EXAMPLE, each["kind"]], 3)["steps"]
-            show(f"{each['kind']} ({saved_ms / own['wall']:.0%})", each["saving_ms"], saved_ms)
+            show(f"{each['kind']} ({saved_ms / wall_ms:.0%})", each["saving_ms"], saved_ms)
 
 
 def kernels() -> None:
@@ -83,22 +101,15 @@ def kernels() -> None:
 
 
 def launches() -> None:
-    """The program logs each run's own times, and whether the probe was in it."""
-    log = Path(os.environ.get("TMPDIR", "/tmp")) / f"crosskern-launches-{os.getpid()}"
-    script = 'echo "${CROSSKERN_PROBE:+watched}" $("$0" launches "$1") >>"$2"'
-    profile(["sh", "-c", script, SUBJECT, str(10 * LAUNCHES), str(log)], 10)
-    lines = log.read_text().splitlines()
-    log.unlink()
-    times = [json.loads(line[line.index("{") :])["launches_ms"] for line in lines]
-    unwatched = [ms for ms, line in zip(times, lines, strict=True) if not line.startswith("w")]
-    # The first and the third run also time the device.
-    watched = [ms for ms, line in zip(times[3:], lines[3:], strict=True) if line.startswith("w")]
+    runs = logged([SUBJECT, "launches", str(10 * LAUNCHES)], 10)[1]
+    unwatched = [own["launches_ms"] for is_watched, own in runs if not is_watched]
+    watched = [own["launches_ms"] for is_watched, own in runs if is_watched]
     plain_us, watched_us = (100 * statistics.median(ms) / LAUNCHES for ms in (unwatched, watched))
     print(f"{API} a launch takes {plain_us:.2f} us, and {watched_us - plain_us:+.2f} us if watched")
 
     command = [SUBJECT, "launches", str(LAUNCHES)]
-    row = profile(command, 12)[0]["results"][0]
-    show("wall time", row["wall_ms"], alone(command, 7)["wall"])
+    row = profile(command, 10)[0]["results"][0]
+    show("wall time", row["wall_ms"], alone(command, 5)["wall"])
 
 
 def memory() -> None:

@@ -79,7 +79,9 @@ TEST_P(Profiled, GivesAKernelTheTimeOfItsEventsAndTheWaitInARead) {
   EXPECT_LE(kernel["device_ms"], own_ms * 1.0001);
   EXPECT_GT(kernel["device_ms"], own_ms / 2);
   if (once.printed().contains("registers")) {
-    EXPECT_EQ(kernel["resources"]["registers"], once.printed()["registers"]);
+    // CUPTI gives what the hardware sets aside, which is at least 16.
+    EXPECT_EQ(kernel["resources"]["registers"],
+              std::max(once.printed()["registers"].get<int>(), 16));
   }
   for (const auto& profile : {once, profile_of(program("long", long_turns()), {"--runs", "4"})}) {
     EXPECT_GT(profile.ms("execute"), 2 * profile.ms("read"));
@@ -169,6 +171,8 @@ TEST_P(Profiled, FindsEveryCostOfThe2013PatternAndNoneOnceMended) {
       {"resend", steps - 1},  {"small-copies", steps * levels}, {"short-kernels", steps * levels}};
   if (on_gpu) expected["pageable"] = 3 * steps;
   EXPECT_EQ(plain.diagnoses(), expected);
+  // The host waits for each command.
+  EXPECT_LT(plain.row["device_overlap_ms"], plain.row["wall_ms"].get<double>() / 10);
   const auto& list = plain.document["diagnoses"];
   EXPECT_TRUE(std::is_sorted(list.begin(), list.end(), [](const Json& a, const Json& b) {
     return a["saving_ms"] > b["saving_ms"];

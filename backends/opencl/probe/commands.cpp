@@ -39,11 +39,15 @@ bool report(Unfinished& command) {
   };
   const auto queued = time(CL_PROFILING_COMMAND_QUEUED);
   const auto start = time(CL_PROFILING_COMMAND_START);
-  command.facts.device_ns = std::max<std::int64_t>(time(CL_PROFILING_COMMAND_END) - start, 0);
+  const auto duration = time(CL_PROFILING_COMMAND_END) - start;
+  // NVIDIA's driver gives a migration that moves nothing a start from before it was queued.
+  const auto most_ns = 2 * (now() - command.queued);
+  const bool is_timed =
+      start != 0 && duration >= 0 && duration <= most_ns && command.facts.role != Role::alloc;
+  if (is_timed) command.facts.device_ns = duration;
   // The device's clock read `queued` during the call, which sets it against the host's.
   const auto delay = queued == 0 ? 0 : std::max<std::int64_t>(start - queued, 0);
-  add_command(start == 0 ? 0 : std::min(command.queued + delay, now() - command.facts.device_ns),
-              command.facts);
+  add_command(is_timed ? std::min(command.queued + delay, now() - duration) : 0, command.facts);
   CROSSKERN_REAL(clReleaseEvent)(command.event);
   return true;
 }
