@@ -23,7 +23,8 @@ constexpr unsigned longest_cleanup_s = 10;
 std::atomic<bool> is_guarded = false;
 std::atomic<bool> is_stoppable = false;
 std::atomic<int> stop_signal = 0;
-std::atomic<int> unshared_signal = 0;
+std::atomic<int> untaken_signal = 0;
+std::atomic<bool> takes_signals = false;
 
 /// Passes an abort from its handler, which may do next to nothing, to the watching thread.
 int abort_notice() { return SIGRTMIN; }
@@ -59,19 +60,15 @@ void die_of(int number) {
 }
 
 void watch(sigset_t signals) {
-  std::chrono::steady_clock::time_point first;
-  for (siginfo_t sent{};;) {
-    const int number = sigwaitinfo(&signals, &sent);
-    if (number < 0) continue;
+  std::chrono::steady_clock::time_point latest;
+  int requests = 0;
+  for (int number = 0; sigwait(&signals, &number) == 0;) {
     if (number == abort_notice()) end_as_failure("crosskern: the run was aborted\n");
     const auto now = std::chrono::steady_clock::now();
-    if (is_stoppable && first == decltype(first){}) {
-      first = now;
-      stop_signal = number;
-      if (sent.si_code != SI_KERNEL) unshared_signal = number;
-    } else if (!is_stoppable || now - first > same_request) {
-      die_of(number);
-    }
+    if (requests > 0 && now - latest <= same_request) continue;
+    latest = now;
+    if (!is_stoppable || ++requests > (takes_signals ? 2 : 1)) die_of(number);
+    stop_signal = untaken_signal = number;
   }
 }
 
@@ -135,6 +132,9 @@ Status run_stoppable(const Action& action) {
 
 bool stop_requested() { return stop_signal != 0; }
 
-int signal_for_children() { return unshared_signal; }
+int take_stop_signal() {
+  takes_signals = true;
+  return untaken_signal.exchange(0);
+}
 
 }  // namespace crosskern::cli

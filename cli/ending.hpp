@@ -17,7 +17,8 @@ Status run_stoppable(const Action& action);
 
 bool stop_requested();
 
-/// The signal that asked for that, unless the terminal sent it, and so to our children too. Else 0.
-int signal_for_children();
+/// Returns each of those signals once, and otherwise 0. Once this has been called, a second signal
+/// too is left to the action, and only a third does not wait.
+int take_stop_signal();
 
 }  // namespace crosskern::cli

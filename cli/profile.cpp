@@ -28,7 +28,7 @@ Status run_profile(const ProfileArguments& arguments, const Invocation& invocati
       arguments.runs,
       prints_document ? profile::Output::to_standard_error : profile::Output::as_it_is,
       invocation.trace,
-      signal_for_children};
+      take_stop_signal};
   if (arguments.other) request.commands.push_back(profile::Command::parse(*arguments.other));
   if (arguments.runs == 1 && invocation.options.energy) {
     throw InputError{"--energy repeats the command under a meter, so it cannot go with --runs 1"};

@@ -18,6 +18,9 @@ struct Library {
   std::string_view prefix;      ///< Of its functions
   const char* file;             ///< A part of its file's name, which wheels lengthen
   std::atomic<void*> opened{};  ///< The copy that the program has asked last
+
+  /// Another library exports the same functions and passes the calls on. We stand before that one.
+  std::atomic<bool> is_wrapped{};
 };
 
 std::array<Library, 3> libraries{{{"cl", "libOpenCL"}, {"cu", "libcuda."}, {"nvrtc", "libnvrtc"}}};
@@ -43,6 +46,10 @@ Library* library_of(std::string_view name) {
 const char* file_of(const void* address) {
   Dl_info place{};
   return address != nullptr && dladdr(address, &place) != 0 ? place.dli_fname : "";
+}
+
+bool is_in(const Library& library, const void* function) {
+  return std::strstr(file_of(function), library.file) != nullptr;
 }
 
 const char* own_file() { return file_of(&libraries); }
@@ -93,9 +100,7 @@ void* any_copy(const Library& library) {
   void* const function = system_dlsym()(handle, name);
   auto& library = *library_of(name);
   // A loader asks its drivers for functions of the same names.
-  if (function == nullptr || std::strstr(file_of(function), library.file) == nullptr) {
-    return function;
-  }
+  if (!is_in(library, function) || library.is_wrapped) return function;
   library.opened = pinned(function);
   return hook;
 }
@@ -114,9 +119,12 @@ void* any_copy(const Library& library) {
 void* real_function(const char* name, const void* caller) {
   auto& library = *library_of(name);
   void* function = found_in(pinned(caller), name);
-  if (function == nullptr) function = found_in(library.opened, name);
+  // A wrapper that has opened the library holds our functions, and would call us again.
+  if (!is_in(library, function) && library.opened != nullptr)
+    function = found_in(library.opened, name);
   if (function == nullptr) function = found_in(RTLD_NEXT, name);
   if (function == nullptr) function = found_in(any_copy(library), name);
+  if (function != nullptr && !is_in(library, function)) library.is_wrapped = true;
   pinned(function);
   dlerror();
   return function;

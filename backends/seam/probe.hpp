@@ -72,6 +72,7 @@ struct Facts {
   Deferred deferred = Deferred::nothing;
   bool blocks : 1 = false;  ///< The call may wait for earlier commands
   bool failed : 1 = false;
+  bool queues : 1 = false;       ///< It queues a command, even if its role does not say so
   bool from_source : 1 = false;  ///< Of a build
   std::uint32_t serial = 0;      ///< Joins a command to its call, within a process
   TextId device = 0;             ///< Lines with its API, its name, its UUID and its driver

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
+#include <sstream>
 
 #include "bench/profile/ring_file.hpp"
 #include "compare/engine/spawning.hpp"
@@ -28,6 +29,24 @@ constexpr std::string_view name_letters =
 bool is_assignment(const std::string& word) {
   const auto end = word.find_first_not_of(name_letters);
   return end != 0 && end != std::string::npos && word[end] == '=';
+}
+
+std::string find_program(const std::string& name, const std::string& search_path) {
+  const auto can_run = [](const fs::path& file) {
+    std::error_code none;
+    return fs::is_regular_file(file, none) && access(file.c_str(), X_OK) == 0;
+  };
+  const bool is_path = name.find('/') != std::string::npos;
+  if (is_path && can_run(name)) return name;
+  std::istringstream folders{is_path ? "" : search_path + ':'};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const auto file = fs::path{folder.empty() ? "." : folder} / name;
+    if (can_run(file)) return file;
+  }
+  throw InputError{
+      fmt::format("cannot run '{}': {}", name,
+                  is_path ? "it is no executable file"
+                          : "it is not on PATH; a program in this folder needs ./ before it")};
 }
 
 std::string quoted_for_shell(const std::string& word) {
@@ -108,9 +127,9 @@ pid_t spawn(const Command& command, const detail::Environment& environment, int 
 
   pid_t id = 0;
   const auto variables = engine::variables_of(environment);
-  const int error = posix_spawnp(&id, command.words[0].c_str(), &files, &attributes,
-                                 engine::pointers_to(command.words).data(),
-                                 engine::pointers_to(variables).data());
+  const int error =
+      posix_spawn(&id, command.program.c_str(), &files, &attributes,
+                  engine::pointers_to(command.words).data(), engine::pointers_to(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error == 0) return id;
@@ -119,19 +138,16 @@ pid_t spawn(const Command& command, const detail::Environment& environment, int 
 
 /// Calls `look` until the process has ended, at once again while it returns true. Returns the time
 /// of the end. The process is left to be reaped, so its number is not given to another meanwhile.
-std::int64_t watch_until_end(pid_t id, const std::function<int()>& signal_to_pass,
-                             const std::function<bool()>& look) {
+std::int64_t watch_until_end(pid_t id, SignalRelay* signals, const std::function<bool()>& look) {
   auto ending = std::async(std::launch::async, [id] {
     siginfo_t state{};
     while (waitid(P_PID, id, &state, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
     return probe::now();
   });
-  bool has_passed = false;
   try {
     while (ending.wait_for(std::chrono::milliseconds{look() ? 1 : 4}) !=
            std::future_status::ready) {
-      const int signal = has_passed || !signal_to_pass ? 0 : signal_to_pass();
-      if (signal != 0) has_passed = kill(id, signal) == 0;
+      if (signals != nullptr) signals->pass_to(id);
     }
   } catch (...) {
     kill(id, SIGKILL);
@@ -152,6 +168,7 @@ Command::Command(std::vector<std::string> given) : environment{engine::current_e
     }
   }
   if (words.empty()) throw InputError{"profile needs a program to run, as in: profile -- ./app"};
+  program = find_program(words[0], environment["PATH"].value_or("/usr/bin:/bin"));
 }
 
 Command Command::parse(const std::string& line) {
@@ -190,7 +207,7 @@ Run run_once(const Command& command, RepeatedInput& input, const RunSettings& se
   std::optional<formats::Cleanup> cleanup{[id] { kill(id, SIGKILL); }};
   lock.unlock();
   const auto end =
-      watch_until_end(id, settings.signal_to_pass, [&] { return ring && ring->drain(*observer); });
+      watch_until_end(id, settings.signals, [&] { return ring && ring->drain(*observer); });
   cleanup.reset();
   int status = 0;
   waitpid(id, &status, 0);
@@ -203,7 +220,9 @@ Run run_once(const Command& command, RepeatedInput& input, const RunSettings& se
   }
   if (!ring) return run;
   ring->close(*observer);
+  const bool goes_on = observer->has_live_process();
   auto& seen = run.seen.emplace(std::move(*observer).finish(start, end));
+  seen.goes_on = goes_on;
   seen.entered = ring->was_entered();
   seen.lost_events = ring->lost_events();
   for (const auto& [call, totals] : seen.calls) {

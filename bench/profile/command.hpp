@@ -2,13 +2,13 @@
 // A user's command, and one run of it.
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "bench/profile/input.hpp"
 #include "bench/profile/observation.hpp"
+#include "bench/profile/signals.hpp"
 #include "runtime/driver_environment.hpp"
 
 namespace crosskern::profile {
@@ -18,11 +18,13 @@ struct Command {
   detail::Environment environment{};  ///< All of it
 
   /// Takes this process's environment as it is now, and any NAME=VALUE before the program.
-  /// Throws InputError if no program is left.
+  /// Throws InputError if no program is left, or it is not found.
   explicit Command(std::vector<std::string> given);
 
   /// Splits `line` as a shell does. Throws InputError for what needs a shell to run.
   static Command parse(const std::string& line);
+
+  std::string program{};  ///< Its path, by the command's own PATH
 
   /// As it would be typed.
   std::string text{};
@@ -36,8 +38,7 @@ struct RunSettings {
   std::optional<probe::Detail> detail{};  ///< With none, the program runs alone
   std::filesystem::path trace{};          ///< Where to write one, if anywhere
 
-  /// A signal that we were sent, and the program was not. It is 0 until then.
-  std::function<int()> signal_to_pass{};
+  SignalRelay* signals = nullptr;
 };
 
 struct Run {

@@ -130,8 +130,8 @@ std::string why_nothing_was_seen(const Observation& seen) {
     return fmt::format("it called {}, but opened no device",
                        seen.line(seen.calls.begin()->first.function, 1));
   }
-  return "it used neither CUDA nor OpenCL. A child process that is static or setuid, or that gets "
-         "a new environment, cannot be followed";
+  return "it used neither CUDA nor OpenCL while it ran. A child process cannot be followed if it "
+         "is static or setuid, gets a new environment, or outlives the command";
 }
 
 }  // namespace

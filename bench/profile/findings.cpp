@@ -131,6 +131,12 @@ std::vector<std::string> remarks_on(const Subject& subject) {
     lost_events += run.seen->lost_events;
   }
   for (const auto& refusal : refusals) doubt(" was seen only in part, since " + refusal);
+  if (subject.runs.back().seen && subject.runs.back().seen->goes_on) {
+    doubt(
+        " left a process running, whose later calls are not counted. Make the command wait for it");
+  }
+  if (subject.works_only_once)
+    doubt(" used no device when it ran again, so only its first run counts");
   if (lost_events > 0)
     doubt(" lost some of its calls, as a process died or was held up within one");
   if (works.size() > 1) {

@@ -93,10 +93,20 @@ bool Habits::frees_repeat(const probe::Facts& call) {
   return buffer.mapped().is_repeat;
 }
 
+/// An upload is hashed as it is queued, when a download before it may not have arrived.
+bool Habits::is_filled_by_device(const probe::Facts& upload) const {
+  const auto after = read_into_.lower_bound(upload.object + upload.bytes);
+  return after != read_into_.begin() && std::prev(after)->second > upload.object;
+}
+
 void Habits::note_copy(const probe::Facts& call, DeviceUse& use) {
   auto& copies = use.copies[{call.role, call.memory, size_class(call.bytes)}];
   copies.asked.add(call.bytes);
-  if (call.content != 0 && call.bytes >= least_resent_bytes &&
+  if (call.role == Role::download && !call.blocks) {
+    auto& end = with_room(read_into_)[call.object];
+    end = std::max(end, call.object + call.bytes);
+  }
+  if (call.content != 0 && call.bytes >= least_resent_bytes && !is_filled_by_device(call) &&
       !with_room(sent_).insert(call.content + call.device).second) {
     copies.resent.add(call.bytes);
   }

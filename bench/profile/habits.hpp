@@ -31,6 +31,7 @@ class Habits {
 
   bool takes_freed_buffer(const probe::Facts& call);
   bool frees_repeat(const probe::Facts& call);
+  [[nodiscard]] bool is_filled_by_device(const probe::Facts& upload) const;
   void note_copy(const probe::Facts& call, DeviceUse& use);
 
   // What follows a repeat, such as a kernel's creation after a build, counts as a part of it.
@@ -44,6 +45,7 @@ class Habits {
   std::map<std::pair<Role, TextId>, std::size_t> closed_;
   std::unordered_set<std::uint64_t> sent_;
   std::unordered_map<std::uint64_t, std::uint64_t> pageable_arrays_;
+  std::map<std::uint64_t, std::uint64_t> read_into_;  ///< The ends of host ranges, by their starts
   Role series_direction_ = Role::query;
   std::size_t series_length_ = 0;
 };

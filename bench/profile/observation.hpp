@@ -138,6 +138,7 @@ struct Observation {
   probe::Detail detail = probe::Detail::calls;
   double wall_ms = 0;  ///< Without the probe's own work
   bool entered = false;
+  bool goes_on = false;  ///< A process that has made calls outlives the command
 
   std::map<TextId, std::string> texts{};
   std::map<CallKey, CallTotals> calls{};

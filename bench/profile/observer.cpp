@@ -178,7 +178,8 @@ CallKey Observer::key_of(const OpenCall& call, probe::Facts facts, Process& proc
               size_class(facts.bytes),
               facts.memory};
 
-  if (queues_work(facts.role) && !facts.failed) {
+  const bool queues = facts.queues || queues_work(facts.role);
+  if (queues && !facts.failed) {
     process.unfinished |= 1U << key.bin;
     // Arguments and markers follow the work that a later wait is for.
     if (facts.role != Role::submit) process.last_queued = key.bin;
@@ -195,7 +196,7 @@ CallKey Observer::key_of(const OpenCall& call, probe::Facts facts, Process& proc
   if (facts.blocks || only_waits || is_delayed)
     key.waiting_for = process.unfinished | 1U << key.bin;
   // Such a call has waited for the work before it on its own queue, which is most often all.
-  if (facts.role == Role::wait || (facts.blocks && queues_work(facts.role))) process.unfinished = 0;
+  if (facts.role == Role::wait || (facts.blocks && queues)) process.unfinished = 0;
   return key;
 }
 

@@ -19,6 +19,10 @@ class Observer {
   /// The processes that have made a call, and have ended since.
   [[nodiscard]] std::vector<std::int32_t> dead_processes() const;
 
+  [[nodiscard]] bool has_live_process() const {
+    return dead_processes().size() < processes_.size();
+  }
+
   /// Ends the calls that it died in. Take all of its events first.
   void forget(std::int32_t process);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "bench/profile/subject.hpp"
 #include "compare/energy/gauge.hpp"
@@ -100,16 +101,21 @@ class Session {
     if (!goes_on(step)) return false;
     const auto detail = detail_of(number);
     const bool is_traced = !request_.trace.empty() && detail >= Detail::commands;
-    auto run = run_once(*subject.command, input_,
-                        {options_.folder, number == 0 ? request_.first_output : Output::hidden,
-                         detail, is_traced ? trace_of(subject, options_) : std::filesystem::path{},
-                         request_.signal_to_pass});
+    auto run =
+        run_once(*subject.command, input_,
+                 {options_.folder, number == 0 ? request_.first_output : Output::hidden, detail,
+                  is_traced ? trace_of(subject, options_) : std::filesystem::path{}, &signals_});
     ++subject.started;
     const bool was_stopped = !goes_on(step);
     if (was_stopped && number > 0) return false;
     subject.exit_status = run.exit_status;
     if (run.exit_status != 0 || was_stopped) {
       subject.failure = was_stopped ? "it was interrupted" : "it ended with " + run.failure;
+      if (number == 0 && run.exit_status == 128 + SIGSEGV) {
+        subject.failure +=
+            ". If it runs well alone, a library of it may have a variable with the name of a "
+            "function that we watch, such as cuInit";
+      }
       if (number > 0) {
         subject.failure += fmt::format(
             ", in run {} after the first had passed. If it needs the terminal or a fresh start, "
@@ -119,8 +125,15 @@ class Session {
       }
     }
     const bool has_device = !run.seen || !run.seen->devices.empty();
+    if (!has_device && number > 0) {
+      subject.works_only_once = true;
+      subject.runs.resize(1);
+      return false;
+    }
+    // What goes on running would disturb the next run.
+    const bool has_ended = !run.seen || !run.seen->goes_on;
     subject.runs.push_back(std::move(run));
-    return subject.failure.empty() && has_device;
+    return subject.failure.empty() && has_device && has_ended;
   }
 
   void examine(Subject& subject) {
@@ -162,8 +175,7 @@ class Session {
         if (!goes_on("metering " + subject.command->text)) throw Error{"it was interrupted"};
         ++subject.started;
         const auto failure =
-            run_once(*subject.command, input_,
-                     {.folder = options_.folder, .signal_to_pass = request_.signal_to_pass})
+            run_once(*subject.command, input_, {.folder = options_.folder, .signals = &signals_})
                 .failure;
         if (!failure.empty()) throw Error{"a metered run ended with " + failure};
       };
@@ -204,6 +216,7 @@ class Session {
   const Request& request_;
   const CompareOptions& options_;
   RepeatedInput input_;
+  SignalRelay signals_{request_.take_stop_signal};
   std::vector<Subject> subjects_;
   std::vector<DeviceInfo> known_;
   std::map<std::string, Link> links_;

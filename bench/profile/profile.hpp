@@ -21,7 +21,7 @@ struct Request {
   std::optional<std::size_t> runs{};  ///< Of each. By default `usual_runs`, or fewer of a long one
   Output first_output = Output::as_it_is;
   std::filesystem::path trace{};
-  std::function<int()> signal_to_pass{};
+  std::function<int()> take_stop_signal{};  ///< As SignalRelay takes it
 };
 
 /// Of `options` it takes `seconds`, `energy`, `host_watts`, `progress` and `folder`. No driver may

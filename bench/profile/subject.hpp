@@ -21,6 +21,7 @@ struct Subject {
   std::size_t started = 0;
   int exit_status = 0;
   std::string failure{};
+  bool works_only_once = false;  ///< A later run used no device
 
   Breakdown breakdown{};
   std::vector<Usage> usages{};      ///< One for each device

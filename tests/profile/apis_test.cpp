@@ -192,6 +192,21 @@ TEST_P(ProfiledOpenCl, FollowsALoaderThatIsOpenedAsItRuns) {
   EXPECT_EQ(profile.row["bytes_up"], 3 * mib);
 }
 
+TEST_P(ProfiledOpenCl, FollowsAWrapperThatHasTheLoadersNames) {
+  const auto profile = profile_of({built("profiled-opencl-wrapped"), "launches", "3"});
+  EXPECT_EQ(profile.launches(), 3U);
+}
+
+TEST_P(ProfiledOpenCl, TakesNoRelayOfNewDataForAResend) {
+  EXPECT_THAT(profile_of(program("relay", 6)).diagnoses(), IsEmpty());
+}
+
+TEST_P(ProfiledOpenCl, SeesWhatMapsSendAgainAndWhatASubBufferWrote) {
+  const auto profile = profile_of(program("remap", 5));
+  EXPECT_THAT(profile.diagnoses(), Contains(Pair("resend", 4)));
+  EXPECT_EQ(profile.row["bytes_down"], mib);
+}
+
 TEST_P(ProfiledOpenCl, CountsTheBytesOfImages) {
   const auto profile = profile_of(program("image", 0));
   EXPECT_EQ(profile.row["bytes_up"], 64 * 32 * 16);

@@ -98,6 +98,38 @@ TEST_F(ProfileCommand, PassesASignalOnAndSavesWhatWasSeen) {
   EXPECT_EQ(document["results"][0]["kernels"][0]["launches"], 4);
 }
 
+TEST_F(ProfileCommand, LetsASignalToTheGroupReachTheProgramOnce) {
+  // The shell's trap counts them. Only the last is for crosskern alone.
+  const auto outcome =
+      in_shell("setsid -w", {"--runs", "1"},
+               script("trap 'echo got >>signals' USR1; kill -USR1 0; sleep 0.5; kill -USR1 $PPID; "
+                      "until [ $(wc -l <signals) -ge 2 ]; do sleep 0.05; done; sleep 0.2"));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(read_file(folder / "signals"), "got\ngot\n");
+}
+
+TEST_F(ProfileCommand, EndsAProgramThatIgnoresASignalAtTheSecondAndStillReports) {
+  const auto outcome = in_shell(
+      "exec", {"--runs", "1"},
+      script("trap '' TERM; \"$0\" launches 2; kill $PPID; sleep 0.5; kill $PPID; exec sleep 60"));
+  EXPECT_EQ(outcome.status, 128 + SIGTERM);
+  EXPECT_THAT(outcome.out, HasSubstr("spin"));
+}
+
+TEST_F(ProfileCommand, KeepsToTheFirstRunIfLaterOnesDoNothing) {
+  const auto profile = profile_of(script("[ -f done ] && exit; touch done"), {});
+  EXPECT_GT(profile.ms("compile"), 0);
+  EXPECT_THAT(profile.findings(), HasSubstr("only its first run counts"));
+}
+
+TEST_F(ProfileCommand, SaysThatAProcessOutlivesTheCommand) {
+  const auto profile = profile_of(
+      script("\"$0\" sleeps 2 >out 2>&1 & echo $! >id; until [ -s out ]; do sleep 0.05; done"), {});
+  kill(std::stoi(read_file(folder / "id")), SIGKILL);
+  EXPECT_EQ(profile.row["runs"], 1);
+  EXPECT_THAT(profile.findings(), HasSubstr("left a process running"));
+}
+
 TEST_F(ProfileCommand, SaysWhyItSawNothingAndPrintsNoTable) {
   for (const auto& [command, cause] : {std::pair{std::string{"true"}, "neither CUDA nor OpenCL"},
                                        std::pair{built("profiled-static"), "cannot be entered"}}) {
@@ -116,6 +148,8 @@ TEST_F(ProfileCommand, RefusesWhatItCannotRun) {
                  {"--energy"});
   expect_failure(run_crosskern({"profile", "--vs", "a | b", "--", "true"}), 2, {"sh -c"});
   expect_failure(run_crosskern({"profile", "--vs", "", "--", "true"}), 2, {"needs a program"});
+  expect_failure(run_crosskern({"profile", "--vs", "./absent", "--", "echo", "ran"}), 2,
+                 {"./absent"});
   write_file(folder / "data.json", "{}");
   expect_failure(
       run_crosskern({"profile", "--save", folder / "data.json", "--", "cat", folder / "data.json"}),

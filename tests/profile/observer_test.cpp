@@ -112,6 +112,14 @@ TEST(Observer, SharesAnInstantAmongThreadsAndLeavesTheProbesWorkOut) {
   EXPECT_NEAR(parts_of(runs).of(Part::alloc), 5, 1e-6);
 }
 
+TEST(Observer, GivesAWaitToTheLatestCommandEvenIfThatHasNoTime) {
+  MadeUpRun run;
+  run.call(0, 1, {.role = Role::download, .blocks = true});
+  run.call(1, 2, {.role = Role::alloc, .queues = true});
+  run.call(2, 7, {.role = Role::wait});
+  EXPECT_NEAR(parts_of({run.finish(7)}).of(Part::alloc), 6, 1e-6);
+}
+
 TEST(Observer, CountsTheCallThatTheProgramDiedIn) {
   MadeUpRun run;
   run.call(0, 1, {.role = Role::open_context});

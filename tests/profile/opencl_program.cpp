@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <string>
@@ -225,6 +226,43 @@ void extension(int count) {
   }
 }
 
+/// Well written, though it may look otherwise: a relay of new data, and a kernel on a sub-buffer.
+void relay(int count) {
+  Device device;
+  cl_mem whole = device.new_buffer(0);
+  const cl_buffer_region region{0, bytes / 2};
+  cl_mem part = CALL(clCreateSubBuffer)(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr);
+  cl_event gate = CALL(clCreateUserEvent)(device.context, nullptr);
+  check(CALL(clEnqueueBarrierWithWaitList)(device.queue, 1, &gate, nullptr));
+  cl_event event = nullptr;
+  for (int done = 0; done < count; ++done) {
+    device.use(part, done);
+    device.launch(device.queue, &event);
+    check(CALL(clEnqueueReadBuffer)(device.queue, whole, CL_FALSE, 0, bytes, device.host.data(), 0,
+                                    nullptr, nullptr));
+    check(CALL(clEnqueueWriteBuffer)(device.queue, device.buffer, CL_FALSE, 0, bytes,
+                                     device.host.data(), 0, nullptr, nullptr));
+  }
+  check(CALL(clSetUserEventStatus)(gate, CL_COMPLETE));
+  device.finish();
+  cl_ulong time = 0;
+  require(CALL(clGetEventProfilingInfo)(event, CL_PROFILING_COMMAND_END, 8, &time, nullptr) ==
+          CL_PROFILING_INFO_NOT_AVAILABLE);
+}
+
+/// Sends the same bytes through a map each time, to a kernel that sees them as a sub-buffer.
+void remap(int count) {
+  const Device device;
+  const cl_buffer_region region{0, bytes / 2};
+  device.use(
+      CALL(clCreateSubBuffer)(device.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr), 1);
+  for (int done = 0; done < count; ++done) {
+    device.unmap(device.buffer, std::memset(device.map(device.buffer, CL_MAP_WRITE), 1, bytes));
+    device.launch(device.queue);
+  }
+  device.unmap(device.buffer, device.map(device.buffer, CL_MAP_READ));
+}
+
 void many_calls(int count) {
   const Device device;
   for (int done = 0; done < count; ++done)
@@ -250,6 +288,8 @@ int main(int argc, char** argv) try {
       {"overlap", overlap},
       {"memory", memory_kinds},
       {"image", image},
+      {"relay", relay},
+      {"remap", remap},
       {"threads", threads},
       {"forks", forks},
       {"extension", extension},

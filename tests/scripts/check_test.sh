@@ -23,7 +23,9 @@ export PATH=$scratch/tools:$PATH CLANG_TIDY=clang-tidy GIT_CONFIG_GLOBAL=/dev/nu
 printf '/build/\n/venv/\n' >.gitignore
 touch runtime/{pool.cpp,pool.hpp,gone.cpp} formats/cube.cpp venv/{theirs.cpp,theirs.py}
 touch build/tests/{layer,formats}/CTestTestfile.cmake
-echo "c++ -O3 -include \\\"$PWD/build/cmake_pch.hxx\\\" -c \"$PWD/runtime/pool.cpp\"" >build/compile_commands.json
+mkdir -p build/{lint-commands,lint-tools/bin}
+for tool in mypy numpy-config python; do stand_in "build/lint-tools/bin/$tool" true; done
+echo "c++ -O3 -c \"$PWD/runtime/pool.cpp\"" >build/lint-commands/compile_commands.json
 git init -q -b main
 git add .
 commit() { git -c user.name=test -c user.email=test@example.invalid commit -qam Change; }

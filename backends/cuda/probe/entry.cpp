@@ -13,11 +13,15 @@
 namespace crosskern::probe::cuda {
 namespace {
 
+/// A weak reference finds our export even where there is no library.
+constexpr int no_device = 100;
+
 /// Calls the library's function, all of which return 0 for success. A process may hold two versions
 /// of a compiler, so each call looks for its caller's.
 template <class... Arguments>
 int record_call(Facts facts, const char* name, const void* caller, Arguments... arguments) {
   auto* const real = reinterpret_cast<int (*)(Arguments...)>(real_function(name, caller));
+  if (real == nullptr) return no_device;
   begin_call(function_id("cuda", name), facts.role);
   const int status = real(arguments...);
   facts.failed = status != 0;
@@ -54,7 +58,7 @@ CROSSKERN_PROBE_EXPORT int cuGetProcAddress(const char* name, void** function, i
                                             std::uint64_t flags) {
   static auto* const real =
       reinterpret_cast<decltype(&cuGetProcAddress)>(real_function("cuGetProcAddress"));
-  const int status = real(name, function, version, flags);
+  const int status = real == nullptr ? no_device : real(name, function, version, flags);
   if (status == 0) stand_in_for(name, version, function);
   return status;
 }
@@ -63,7 +67,7 @@ CROSSKERN_PROBE_EXPORT int cuGetProcAddress_v2(const char* name, void** function
                                                std::uint64_t flags, void* outcome) {
   static auto* const real =
       reinterpret_cast<decltype(&cuGetProcAddress_v2)>(real_function("cuGetProcAddress_v2"));
-  const int status = real(name, function, version, flags, outcome);
+  const int status = real == nullptr ? no_device : real(name, function, version, flags, outcome);
   if (status == 0) stand_in_for(name, version, function);
   return status;
 }

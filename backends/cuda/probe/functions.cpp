@@ -15,7 +15,9 @@ using CallData = CUpti_CallbackData;
 /// Libraries load images of hundreds of megabytes. A larger one is known by its start and its size.
 constexpr std::size_t most_hashed_bytes = 1U << 20U;
 
-thread_local int captures = 0;
+// A capture may be ended by another thread than began it.
+thread_local bool has_begun_capture = false;
+std::atomic<int> captures = 0;
 
 std::mutex kernels_mutex;
 
@@ -93,6 +95,11 @@ void read_alloc(const CallData& call, Facts& facts) {
   const auto& made = arguments<cuMemAlloc_v2_params>(call);
   facts.object = *made.dptr;
   facts.bytes = made.bytesize;
+}
+
+void read_managed_alloc(const CallData& call, Facts& facts) {
+  read_alloc(call, facts);
+  refuse("it uses managed memory, which moves within the kernels' times and counts as no copy");
 }
 
 void read_pinned_alloc(const CallData& call, Facts& facts) {
@@ -181,7 +188,8 @@ constexpr std::array rules{
     Rule{"cuDevicePrimaryCtxRelease cuDevicePrimaryCtxReset cuCtxDestroy", Role::start, true},
     Rule{"cuStreamCreate*", Role::open_queue},
     Rule{"cuStreamDestroy", Role::close_queue},
-    Rule{"cuMemAlloc cuMemAllocManaged", Role::alloc, false, read_alloc},
+    Rule{"cuMemAlloc", Role::alloc, false, read_alloc},
+    Rule{"cuMemAllocManaged", Role::alloc, false, read_managed_alloc},
     Rule{"cuMemAllocHost cuMemHostAlloc", Role::alloc, false, read_pinned_alloc},
     Rule{"cuMemAllocPitch", Role::alloc, false, read_pitched_alloc},
     Rule{"cuMemAlloc* cuMemHostRegister cuMemCreate cuMemMap cuMemAddressReserve cuMemSetAccess "
@@ -198,7 +206,11 @@ constexpr std::array rules{
     Rule{"cuModuleLoad cuLibraryLoadFromFile", Role::build, false, read_file_name},
     Rule{"cuModuleUnload cuLibraryUnload", Role::unload, true, read_unload},
     Rule{"cuGraphDestroy cuGraphExecDestroy cuLinkDestroy", Role::unload},
-    Rule{"cuStreamBeginCapture*", Role::load, false, [](const CallData&, Facts&) { ++captures; }},
+    Rule{"cuStreamBeginCapture*", Role::load, false,
+         [](const CallData&, Facts&) {
+           ++captures;
+           has_begun_capture = true;
+         }},
     Rule{"cuStreamEndCapture", Role::load},
     Rule{"cuLaunchKernel cuLaunchCooperativeKernel", Role::launch, false, read_launch},
     Rule{"cuLaunchKernelEx", Role::launch, false, read_configured_launch},
@@ -252,7 +264,11 @@ DriverFunction driver_function(std::string_view name) {
   return function;
 }
 
-void end_capture() { captures = std::max(captures - 1, 0); }
-bool is_capturing() { return captures > 0; }
+void end_capture() {
+  if (captures > 0) --captures;
+  has_begun_capture = false;
+}
+
+bool is_capturing() { return has_begun_capture = has_begun_capture && captures > 0; }
 
 }  // namespace crosskern::probe::cuda

@@ -84,6 +84,7 @@ Submission::Submission(TextId function, cl_command_queue queue, const Facts& kno
     : facts_{known}, queue_{queue}, theirs_{theirs} {
   if (facts_.device == 0) facts_.device = device_of(queue).id;
   facts_.serial = ++serials;
+  facts_.queues = true;
   begin_call(function, facts_.role);
   if (is_timed_) began_ = now();
 }
@@ -115,6 +116,13 @@ void collect_commands() {
   const OwnWork own;
   for (auto& [queue, commands] : taken) {
     while (!commands.empty() && report(commands.front())) commands.pop_front();
+    // On an out-of-order queue, others finish behind one that waits. Looking only when their number
+    // has doubled keeps that cheap.
+    static std::atomic<std::size_t> left_last_time = 0;
+    if (commands.size() > 2 * left_last_time + commands_between_looks) {
+      std::erase_if(commands, report);
+      left_last_time = commands.size();
+    }
   }
   const std::scoped_lock lock{backlog_mutex};
   for (auto& [queue, commands] : taken) {

@@ -1,5 +1,6 @@
 // The commands that move data: reads and writes, maps, and copies on the device.
 #include <algorithm>
+#include <utility>
 
 #include "backends/opencl/probe/commands.hpp"
 
@@ -17,7 +18,7 @@ Facts copy_facts(Role role, cl_mem buffer, cl_bool blocks, const void* host, std
   const LockedObjects objects;
   auto* const mapping = mapping_at(objects, host);
   // Mapped memory that serves as a copy's host side is pinned memory, and not itself sent.
-  if (mapping != nullptr) mapping->is_written = false;
+  if (mapping != nullptr) mapping->written_bytes = 0;
   return {.role = role,
           .memory = mapping == nullptr ? Memory::pageable : mapping->memory,
           .deferred = first_use(objects, buffer),
@@ -38,8 +39,10 @@ std::size_t bytes_in(cl_mem image, const std::size_t* region) {
 template <Role Way>
 constexpr auto copies_range = [](const auto& real, auto queue, auto buffer, auto blocks,
                                  auto offset, auto bytes, auto host, auto... events) {
-  return submit(copy_facts(Way, buffer, blocks, host, bytes), Way == Role::upload ? host : nullptr,
-                real, queue, buffer, blocks, offset, bytes, host, events...);
+  // The bytes of a copy that waits for events may not be there yet.
+  const bool is_ready = Way == Role::upload && (blocks || std::get<0>(std::tuple{events...}) == 0);
+  return submit(copy_facts(Way, buffer, blocks, host, bytes), is_ready ? host : nullptr, real,
+                queue, buffer, blocks, offset, bytes, host, events...);
 };
 
 template <Role Way>
@@ -75,11 +78,13 @@ constexpr auto moves_on_device = [](const auto& real, auto... arguments) {
 template <class Real, class... Arguments>
 void* map(cl_mem buffer, cl_bool blocks, cl_map_flags access, std::size_t bytes, const Real& real,
           Arguments... arguments) {
-  BufferNotes notes{.is_used = true};  // Of a sub-buffer, we have none.
+  BufferNotes notes{.is_used = true};
   {
     const LockedObjects objects;
     const auto found = objects->buffers.find(buffer);
     if (found != objects->buffers.end()) notes = found->second;
+    if (const auto parent = objects->buffers.find(notes.parent); parent != objects->buffers.end())
+      notes = parent->second;
   }
   Facts facts{.role = notes.is_used ? Role::upload : Role::alloc, .blocks = blocks != CL_FALSE};
   if (notes.is_used && (access & CL_MAP_READ) != 0) {
@@ -97,7 +102,7 @@ void* map(cl_mem buffer, cl_bool blocks, cl_map_flags access, std::size_t bytes,
     LockedObjects {
       } -> mappings[number_of(address)] = {
           bytes, (notes.flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? Memory::pinned : Memory::mapped,
-          (access & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0};
+          (access & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0 ? bytes : 0};
   }
   return address;
 }
@@ -119,8 +124,9 @@ constexpr auto unmaps = [](const auto& real, auto queue, auto buffer, auto addre
   const auto entry = LockedObjects {
     } -> mappings.extract(number_of(address));
   Facts facts{.role = Role::free};
-  if (entry && entry.mapped().is_written) {
+  if (entry && entry.mapped().written_bytes > 0) {
     facts = {.role = Role::upload, .memory = Memory::mapped, .bytes = entry.mapped().bytes};
+    hash_upload(facts, address);
   } else if (entry && entry.mapped().memory == Memory::mapped) {
     facts.role = Role::download;
   }
@@ -152,18 +158,35 @@ constexpr auto copies_shared = [](const auto& real, auto queue, auto blocks, aut
                 bytes, events...);
 };
 
-/// The bytes that the host writes count here already, since the unmap does not say how many.
 constexpr auto maps_shared = [](const auto& real, auto queue, auto blocks, auto access,
                                 auto address, auto bytes, auto... events) {
-  const Facts facts{.role = (access & CL_MAP_READ) != 0 ? Role::download : Role::upload,
-                    .memory = Memory::mapped,
-                    .blocks = blocks != CL_FALSE,
-                    .bytes = bytes};
+  Facts facts{.role = Role::alloc, .blocks = blocks != CL_FALSE};
+  if (const LockedObjects objects; auto* const shared = mapping_at(objects, address)) {
+    shared->written_bytes =
+        (access & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) != 0 ? bytes : 0;
+    if (shared->is_used && (access & CL_MAP_READ) != 0) {
+      facts = {
+          .role = Role::download, .memory = Memory::mapped, .blocks = facts.blocks, .bytes = bytes};
+    }
+  }
   return submit(facts, nullptr, real, queue, blocks, access, address, bytes, events...);
 };
 
-constexpr auto unmaps_shared = [](const auto& real, auto... arguments) {
-  return submit({.role = Role::upload}, nullptr, real, arguments...);
+constexpr auto unmaps_shared = [](const auto& real, auto queue, auto address, auto... events) {
+  Facts facts{.role = Role::download};
+  if (const LockedObjects objects; auto* const shared = mapping_at(objects, address)) {
+    shared->is_used = true;
+    facts.bytes = std::exchange(shared->written_bytes, 0);
+  }
+  if (facts.bytes > 0)
+    facts = {.role = Role::upload, .memory = Memory::mapped, .bytes = facts.bytes};
+  return submit(facts, nullptr, real, queue, address, events...);
+};
+
+constexpr auto passes_shared = [](const auto& real, auto kernel, auto place, auto address) {
+  if (const LockedObjects objects; auto* const shared = mapping_at(objects, address))
+    shared->is_used = true;
+  return record({.role = Role::submit}, real, kernel, place, address);
 };
 
 }  // namespace
@@ -188,6 +211,7 @@ CROSSKERN_HOOK(clEnqueueFillImage, 8, moves_on_device)
 CROSSKERN_HOOK(clEnqueueSVMMemcpy, 8, copies_shared)
 CROSSKERN_HOOK(clEnqueueSVMMap, 8, maps_shared)
 CROSSKERN_HOOK(clEnqueueSVMUnmap, 5, unmaps_shared)
+CROSSKERN_HOOK(clSetKernelArgSVMPointer, 3, passes_shared)
 CROSSKERN_HOOK(clEnqueueSVMMemFill, 8, submits)
 CROSSKERN_HOOK(clEnqueueSVMMigrateMem, 8, submits)
 

@@ -39,8 +39,12 @@ class Function<Returned(Parameters...)> {
       : id{function_id(api, name)},
         real_{reinterpret_cast<decltype(real_)>(real_function(name, caller))} {}
 
-  /// Calls it unwatched.
-  Result operator()(Parameters... arguments) const { return real_(arguments...); }
+  /// Calls it unwatched. A weak reference finds our export even where there is no loader.
+  Result operator()(Parameters... arguments) const {
+    if (real_ != nullptr) return real_(arguments...);
+    if constexpr (std::is_same_v<Result, cl_int>) return CL_PLATFORM_NOT_FOUND_KHR;
+    return Result();
+  }
 
   TextId id;
 

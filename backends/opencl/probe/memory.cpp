@@ -29,7 +29,7 @@ cl_mem create(cl_mem_flags flags, const void* data, bool is_flat, const Real& re
                  .bytes = facts.bytes,
                  .object = number_of(data),
                  .device_ns = duration};
-    if (is_flat) hash_upload(upload, data);
+    if (is_flat && is_copied) hash_upload(upload, data);
     end_call(upload);
     if (!facts.failed && wants(Detail::commands)) add_command(0, upload);
   }
@@ -47,13 +47,36 @@ constexpr auto creates_buffer_from_list = [](const auto& real, auto context, aut
   return create(flags, data, true, real, context, list, flags, size, data, status);
 };
 
+/// It has no memory of its own.
+template <class Real, class... Arguments>
+cl_mem create_view(cl_mem parent, const Real& real, Arguments... arguments) {
+  auto* const view = record({.role = Role::alloc}, real, arguments...);
+  if (view != nullptr) LockedObjects {
+      } -> buffers[view] = {.parent = parent};
+  return view;
+}
+
+constexpr auto creates_part = [](const auto& real, auto parent, auto... rest) {
+  return create_view(parent, real, parent, rest...);
+};
+
+template <class Real, class... Arguments>
+cl_mem create_image(cl_mem_flags flags, const Real& real, Arguments... arguments) {
+  if constexpr ((std::is_same_v<Arguments, const cl_image_desc*> || ...)) {
+    const auto* const shape = std::get<const cl_image_desc*>(std::tuple{arguments...});
+    if (shape != nullptr && shape->buffer != nullptr)
+      return create_view(shape->buffer, real, arguments...);
+  }
+  return create(flags, nullptr, false, real, arguments...);
+}
+
 constexpr auto creates_image = [](const auto& real, auto context, auto flags, auto... rest) {
-  return create(flags, nullptr, false, real, context, flags, rest...);
+  return create_image(flags, real, context, flags, rest...);
 };
 
 constexpr auto creates_image_from_list = [](const auto& real, auto context, auto list, auto flags,
                                             auto... rest) {
-  return create(flags, nullptr, false, real, context, list, flags, rest...);
+  return create_image(flags, real, context, list, flags, rest...);
 };
 
 constexpr auto releases_buffer = [](const auto& real, auto buffer) {
@@ -90,7 +113,7 @@ CROSSKERN_HOOK(clCreateImage2D, 8, creates_image)
 CROSSKERN_HOOK(clCreateImage3D, 10, creates_image)
 CROSSKERN_HOOK(clCreateImageWithProperties, 7, creates_image_from_list)
 CROSSKERN_HOOK(clCreatePipe, 6, plain<Role::alloc>)
-CROSSKERN_HOOK(clCreateSubBuffer, 5, plain<Role::alloc>)
+CROSSKERN_HOOK(clCreateSubBuffer, 5, creates_part)
 CROSSKERN_HOOK(clReleaseMemObject, 1, releases_buffer)
 CROSSKERN_HOOK(clSVMAlloc, 4, allocates_shared)
 CROSSKERN_HOOK(clSVMFree, 2, frees_shared)

@@ -1,6 +1,7 @@
 // The notes on objects, and the calls that open, retain and close contexts and queues.
 #include "backends/opencl/probe/objects.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "backends/opencl/probe/commands.hpp"
@@ -36,11 +37,13 @@ constexpr auto opens_context = [](const auto& real, auto... arguments) {
 
 template <class Real, class Properties>
 cl_command_queue open_queue(const Real& real, cl_context context, cl_device_id device,
-                            Properties properties, cl_int* status, bool hides_profiling) {
+                            Properties properties, cl_int* status, bool hides_profiling,
+                            const std::vector<cl_queue_properties>& asked = {}) {
   begin_call(real.id, Role::open_queue);
   auto* const queue = real(context, device, properties, status);
   const auto time = now();
-  const QueueNotes notes{queue == nullptr ? DeviceNotes{} : describe(device), hides_profiling};
+  const QueueNotes notes{queue == nullptr ? DeviceNotes{} : describe(device), hides_profiling,
+                         asked};
   end_call({.role = Role::open_queue, .failed = queue == nullptr, .device = notes.device.id}, time);
   if (queue != nullptr) LockedObjects {
       } -> queues[queue] = notes;
@@ -61,7 +64,9 @@ constexpr auto opens_queue = [](const auto& real, auto context, auto device, aut
 constexpr auto opens_queue_from_list = [](const auto& real, auto context, auto device,
                                           const cl_queue_properties* given, auto status) {
   std::vector<cl_queue_properties> list{CL_QUEUE_PROPERTIES, 0};
+  std::vector<cl_queue_properties> asked;
   for (const auto* pair = given; pair != nullptr && pair[0] != 0; pair += 2) {
+    asked.insert(asked.end(), pair, pair + 2);
     if (pair[0] == CL_QUEUE_PROPERTIES) {
       list[1] = pair[1];
     } else {
@@ -71,20 +76,44 @@ constexpr auto opens_queue_from_list = [](const auto& real, auto context, auto d
   const bool adds = needs_profiling(list[1]);
   list[1] |= CL_QUEUE_PROFILING_ENABLE;
   list.push_back(0);
-  return open_queue(real, context, device, adds ? list.data() : given, status, adds);
+  if (given != nullptr) asked.push_back(0);
+  return open_queue(real, context, device, adds ? list.data() : given, status, adds, asked);
 };
 
-constexpr auto describes_queue = [](const auto& real, auto queue, auto what, auto size, void* value,
-                                    auto needed) {
+/// The notes on a queue whose profiling the program must not see.
+std::optional<QueueNotes> disguised(cl_command_queue queue) {
+  const LockedObjects objects;
+  const auto found = objects->queues.find(queue);
+  if (found == objects->queues.end() || !found->second.hides_profiling) return std::nullopt;
+  return found->second;
+}
+
+constexpr auto describes_queue = [](const auto& real, auto queue, auto what, std::size_t size,
+                                    void* value, std::size_t* needed) -> cl_int {
+  const auto notes = disguised(queue);
+  if (notes && what == CL_QUEUE_PROPERTIES_ARRAY) {
+    if (const auto status =
+            record({.role = Role::query}, real, queue, what, std::size_t{0}, nullptr, nullptr))
+      return status;
+    const auto bytes = notes->asked.size() * sizeof(cl_queue_properties);
+    if (value != nullptr && size < bytes) return CL_INVALID_VALUE;
+    if (value != nullptr) std::ranges::copy(notes->asked, static_cast<cl_queue_properties*>(value));
+    if (needed != nullptr) *needed = bytes;
+    return CL_SUCCESS;
+  }
   const auto status = record({.role = Role::query}, real, queue, what, size, value, needed);
-  if (status == CL_SUCCESS && what == CL_QUEUE_PROPERTIES && value != nullptr) {
-    const LockedObjects objects;
-    const auto found = objects->queues.find(queue);
-    if (found != objects->queues.end() && found->second.hides_profiling) {
-      *static_cast<cl_command_queue_properties*>(value) &= ~cl_bitfield{CL_QUEUE_PROFILING_ENABLE};
-    }
+  if (notes && status == CL_SUCCESS && what == CL_QUEUE_PROPERTIES && value != nullptr) {
+    *static_cast<cl_command_queue_properties*>(value) &= ~cl_bitfield{CL_QUEUE_PROFILING_ENABLE};
   }
   return status;
+};
+
+constexpr auto times_event = [](const auto& real, auto event, auto... rest) {
+  const auto status = record({.role = Role::query}, real, event, rest...);
+  const bool is_hidden = status == CL_SUCCESS && wants(Detail::commands) &&
+                         disguised(info<cl_command_queue>(CROSSKERN_REAL(clGetEventInfo), event,
+                                                          CL_EVENT_COMMAND_QUEUE));
+  return is_hidden ? CL_PROFILING_INFO_NOT_AVAILABLE : status;
 };
 
 }  // namespace
@@ -145,9 +174,9 @@ bool is_last_release(void* handle) {
 
 Deferred first_use(const LockedObjects& objects, cl_mem buffer) {
   const auto found = objects->buffers.find(buffer);
-  if (found == objects->buffers.end() || std::exchange(found->second.is_used, true)) {
+  if (found == objects->buffers.end() || std::exchange(found->second.is_used, true))
     return Deferred::nothing;
-  }
+  if (found->second.parent != nullptr) return first_use(objects, found->second.parent);
   const bool has_data = (found->second.flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0;
   return has_data ? Deferred::copy : Deferred::alloc;
 }
@@ -158,6 +187,7 @@ CROSSKERN_HOOK(clReleaseContext, 1, closes<Role::close_context>)
 CROSSKERN_HOOK(clCreateCommandQueue, 4, opens_queue)
 CROSSKERN_HOOK(clCreateCommandQueueWithProperties, 4, opens_queue_from_list)
 CROSSKERN_HOOK(clGetCommandQueueInfo, 5, describes_queue)
+CROSSKERN_HOOK(clGetEventProfilingInfo, 5, times_event)
 CROSSKERN_HOOK(clReleaseCommandQueue, 1, closes<Role::close_queue>)
 CROSSKERN_HOOK(clRetainCommandQueue, 1, retains)
 CROSSKERN_HOOK(clRetainContext, 1, retains)

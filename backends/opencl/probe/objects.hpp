@@ -21,19 +21,22 @@ struct DeviceNotes {
 
 struct QueueNotes {
   DeviceNotes device{};
-  bool hides_profiling = false;  ///< The probe turned it on, and the program did not
+  bool hides_profiling = false;              ///< The probe turned it on, and the program did not
+  std::vector<cl_queue_properties> asked{};  ///< The program's own list, with its end
 };
 
 struct BufferNotes {
   cl_mem_flags flags = 0;
-  bool is_used = false;  ///< By a command, so that the driver has made it real
+  bool is_used = false;     ///< By a command, so that the driver has made it real
+  cl_mem parent = nullptr;  ///< Of a sub-buffer, or of an image that is a view
 };
 
 /// A range of host addresses that the driver gave out.
 struct Mapping {
   std::size_t bytes = 0;
   Memory memory = Memory::mapped;
-  bool is_written = false;  ///< Unmapping it is an upload
+  std::size_t written_bytes = 0;  ///< Unmapping it uploads these
+  bool is_used = false;           ///< Of shared memory: the device has had it
 };
 
 struct KernelNotes {
@@ -45,6 +48,7 @@ struct KernelNotes {
 struct ProgramNotes {
   std::uint64_t content = 0;
   bool is_source = false;
+  std::uint64_t additions = 0;  ///< A hash of its headers and its constants
   std::optional<std::string> assembler_log{};
 };
 

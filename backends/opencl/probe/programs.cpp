@@ -49,7 +49,7 @@ constexpr auto builds = [](const auto& real, auto program, auto count, const cl_
   {
     const LockedObjects objects;
     if (const auto found = objects->programs.find(program); found != objects->programs.end()) {
-      facts.content = found->second.content;
+      facts.content = found->second.content + found->second.additions;
       facts.from_source = found->second.is_source;
     }
   }
@@ -61,6 +61,26 @@ constexpr auto builds = [](const auto& real, auto program, auto count, const cl_
     facts.content = hash_of(text.data(), text.size(), facts.content);
   }
   return record(facts, real, program, count, devices, options, rest...);
+};
+
+constexpr auto compiles = [](const auto& real, auto program, auto count, auto devices, auto options,
+                             cl_uint header_count, const cl_program* headers, auto... rest) {
+  for (cl_uint at = 0; headers != nullptr && at < header_count; ++at) {
+    const LockedObjects objects;
+    auto& notes = objects->programs[program];
+    notes.additions = hash_of(&objects->programs[headers[at]].content, sizeof(std::uint64_t),
+                              at == 0 ? 0 : notes.additions);
+  }
+  return builds(real, program, count, devices, options, header_count, headers, rest...);
+};
+
+constexpr auto specialises = [](const auto& real, auto program, auto id, auto size, auto value) {
+  const auto status = record({.role = Role::load}, real, program, id, size, value);
+  if (status != CL_SUCCESS) return status;
+  const LockedObjects objects;
+  auto& additions = objects->programs[program].additions;
+  additions = hash_of(value, size, additions + id);
+  return status;
 };
 
 constexpr auto unloads = [](const auto& real, auto handle) {
@@ -136,9 +156,9 @@ CROSSKERN_HOOK(clCreateProgramWithSource, 5, takes_source)
 CROSSKERN_HOOK(clCreateProgramWithBinary, 7, takes_binary)
 CROSSKERN_HOOK(clCreateProgramWithIL, 4, takes_intermediate)
 CROSSKERN_HOOK(clCreateProgramWithBuiltInKernels, 5, plain<Role::load>)
-CROSSKERN_HOOK(clSetProgramSpecializationConstant, 4, plain<Role::load>)
+CROSSKERN_HOOK(clSetProgramSpecializationConstant, 4, specialises)
 CROSSKERN_HOOK(clBuildProgram, 6, builds)
-CROSSKERN_HOOK(clCompileProgram, 9, builds)
+CROSSKERN_HOOK(clCompileProgram, 9, compiles)
 CROSSKERN_HOOK(clLinkProgram, 9, plain<Role::load>)
 // PoCL compiles when it is asked for a binary.
 CROSSKERN_HOOK(clGetProgramInfo, 5, plain<Role::load>)
@@ -150,7 +170,6 @@ CROSSKERN_HOOK(clReleaseProgram, 1, unloads)
 CROSSKERN_HOOK(clUnloadCompiler, 0, plain<Role::unload>)
 CROSSKERN_HOOK(clUnloadPlatformCompiler, 1, plain<Role::unload>)
 CROSSKERN_HOOK(clSetKernelArg, 4, sets_argument)
-CROSSKERN_HOOK(clSetKernelArgSVMPointer, 3, plain<Role::submit>)
 CROSSKERN_HOOK(clSetKernelExecInfo, 4, plain<Role::submit>)
 CROSSKERN_HOOK(clEnqueueNDRangeKernel, 9, launches)
 CROSSKERN_HOOK(clEnqueueTask, 5, launches_task)
