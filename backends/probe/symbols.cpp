@@ -85,6 +85,7 @@ void* any_copy(const Library& library) {
 /// The probe's own function of that name, if it has one.
 [[gnu::noinline]] void* hook_for(const char* name) {
   if (library_of(name) == nullptr) return nullptr;
+  // NOLINTNEXTLINE(misc-const-correctness): dlsym takes it as it is.
   static void* const own = pinned(&libraries);
   void* const hook = system_dlsym()(own, name);
   dlerror();

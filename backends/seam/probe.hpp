@@ -72,10 +72,11 @@ struct Facts {
   Deferred deferred = Deferred::nothing;
   bool blocks : 1 = false;  ///< The call may wait for earlier commands
   bool failed : 1 = false;
-  bool queues : 1 = false;       ///< It queues a command, even if its role does not say so
-  bool from_source : 1 = false;  ///< Of a build
-  std::uint32_t serial = 0;      ///< Joins a command to its call, within a process
-  TextId device = 0;             ///< Lines with its API, its name, its UUID and its driver
+  bool queues : 1 = false;         ///< It queues a command, even if its role does not say so
+  bool is_from_event : 1 = false;  ///< The duration holds a part of the launch too
+  bool from_source : 1 = false;    ///< Of a build
+  std::uint32_t serial = 0;        ///< Joins a command to its call, within a process
+  TextId device = 0;               ///< Lines with its API, its name, its UUID and its driver
   TextId kernel = 0;
   std::uint64_t bytes = 0;
   std::uint64_t object = 0;    ///< A buffer's handle, a copy's host address, or a command's queue

@@ -13,6 +13,9 @@ using Observations = std::vector<const Observation*>;
 /// Even a part that repeats exactly is taken to vary by this share.
 constexpr double least_spread = 0.005;
 
+/// Single starts of a driver on a shared H200 host differed by up to this share.
+constexpr double start_noise = 0.5;
+
 /// About half of what CUPTI's callbacks add to a call on an H200.
 constexpr double added_to_a_call_ms = 0.0003;
 
@@ -63,9 +66,9 @@ double sum_of(const std::map<TextId, Bins>& bins, Part part) {
   return sum;
 }
 
-/// The medians of the parts miss the median wall time by a little, since they are of other runs.
-/// The parts that vary most between runs, or that watching lengthens most, take most of that.
-/// Returns each part's time.
+/// The medians of the parts miss the median wall time, since they are of other runs. That is mostly
+/// the noise of the driver's start and exit, so those parts take the gap as far as is plausible.
+/// The rest goes to the parts that vary most between runs, or that watching lengthens most.
 std::map<Part, double> fit_to_wall(const std::map<Part, Samples>& samples,
                                    std::map<Part, double> doubts, double wall_ms) {
   std::map<Part, double> times;
@@ -77,17 +80,28 @@ std::map<Part, double> fit_to_wall(const std::map<Part, Samples>& samples,
       variance += std::pow(turn.ms[0] - median, 2) / static_cast<double>(turns.size());
     }
   }
+  const auto gap = [&] {
+    double rest = wall_ms;
+    for (const auto& [part, ms] : times) rest -= ms;
+    return rest;
+  };
+
+  // Of the program's own time, only about as much as the start is the driver's exit.
+  const double start_ms = times[Part::context];
+  const double exit_ms = std::min(times[Part::other], start_ms);
+  if (start_ms > 0) {
+    const double change = std::clamp(gap() / (start_ms + exit_ms), -start_noise, start_noise);
+    times[Part::context] += change * start_ms;
+    times[Part::other] += change * exit_ms;
+  }
   // A part that would fall below zero stops there, and leaves the rest to the others.
   for (std::size_t round = 0; round < all_parts.size(); ++round) {
-    double gap = wall_ms;
+    const double rest = gap();
     double variance = 0;
-    for (const auto& [part, ms] : times) {
-      gap -= ms;
-      variance += variances[part];
-    }
+    for (const auto& [part, own] : variances) variance += own;
     if (variance == 0) break;
     for (auto& [part, ms] : times) {
-      ms = std::max(ms + gap * variances[part] / variance, 0.0);
+      ms = std::max(ms + rest * variances[part] / variance, 0.0);
       if (ms == 0) variances[part] = 0;
     }
   }

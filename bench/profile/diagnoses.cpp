@@ -133,9 +133,8 @@ Diagnosis small_copies(const Usage& usage, const std::vector<PricedCopies>& copi
 Diagnosis short_kernels(const Usage& usage) {
   Diagnosis found{"short-kernels"};
   for (const auto& [name, kernel] : usage.timed.kernels) found.count += kernel.launched;
-  const double empty_ms = usage.link == nullptr ? 0 : usage.link->empty_kernel_ms();
-  const double work_ms =
-      std::max(usage.timed.busy.of(Part::execute) - empty_ms * real(found.count), 0.0);
+  const double work_ms = std::max(
+      usage.timed.busy.of(Part::execute) - usage.kernel_floor_ms() * real(found.count), 0.0);
   const double host_ms = usage.parts.of(Part::execute);
   if (found.count < least_launches || host_ms < 2 * work_ms) return {};
   found.saving_ms = host_ms - work_ms;

@@ -28,6 +28,11 @@ struct Usage {
   const Observation& timed_run;
   std::map<CopyKey, double> copy_calls_ms{};
 
+  /// What each kernel's time holds beyond its work.
+  [[nodiscard]] double kernel_floor_ms() const {
+    return link != nullptr && timed.is_timed_by_events ? link->empty_kernel_ms() : 0;
+  }
+
   /// The longer of the copies' time on the device and that of their calls, which may stage them.
   [[nodiscard]] double copies_ms(const CopyKey& key) const {
     const auto calls = copy_calls_ms.find(key);

@@ -73,7 +73,7 @@ Json link_json(const Usage& usage) {
   const auto limit = micro::link_gb_s(usage.device, "/sys");
   return {{"up_gb_s", measured(Role::upload)},
           {"down_gb_s", measured(Role::download)},
-          {"empty_kernel_ms", usage.link == nullptr ? Json{} : Json(usage.link->empty_kernel_ms())},
+          {"empty_kernel_ms", usage.kernel_floor_ms() > 0 ? Json(usage.kernel_floor_ms()) : Json{}},
           {"limit_gb_s", limit ? Json(*limit) : Json{}}};
 }
 

@@ -1,5 +1,6 @@
 #include "bench/profile/kernel_names.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/core/demangle.hpp>
 
 namespace crosskern::profile {
@@ -27,7 +28,11 @@ std::string kernel_name(const std::string& symbol) {
 
 std::string bare_name(std::string name) {
   drop_last_brackets(name, '<', '>');
-  return name.substr(name.rfind(':') + 1);
+  name = boost::to_lower_copy(name.substr(name.rfind(':') + 1), std::locale::classic());
+  for (const std::string_view ending : {"_cuda", "_opencl", "_ocl", "_cl"}) {
+    if (name.ends_with(ending)) name.resize(name.size() - ending.size());
+  }
+  return name;
 }
 
 }  // namespace crosskern::profile

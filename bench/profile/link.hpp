@@ -24,7 +24,7 @@ class Link {
   /// To allocate that much pinned memory, and to free it.
   [[nodiscard]] std::optional<double> pinning_ms(double bytes) const;
 
-  /// What the device's clock gives a kernel that does nothing; 0 if unknown.
+  /// What an event gives a kernel that does nothing; 0 if unknown.
   [[nodiscard]] double empty_kernel_ms() const { return empty_kernel_ms_; }
 
  private:

@@ -132,6 +132,7 @@ struct DeviceUse {
   std::size_t longest_series = 0;
   std::size_t pageable_bytes = 0;  ///< Of the host arrays of large pageable copies, each once
   bool builds_source = false;
+  bool is_timed_by_events = false;
 };
 
 struct Observation {

@@ -222,6 +222,7 @@ void Observer::take_command(const Event& event, Process& process) {
   if (device == 0) return;
   auto& use = use_of(device);
   if (facts.role == Role::launch) add_launch(use.kernels[facts.kernel], facts);
+  use.is_timed_by_events = use.is_timed_by_events || facts.is_from_event;
   if (facts.bytes > 0) {
     auto& copies = use.copies[{facts.role, facts.memory, size_class(facts.bytes)}];
     copies.finished.add(facts.bytes);

@@ -9,6 +9,7 @@
 #include "compare/engine/devices.hpp"
 #include "compare/engine/statistics.hpp"
 #include "compare/results/findings/words.hpp"
+#include "compare/results/table.hpp"
 #include "compare/results/text/text.hpp"
 
 namespace crosskern::profile {
@@ -21,6 +22,9 @@ constexpr double like_bytes = 0.01;
 
 /// Parts under this share of the wall time get no sentence.
 constexpr double notable_share = 0.01;
+
+/// The most of a kernel's time that may come from how it is timed, for it to get a ratio.
+constexpr double floor_share = 0.05;
 
 std::size_t bytes_moved(const Subject& subject, Role direction) {
   std::size_t bytes = 0;
@@ -81,26 +85,50 @@ Ratio ratio_of(const Samples& times, const Samples& baseline) {
   return ratio;
 }
 
-report::Table pair_kernels(const Subject& a, const Subject& b) {
-  std::map<std::string, std::array<std::optional<std::pair<std::size_t, double>>, 2>> by_name;
+struct KernelSum {
+  std::size_t launches = 0;
+  double ms = 0;
+  double floor_ms = 0;  ///< Of each launch
+
+  [[nodiscard]] bool is_short(double gap_ms) const {
+    return gap_ms * static_cast<double>(launches) > floor_share * ms;
+  }
+};
+
+/// Adds a finding where the two clocks are too unlike for a ratio.
+report::Table pair_kernels(const Subject& a, const Subject& b, std::vector<std::string>& findings) {
+  std::map<std::string, std::array<KernelSum, 2>> by_name;
   for (const auto* const subject : {&a, &b}) {
     for (const auto& usage : subject->usages) {
       for (const auto& kernel : kernels_of(usage)) {
         auto& sum = by_name[bare_name(kernel.name)].at(subject == &a ? 0 : 1);
-        if (!sum) sum.emplace();
-        sum->first += kernel.launches();
-        sum->second += kernel.device_ms;
+        sum = {sum.launches + kernel.launches(), sum.ms + kernel.device_ms,
+               usage.kernel_floor_ms()};
       }
     }
   }
   report::Table table{{"name", "a_launches", "b_launches", "a_ms", "b_ms", "ratio"}};
+  double unfair_ms = 0;
   for (const auto& [name, sums] : by_name) {
     std::map<std::string, report::Cell> cells{{"name", name}};
     const auto& [first, second] = sums;
-    if (first) cells.insert({{"a_launches", first->first}, {"a_ms", first->second}});
-    if (second) cells.insert({{"b_launches", second->first}, {"b_ms", second->second}});
-    if (first && second) cells["ratio"] = engine::quotient(second->second, first->second);
+    if (first.launches > 0) cells.insert({{"a_launches", first.launches}, {"a_ms", first.ms}});
+    if (second.launches > 0) cells.insert({{"b_launches", second.launches}, {"b_ms", second.ms}});
+    if (first.launches > 0 && second.launches > 0) {
+      const double gap_ms = std::abs(first.floor_ms - second.floor_ms);
+      if (first.is_short(gap_ms) || second.is_short(gap_ms)) {
+        unfair_ms = gap_ms;
+      } else {
+        cells["ratio"] = engine::quotient(second.ms, first.ms);
+      }
+    }
     table.add(cells);
+  }
+  if (unfair_ms > 0) {
+    findings.push_back(finding(
+        "Not alike",
+        fmt::format("One side's events add {} to each kernel's time, so short kernels get no ratio",
+                    report::duration_text(unfair_ms))));
   }
   return table;
 }
@@ -165,7 +193,7 @@ std::vector<std::string> add_comparison(report::Report& report, const Subject& f
              second.breakdown.part_samples.at(part));
   }
   report.extras["phase_ratios"] = to_json(parts);
-  report.extras["kernel_pairs"] = to_json(pair_kernels(first, second));
+  report.extras["kernel_pairs"] = to_json(pair_kernels(first, second, unlike));
   findings.insert(findings.end(), unlike.begin(), unlike.end());
   return findings;
 }

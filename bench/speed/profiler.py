@@ -84,20 +84,24 @@ def phases() -> None:
 
 
 def savings() -> None:
-    """The driver's start varies by more than some savings, so the measured ones leave it out."""
-    document, own = example()
+    """The plain program and each remedy take turns. The driver's start is left out as noise."""
+    document = example()[0]
     wall_ms = document["results"][0]["wall_ms"]
-    for each in document["diagnoses"]:
-        if each["saving_ms"] > 0.06 * wall_ms:
-            saved_ms = own["steps"] - alone([*EXAMPLE, each["kind"]], 3)["steps"]
-            show(f"{each['kind']} ({saved_ms / wall_ms:.0%})", each["saving_ms"], saved_ms)
+    predicted = {each["kind"]: each["saving_ms"] for each in document["diagnoses"]}
+    kinds = [kind for kind, ms in predicted.items() if ms > 0.09 * wall_ms]
+    times: dict[str, list[float]] = {kind: [] for kind in ["none", *kinds]}
+    for _ in range(5):
+        for kind, own in times.items():
+            own.append(alone([*EXAMPLE, kind], 1)["steps"])
+    for kind in kinds:
+        saved_ms = statistics.median(times["none"]) - statistics.median(times[kind])
+        show(f"{kind} ({saved_ms / wall_ms:.0%})", predicted[kind], saved_ms)
 
 
 def kernels() -> None:
-    for turns in (1_000_000, 10_000_000):
-        document, output = profile([SUBJECT, "long", str(turns)], 1)
-        ours = document["results"][0]["kernels"][0]["device_ms"]
-        show("kernel against events", ours, printed(output)[0]["kernel_ms"])
+    document, output = profile([SUBJECT, "long", "1000000"], 1)
+    ours = document["results"][0]["kernels"][0]["device_ms"]
+    show("kernel against events", ours, printed(output)[0]["kernel_ms"])
 
 
 def launches() -> None:

@@ -181,6 +181,7 @@ energy::SteadyWork Trial::steady_work() {
 crosskern::Call crosskern::time_call(const Setup& setup, const Context& context, Check* check) {
   engine::Trial trial{{.setup = setup}, Scenario::per_call, context};
   const auto calls = trial.call(check ? engine::Checking::poisoned : engine::Checking::none);
-  if (check != nullptr) *check = {true, std::max(check->error, trial.notes().max_error.value_or(0))};
+  if (check != nullptr)
+    *check = {true, std::max(check->error, trial.notes().max_error.value_or(0))};
   return calls.front();
 }

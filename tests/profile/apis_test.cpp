@@ -75,8 +75,9 @@ TEST_P(Profiled, GivesAKernelTheTimeOfItsEventsAndTheWaitInARead) {
   const auto once = profile_of(program("long", long_turns()));
   const double own_ms = once.printed()["kernel_ms"];
   const auto& kernel = once.row["kernels"][0];
-  // CUDA's events also time the launch, and whatever another process gets in between.
-  EXPECT_LE(kernel["device_ms"], own_ms * 1.0001);
+  // CUDA's events also time the launch, and whatever another process gets in between. There an
+  // empty launch comes first.
+  EXPECT_LE(kernel["device_ms"], own_ms + 0.1);
   EXPECT_GT(kernel["device_ms"], own_ms / 2);
   if (once.printed().contains("registers")) {
     // CUPTI gives what the hardware sets aside, which is at least 16.
@@ -244,6 +245,16 @@ TEST_P(ProfiledCuda, SeesALibrarysKernels) {
   const auto profile = profile_of(program("transforms", 6));
   EXPECT_THAT(profile.row["kernels"][0]["name"].get<std::string>(), HasSubstr("fft"));
   EXPECT_EQ(profile.row["kernels"][0]["launches"], 6);
+}
+
+TEST_P(ProfiledCuda, GivesShortKernelsNoRatioToThoseThatEventsTime) {
+  const auto other = "'" + built("profiled-opencl") + "' launches 9";
+  const auto profile = profile_of(program("launches", 9), {"--runs", "1", "--vs", other});
+  const auto& pair = profile.document["kernel_pairs"].at(0);
+  EXPECT_EQ(pair["name"], "spin");
+  EXPECT_EQ(pair["b_launches"], 9);
+  EXPECT_TRUE(pair["ratio"].is_null());
+  EXPECT_NE(profile.document["results"][1]["ratios"][0]["contrast"], "api");
 }
 
 TEST_P(ProfiledCuda, SaysThatAnotherProfilerHasTheDriver) {

@@ -62,7 +62,9 @@ void launches(int count) {
 void long_kernel(int turns) {
   Device device;
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, spin<64>));  // Loads it, which the events must not time.
+  check(cudaFuncGetAttributes(&attributes, spin<64>));
+  device.launch(1);  // The events must not time what a first launch loads.
+  Device::finish();
   cudaEvent_t start{};
   cudaEvent_t end{};
   check(cudaEventCreate(&start));

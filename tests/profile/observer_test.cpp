@@ -84,17 +84,32 @@ TEST(Observer, TakesTimesFromOneRunAndTheirSharesFromAnother) {
   EXPECT_NEAR(parts.of(Part::read), 5, 1e-6);
 }
 
-TEST(Observer, PutsTheGapToTheWallTimeIntoThePartsThatVary) {
+TEST(Observer, PutsTheGapToTheWallTimeIntoTheStartAndNotIntoManyShortCalls) {
   std::vector<profile::Run> runs;
-  for (const double start : {300, 200, 300, 400}) {
+  for (const auto detail : {Detail::contents, Detail::calls}) {
+    MadeUpRun run{detail};
+    run.call(0, 300, {.role = Role::open_context});
+    for (int call = 0; call < 1000; ++call)
+      run.call(300 + 0.01 * call, 300.01 + 0.01 * call, {.role = Role::launch});
+    runs.push_back(run.finish(410));
+  }
+  runs.push_back({.wall_ms = 330});
+  const auto parts = parts_of(runs);
+  EXPECT_NEAR(parts.of(Part::context), 240, 0.01);
+  EXPECT_NEAR(parts.of(Part::execute), 10, 0.01);
+}
+
+TEST(Observer, PutsAGapThatTheStartCannotExplainIntoThePartsThatVary) {
+  std::vector<profile::Run> runs;
+  for (const double build : {300, 200, 300, 400}) {
     MadeUpRun run{runs.empty() ? Detail::contents : Detail::calls};
-    run.call(0, start, {.role = Role::open_context});
-    run.call(start, start + 20, {.role = Role::alloc});
-    runs.push_back(run.finish(start + 30));
+    run.call(0, build, {.role = Role::build});
+    run.call(build, build + 20, {.role = Role::alloc});
+    runs.push_back(run.finish(build + 30));
   }
   runs.push_back({.wall_ms = 280});
   const auto parts = parts_of(runs);
-  EXPECT_NEAR(parts.of(Part::context), 250, 0.01);
+  EXPECT_NEAR(parts.of(Part::compile), 250, 0.01);
   EXPECT_NEAR(parts.of(Part::alloc), 20, 0.01);
 }
 
@@ -175,6 +190,7 @@ TEST(KernelNames, AreAsTheSourceHasThem) {
   EXPECT_EQ(kernel_name("_ZN6solver5scaleIfLi4EEEvPT_PFvvE"), "solver::scale<float, 4>");
   EXPECT_EQ(kernel_name("f"), "f");
   EXPECT_EQ(bare_name("solver::scale<std::complex<float>, 4>"), "scale");
+  EXPECT_EQ(bare_name("Forward_CUDA"), bare_name("forward_ocl"));
 }
 
 }  // namespace

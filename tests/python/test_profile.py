@@ -5,9 +5,8 @@ import json
 import subprocess
 import sys
 
-import pytest
-
 import crosskern
+import pytest
 
 WORDS = 1 << 18
 

@@ -45,6 +45,7 @@ bool report(Unfinished& command) {
   const bool is_timed =
       start != 0 && duration >= 0 && duration <= most_ns && command.facts.role != Role::alloc;
   if (is_timed) command.facts.device_ns = duration;
+  command.facts.is_from_event = true;
   // The device's clock read `queued` during the call, which sets it against the host's.
   const auto delay = queued == 0 ? 0 : std::max<std::int64_t>(start - queued, 0);
   add_command(is_timed ? std::min(command.queued + delay, now() - duration) : 0, command.facts);

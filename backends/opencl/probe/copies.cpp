@@ -36,31 +36,35 @@ std::size_t bytes_in(cl_mem image, const std::size_t* region) {
          info<std::size_t>(CROSSKERN_REAL(clGetImageInfo), image, CL_IMAGE_ELEMENT_SIZE);
 }
 
-template <Role Way>
-constexpr auto copies_range = [](const auto& real, auto queue, auto buffer, auto blocks,
-                                 auto offset, auto bytes, auto host, auto... events) {
-  // The bytes of a copy that waits for events may not be there yet.
-  const bool is_ready = Way == Role::upload && (blocks || std::get<0>(std::tuple{events...}) == 0);
-  return submit(copy_facts(Way, buffer, blocks, host, bytes), is_ready ? host : nullptr, real,
-                queue, buffer, blocks, offset, bytes, host, events...);
-};
+constexpr auto copies_range(Role way) {
+  return [=](const auto& real, auto queue, auto buffer, auto blocks, auto offset, auto bytes,
+             auto host, auto... events) {
+    // The bytes of a copy that waits for events may not be there yet.
+    const bool is_ready =
+        way == Role::upload && (blocks || std::get<0>(std::tuple{events...}) == 0);
+    return submit(copy_facts(way, buffer, blocks, host, bytes), is_ready ? host : nullptr, real,
+                  queue, buffer, blocks, offset, bytes, host, events...);
+  };
+}
 
-template <Role Way>
-constexpr auto copies_box = [](const auto& real, auto queue, auto buffer, auto blocks, auto origin,
-                               auto host_origin, auto region, auto... rest) {
-  const void* const host = std::get<4>(std::tuple{rest...});
-  return submit(copy_facts(Way, buffer, blocks, host, cells_in(region)), nullptr, real, queue,
-                buffer, blocks, origin, host_origin, region, rest...);
-};
+constexpr auto copies_box(Role way) {
+  return [=](const auto& real, auto queue, auto buffer, auto blocks, auto origin, auto host_origin,
+             auto region, auto... rest) {
+    const void* const host = std::get<4>(std::tuple{rest...});
+    return submit(copy_facts(way, buffer, blocks, host, cells_in(region)), nullptr, real, queue,
+                  buffer, blocks, origin, host_origin, region, rest...);
+  };
+}
 
-template <Role Way>
-constexpr auto copies_image = [](const auto& real, auto queue, auto image, auto blocks, auto origin,
-                                 auto region, auto row, auto slice, auto host, auto... events) {
-  const bool is_flat = Way == Role::upload && row == 0 && slice == 0;
-  return submit(copy_facts(Way, image, blocks, host, bytes_in(image, region)),
-                is_flat ? host : nullptr, real, queue, image, blocks, origin, region, row, slice,
-                host, events...);
-};
+constexpr auto copies_image(Role way) {
+  return [=](const auto& real, auto queue, auto image, auto blocks, auto origin, auto region,
+             auto row, auto slice, auto host, auto... events) {
+    const bool is_flat = way == Role::upload && row == 0 && slice == 0;
+    return submit(copy_facts(way, image, blocks, host, bytes_in(image, region)),
+                  is_flat ? host : nullptr, real, queue, image, blocks, origin, region, row, slice,
+                  host, events...);
+  };
+}
 
 /// Fills and copies, which name their buffers among the arguments.
 constexpr auto moves_on_device = [](const auto& real, auto... arguments) {
@@ -191,12 +195,12 @@ constexpr auto passes_shared = [](const auto& real, auto kernel, auto place, aut
 
 }  // namespace
 
-CROSSKERN_HOOK(clEnqueueWriteBuffer, 9, copies_range<Role::upload>)
-CROSSKERN_HOOK(clEnqueueReadBuffer, 9, copies_range<Role::download>)
-CROSSKERN_HOOK(clEnqueueWriteBufferRect, 14, copies_box<Role::upload>)
-CROSSKERN_HOOK(clEnqueueReadBufferRect, 14, copies_box<Role::download>)
-CROSSKERN_HOOK(clEnqueueWriteImage, 11, copies_image<Role::upload>)
-CROSSKERN_HOOK(clEnqueueReadImage, 11, copies_image<Role::download>)
+CROSSKERN_HOOK(clEnqueueWriteBuffer, 9, copies_range(Role::upload))
+CROSSKERN_HOOK(clEnqueueReadBuffer, 9, copies_range(Role::download))
+CROSSKERN_HOOK(clEnqueueWriteBufferRect, 14, copies_box(Role::upload))
+CROSSKERN_HOOK(clEnqueueReadBufferRect, 14, copies_box(Role::download))
+CROSSKERN_HOOK(clEnqueueWriteImage, 11, copies_image(Role::upload))
+CROSSKERN_HOOK(clEnqueueReadImage, 11, copies_image(Role::download))
 CROSSKERN_HOOK(clEnqueueMapBuffer, 10, maps_buffer)
 CROSSKERN_HOOK(clEnqueueMapImage, 12, maps_image)
 CROSSKERN_HOOK(clEnqueueUnmapMemObject, 6, unmaps)

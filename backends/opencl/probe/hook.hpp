@@ -77,10 +77,11 @@ auto record(Facts facts, const Real& real, Arguments... arguments) {
 }
 
 /// The handler of a function whose role says all.
-template <Role Played>
-inline constexpr auto plain = [](const auto& real, auto... arguments) {
-  return record({.role = Played}, real, arguments...);
-};
+constexpr auto plain(Role role) {
+  return [=](const auto& real, auto... arguments) {
+    return record({.role = role}, real, arguments...);
+  };
+}
 
 inline std::uint64_t number_of(const void* handle) {
   return reinterpret_cast<std::uint64_t>(handle);

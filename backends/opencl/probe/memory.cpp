@@ -112,11 +112,11 @@ CROSSKERN_HOOK(clCreateImage, 6, creates_image)
 CROSSKERN_HOOK(clCreateImage2D, 8, creates_image)
 CROSSKERN_HOOK(clCreateImage3D, 10, creates_image)
 CROSSKERN_HOOK(clCreateImageWithProperties, 7, creates_image_from_list)
-CROSSKERN_HOOK(clCreatePipe, 6, plain<Role::alloc>)
+CROSSKERN_HOOK(clCreatePipe, 6, plain(Role::alloc))
 CROSSKERN_HOOK(clCreateSubBuffer, 5, creates_part)
 CROSSKERN_HOOK(clReleaseMemObject, 1, releases_buffer)
 CROSSKERN_HOOK(clSVMAlloc, 4, allocates_shared)
 CROSSKERN_HOOK(clSVMFree, 2, frees_shared)
-CROSSKERN_HOOK(clEnqueueSVMFree, 8, plain<Role::free>)
+CROSSKERN_HOOK(clEnqueueSVMFree, 8, plain(Role::free))
 
 }  // namespace crosskern::probe::opencl

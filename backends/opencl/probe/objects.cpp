@@ -18,13 +18,14 @@ constexpr auto retains = [](const auto& real, auto handle) {
   return status;
 };
 
-template <Role Played>
-constexpr auto closes = [](const auto& real, auto handle) {
-  if (!is_last_release(handle)) return record({.role = Role::query}, real, handle);
-  // Our events would keep it alive.
-  collect_commands();
-  return record({.role = Played, .blocks = true}, real, handle);
-};
+constexpr auto closes(Role role) {
+  return [=](const auto& real, auto handle) {
+    if (!is_last_release(handle)) return record({.role = Role::query}, real, handle);
+    // Our events would keep it alive.
+    collect_commands();
+    return record({.role = role, .blocks = true}, real, handle);
+  };
+}
 
 constexpr auto opens_context = [](const auto& real, auto... arguments) {
   begin_call(real.id, Role::open_context);
@@ -183,12 +184,12 @@ Deferred first_use(const LockedObjects& objects, cl_mem buffer) {
 
 CROSSKERN_HOOK(clCreateContext, 6, opens_context)
 CROSSKERN_HOOK(clCreateContextFromType, 5, opens_context)
-CROSSKERN_HOOK(clReleaseContext, 1, closes<Role::close_context>)
+CROSSKERN_HOOK(clReleaseContext, 1, closes(Role::close_context))
 CROSSKERN_HOOK(clCreateCommandQueue, 4, opens_queue)
 CROSSKERN_HOOK(clCreateCommandQueueWithProperties, 4, opens_queue_from_list)
 CROSSKERN_HOOK(clGetCommandQueueInfo, 5, describes_queue)
 CROSSKERN_HOOK(clGetEventProfilingInfo, 5, times_event)
-CROSSKERN_HOOK(clReleaseCommandQueue, 1, closes<Role::close_queue>)
+CROSSKERN_HOOK(clReleaseCommandQueue, 1, closes(Role::close_queue))
 CROSSKERN_HOOK(clRetainCommandQueue, 1, retains)
 CROSSKERN_HOOK(clRetainContext, 1, retains)
 CROSSKERN_HOOK(clRetainKernel, 1, retains)
