@@ -68,6 +68,7 @@ Contrast contrast_of(const Subject& a, const Subject& b, std::vector<std::string
     contrast = Contrast::device;
     const auto devices = [](const Subject& subject) {
       std::vector<std::string> titles;
+      titles.reserve(subject.usages.size());
       for (const auto& usage : subject.usages) titles.push_back(report::device_title(usage.device));
       return report::listed(titles);
     };
