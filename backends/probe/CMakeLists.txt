@@ -9,7 +9,7 @@ target_link_options(crosskern_probe_recorder INTERFACE
   -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections,-Bsymbolic
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-backend_module(probe SOURCES symbols.cpp ../cuda/probe/entry.cpp LIBRARIES crosskern_probe_recorder)
+backend_module(probe SOURCES symbols.cpp variables.cpp ../cuda/probe/entry.cpp LIBRARIES crosskern_probe_recorder)
 set_source_files_properties(symbols.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 if(CROSSKERN_OPENCL)

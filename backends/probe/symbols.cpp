@@ -9,6 +9,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "backends/probe/variables.hpp"
 #include "backends/seam/probe.hpp"
 
 namespace crosskern::probe {
@@ -108,6 +109,7 @@ void* any_copy(const Library& library) {
 
 /// It maps nothing, since most processes, such as shells and linkers, never call an API.
 [[gnu::constructor]] void note_entry() {
+  give_back_variables();
   const char* const path = std::getenv(ring_variable);
   const int file = path == nullptr ? -1 : open(path, O_WRONLY | O_CLOEXEC);
   if (file < 0) return;
@@ -141,6 +143,9 @@ std::filesystem::path probe_folder() {
 // last line must therefore be a jump, so the build always optimises this file.
 CROSSKERN_PROBE_EXPORT void* dlsym(void* handle, const char* name) noexcept {
   using namespace crosskern::probe;
+  // Whoever opens a library asks it for a function next. A sanitizer that is starting uses these
+  // two.
+  if (handle != RTLD_NEXT && handle != RTLD_DEFAULT) give_back_variables();
   if (void* const hook = handle == RTLD_NEXT ? nullptr : hook_for(name)) {
     return look_up(handle, name, hook, __builtin_return_address(0));
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "bench/profile/subject.hpp"
 #include "compare/energy/gauge.hpp"
@@ -111,11 +110,6 @@ class Session {
     subject.exit_status = run.exit_status;
     if (run.exit_status != 0 || was_stopped) {
       subject.failure = was_stopped ? "it was interrupted" : "it ended with " + run.failure;
-      if (number == 0 && run.exit_status == 128 + SIGSEGV) {
-        subject.failure +=
-            ". If it runs well alone, a library of it may have a variable with the name of a "
-            "function that we watch, such as cuInit";
-      }
       if (number > 0) {
         subject.failure += fmt::format(
             ", in run {} after the first had passed. If it needs the terminal or a fresh start, "

@@ -71,8 +71,9 @@ def logged(command: list[str], runs: int) -> tuple[Any, list[tuple[bool, dict[st
 
 @cache
 def example() -> tuple[Any, dict[str, float]]:
-    document, runs = logged(EXAMPLE, 10)
-    return document, medians([own for _, own in runs])
+    """The program's own clock counts only where it ran alone: CUPTI's start is in the others."""
+    document, runs = logged(EXAMPLE, 16)
+    return document, medians([own for is_watched, own in runs if not is_watched])
 
 
 def phases() -> None:
@@ -84,8 +85,11 @@ def phases() -> None:
 
 
 def savings() -> None:
-    """The plain program and each remedy take turns. The driver's start is left out as noise."""
-    document = example()[0]
+    """The plain program and each remedy take turns. The driver's start is left out as noise.
+
+    The host may have drifted since the profile, so the savings are scaled as the plain program is.
+    """
+    document, profiled = example()
     wall_ms = document["results"][0]["wall_ms"]
     predicted = {each["kind"]: each["saving_ms"] for each in document["diagnoses"]}
     kinds = [kind for kind, ms in predicted.items() if ms > 0.09 * wall_ms]
@@ -93,8 +97,10 @@ def savings() -> None:
     for _ in range(5):
         for kind, own in times.items():
             own.append(alone([*EXAMPLE, kind], 1)["steps"])
+    plain_ms = statistics.median(times["none"])
+    show("plain, after the profile", plain_ms, profiled["steps"])
     for kind in kinds:
-        saved_ms = statistics.median(times["none"]) - statistics.median(times[kind])
+        saved_ms = (1 - statistics.median(times[kind]) / plain_ms) * profiled["steps"]
         show(f"{kind} ({saved_ms / wall_ms:.0%})", predicted[kind], saved_ms)
 
 
