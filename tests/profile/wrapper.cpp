@@ -3,7 +3,7 @@
 #include <CL/cl.h>
 #include <dlfcn.h>
 
-// NOLINTNEXTLINE(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming, misc-use-internal-linkage)
 [[gnu::visibility("default")]] void* cuInit = nullptr;
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
