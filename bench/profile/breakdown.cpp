@@ -90,7 +90,11 @@ std::map<Part, double> fit_to_wall(const std::map<Part, Samples>& samples,
   const double start_ms = times[Part::context];
   const double exit_ms = std::min(times[Part::other], start_ms);
   if (start_ms > 0) {
-    const double change = std::clamp(gap() / (start_ms + exit_ms), -start_noise, start_noise);
+    // From three runs on, they show how much the start varies here.
+    const double shown = 2 * std::sqrt(variances[Part::context]) / start_ms;
+    const double noise =
+        samples.at(Part::context).size() < 3 ? start_noise : std::min(start_noise, shown);
+    const double change = std::clamp(gap() / (start_ms + exit_ms), -noise, noise);
     times[Part::context] += change * start_ms;
     times[Part::other] += change * exit_ms;
   }
