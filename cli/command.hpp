@@ -31,7 +31,8 @@ struct Invocation {
   bool details = false;
   CompareOptions options;  ///< Of a command that measures
   std::string save;
-  std::string trace;  ///< The file that --trace or the variable names
+  std::string trace;                    ///< The file that --trace or the variable names
+  bool traces_another_program = false;  ///< The command then writes `trace` by itself
   Action action;
 
   /// If set, it lists the inputs that no option names, such as the sources in a kernel's spec.

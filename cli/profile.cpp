@@ -68,6 +68,8 @@ void add_profile(CLI::App& app, Invocation& invocation) {
   command.add_option("COMMAND", arguments->words, "The program and its arguments, after --")
       ->required();
   command.positionals_at_end();
+  command.preparse_callback(
+      [&invocation](std::size_t) { invocation.traces_another_program = true; });
   command
       .add_option_function<std::string>(
           "--vs", [arguments](const std::string& line) { arguments->other = line; },

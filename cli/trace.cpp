@@ -61,15 +61,14 @@ Status run_traced(const CLI::App& app, Invocation& invocation) {
   if (option->empty()) {
     // The library starts this one. A name with %p in it is new.
     const char* const pattern = std::getenv(detail::trace_variable);
-    if (command.get_name() == "profile") return action();
+    if (invocation.traces_another_program) return action();
     if (pattern != nullptr && std::strstr(pattern, "%p") == nullptr) file = pattern;
     if (!file.empty()) check_apart(file, command, invocation, detail::trace_variable);
     return action();
   }
   file = option->as<std::string>();
   if (!file.empty()) check_apart(file, command, invocation, "--trace");
-  // This command traces another program, and not itself.
-  if (command.get_name() == "profile" && !file.empty()) return action();
+  if (invocation.traces_another_program && !file.empty()) return action();
   Trace trace{file};
   auto status = Status::done;
   try {

@@ -143,8 +143,8 @@ std::filesystem::path probe_folder() {
 // last line must therefore be a jump, so the build always optimises this file.
 CROSSKERN_PROBE_EXPORT void* dlsym(void* handle, const char* name) noexcept {
   using namespace crosskern::probe;
-  // Whoever opens a library asks it for a function next. A sanitizer that is starting uses these
-  // two.
+  // Whoever opens a library asks it for a function next. The two special handles are left out,
+  // since a sanitizer uses them before it can take a call of dl_iterate_phdr.
   if (handle != RTLD_NEXT && handle != RTLD_DEFAULT) give_back_variables();
   if (void* const hook = handle == RTLD_NEXT ? nullptr : hook_for(name)) {
     return look_up(handle, name, hook, __builtin_return_address(0));

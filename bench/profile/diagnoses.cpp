@@ -115,14 +115,12 @@ Diagnosis pageable(const Usage& usage, const std::vector<PricedCopies>& copies) 
 Diagnosis small_copies(const Usage& usage, const std::vector<PricedCopies>& copies) {
   if (usage.timed.longest_series < least_series) return {};
   Diagnosis found{"small-copies", usage.timed.small_copy_series};
-  constexpr double large = 16 << 20;
   for (const auto& each : copies) {
     const auto [count, bytes] = usage.timed.copies.at(each.key).following;
     // Their bytes must still cross.
-    const auto large_ms =
-        usage.link == nullptr ? std::nullopt : usage.link->copy_ms(each.key.direction, large);
+    const auto gb_s = usage.link == nullptr ? std::nullopt : usage.link->gb_s(each.key.direction);
     found.count += count;
-    found.saving_ms += each.each_ms * real(count) - large_ms.value_or(0) * real(bytes) / large;
+    found.saving_ms += each.each_ms * real(count) - (gb_s ? real(bytes) / *gb_s / 1e6 : 0);
   }
   found.text =
       fmt::format("It makes {} copies of under {} in {} series with no kernel between", found.count,

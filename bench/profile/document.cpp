@@ -22,9 +22,7 @@ std::string dumped(const Json& json) {
 
 Json known(std::uint32_t count) { return count == probe::unknown_count ? Json{} : Json(count); }
 
-Json rate(double bytes, std::optional<double> ms) {
-  return ms > 0 ? Json(bytes / *ms / 1e6) : Json{};
-}
+Json rate(double bytes, double ms) { return ms > 0 ? Json(bytes / ms / 1e6) : Json{}; }
 
 Json kernels_json(const Usage& usage) {
   auto list = Json::array();
@@ -66,9 +64,9 @@ Json copies_json(const Usage& usage) {
 }
 
 Json link_json(const Usage& usage) {
-  constexpr double large = 16 << 20;
   const auto measured = [&](Role direction) {
-    return usage.link == nullptr ? Json{} : rate(large, usage.link->copy_ms(direction, large));
+    const auto gb_s = usage.link == nullptr ? std::nullopt : usage.link->gb_s(direction);
+    return gb_s ? Json(*gb_s) : Json{};
   };
   const auto limit = micro::link_gb_s(usage.device, "/sys");
   return {{"up_gb_s", measured(Role::upload)},

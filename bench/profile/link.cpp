@@ -13,6 +13,9 @@ namespace {
 using micro::kib;
 using micro::mib;
 
+/// From this size on, a copy runs at the full rate of the link.
+constexpr std::size_t large_bytes = 16 * mib;
+
 Benchmark empty_launch() {
   const auto setup = [](Context& context, Scenario) {
     const auto tools = micro::DeviceTools::of(context);
@@ -34,8 +37,8 @@ std::vector<Record> measure_link(const DeviceInfo& device, const CompareOptions&
       benchmarks.push_back(std::move(each));
     }
   };
-  add("transfer", {{"up", "down"}, {"pinned"}, {4 * kib, mib, 16 * mib}, false});
-  add("alloc", {{}, {"pinned"}, {4 * kib, 16 * mib}, false});
+  add("transfer", {{"up", "down"}, {"pinned"}, {4 * kib, mib, large_bytes}, false});
+  add("alloc", {{}, {"pinned"}, {4 * kib, large_bytes}, false});
   try {
     return compare(benchmarks, {.devices = {device.id}, .seconds = 0.2, .folder = options.folder})
         .records;
@@ -79,6 +82,11 @@ std::optional<double> Link::copy_ms(Role direction, double bytes) const {
   using namespace advice::steps;
   const auto time = costs_.of(direction == Role::upload ? pinned_up : pinned_down, bytes);
   return time ? std::optional{time->ms} : std::nullopt;
+}
+
+std::optional<double> Link::gb_s(Role direction) const {
+  const auto ms = copy_ms(direction, large_bytes);
+  return ms > 0 ? std::optional{large_bytes / *ms / 1e6} : std::nullopt;
 }
 
 std::optional<double> Link::pinning_ms(double bytes) const {

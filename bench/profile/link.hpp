@@ -21,6 +21,9 @@ class Link {
 
   [[nodiscard]] std::optional<double> copy_ms(Role direction, double bytes) const;
 
+  /// The rate of a large copy.
+  [[nodiscard]] std::optional<double> gb_s(Role direction) const;
+
   /// To allocate that much pinned memory, and to free it.
   [[nodiscard]] std::optional<double> pinning_ms(double bytes) const;
 

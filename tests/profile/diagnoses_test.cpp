@@ -11,6 +11,7 @@ TEST(Diagnoses, AdvisePinningOnlyWhereItPaysForItself) {
   const auto device = find_device("cpu");
   const Link link{device, {}};
   const double pinned_ms = link.copy_ms(Role::upload, bytes).value();
+  EXPECT_DOUBLE_EQ(link.gb_s(Role::upload).value(), bytes / pinned_ms / 1e6);
   const double pinning_ms = link.pinning_ms(bytes).value();
   const auto diagnose_copies = [&](std::size_t count, double lost_ms) {
     DeviceUse use{.pageable_bytes = bytes};
