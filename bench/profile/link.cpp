@@ -1,11 +1,14 @@
 #include "bench/profile/link.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "bench/micro/experiments.hpp"
 #include "bench/micro/tools.hpp"
+#include "compare/engine/clock.hpp"
 
 namespace crosskern::profile {
 namespace {
@@ -47,6 +50,18 @@ std::vector<Record> measure_link(const DeviceInfo& device, const CompareOptions&
   }
 }
 
+/// To map fresh pages, fill them and give them back. The allocator would hand out used ones.
+double measure_paging() {
+  const auto life = [] {
+    void* const pages =
+        mmap(nullptr, large_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) return;
+    std::memset(pages, 1, large_bytes);
+    munmap(pages, large_bytes);
+  };
+  return std::min({engine::time_of(life), engine::time_of(life), engine::time_of(life)}).count();
+}
+
 }  // namespace
 
 DeviceInfo identify(const Observation& seen, TextId device, std::vector<DeviceInfo>& known) {
@@ -72,7 +87,7 @@ Link::Link(const DeviceInfo& device, const CompareOptions& options)
     : Link{measure_link(device, options), device.id} {}
 
 Link::Link(const std::vector<Record>& records, const std::string& device)
-    : costs_{records, device} {
+    : costs_{records, device}, paging_ms_{measure_paging()} {
   if (!records.empty() && records.front().profile) {
     empty_kernel_ms_ = records.front().profile->device[Phase::execute].count();
   }
@@ -92,7 +107,8 @@ std::optional<double> Link::gb_s(Role direction) const {
 std::optional<double> Link::pinning_ms(double bytes) const {
   const auto create = costs_.of({"alloc", "create", "pinned"}, bytes);
   const auto free = costs_.of({"alloc", "free", "pinned"}, bytes);
-  return create && free ? std::optional{create->ms + free->ms} : std::nullopt;
+  if (!create || !free) return std::nullopt;
+  return std::max(create->ms + free->ms - paging_ms_ * bytes / large_bytes, 0.0);
 }
 
 }  // namespace crosskern::profile

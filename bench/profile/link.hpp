@@ -24,7 +24,8 @@ class Link {
   /// The rate of a large copy.
   [[nodiscard]] std::optional<double> gb_s(Role direction) const;
 
-  /// To allocate that much pinned memory, and to free it.
+  /// What allocating and freeing that much pinned memory adds to the cost of ordinary memory, whose
+  /// pages the system must supply too.
   [[nodiscard]] std::optional<double> pinning_ms(double bytes) const;
 
   /// What an event gives a kernel that does nothing; 0 if unknown.
@@ -34,6 +35,7 @@ class Link {
   Link(const std::vector<Record>& records, const std::string& device);
 
   advice::Costs costs_;
+  double paging_ms_;
   double empty_kernel_ms_ = 0;
 };
 

@@ -13,6 +13,7 @@ TEST(Diagnoses, AdvisePinningOnlyWhereItPaysForItself) {
   const double pinned_ms = link.copy_ms(Role::upload, bytes).value();
   EXPECT_DOUBLE_EQ(link.gb_s(Role::upload).value(), bytes / pinned_ms / 1e6);
   const double pinning_ms = link.pinning_ms(bytes).value();
+  EXPECT_GE(pinning_ms, 0);
   const auto diagnose_copies = [&](std::size_t count, double lost_ms) {
     DeviceUse use{.pageable_bytes = bytes};
     use.copies[{Role::upload, Memory::pageable, size_class(bytes)}].asked = {count, count * bytes};
