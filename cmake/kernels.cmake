@@ -22,7 +22,9 @@ function(crosskern_add_embedded target template)
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name})
   configure_file(${template} ${generated} @ONLY)
   target_sources(${target} PRIVATE ${generated})
-  set_source_files_properties(${generated} PROPERTIES OBJECT_DEPENDS "${embedded}")
+  # Compiled alone, since a unity source would not depend on those files.
+  set_source_files_properties(${generated} PROPERTIES
+    OBJECT_DEPENDS "${embedded}" SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # crosskern_embed_kernels(TARGET TEXTS pattern... VARIANTS name:DEFINE...)
