@@ -57,11 +57,11 @@ std::string Context::compiler_flags() const {
 Counters Context::counters() const {
   const auto& state = *Access::state(*this);
   return {.device_allocations = state.device_pool.allocations(),
-          .pinned_allocations = state.pinned_pool.allocations(),
+          .pinned_allocations = state.pinned_pool.allocations() + state.shared_pool.allocations(),
           .compiles = state.programs.compiles(),
           .binary_loads = state.programs.binary_loads(),
           .device_bytes = state.device_pool.held_bytes(),
-          .pinned_bytes = state.pinned_pool.held_bytes()};
+          .pinned_bytes = state.pinned_pool.held_bytes() + state.shared_pool.held_bytes()};
 }
 
 // NOLINTBEGIN(readability-make-member-function-const): they change the shared state

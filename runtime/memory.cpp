@@ -33,7 +33,7 @@ class Loan {
   ~Loan() {
     context_->release([&] {
       // One queue orders a block's users by itself. The host and other queues need events.
-      if (memory_ == Memory::pinned || context_->queues.size() > 1) {
+      if (memory_ != Memory::device || context_->queues.size() > 1) {
         for (auto* const queue : context_->queues) {
           if (queue->may_be_busy()) block_.last_uses.push_back(queue->queue->record());
         }
@@ -96,6 +96,14 @@ bool is_vector_aligned(const Context& context, const RawView& view) {
 
 bool is_pageable(const Context& context, std::span<const float> array) {
   return device_of(context).pinning(std::as_bytes(array)) == seam::Pinning::none;
+}
+
+void release_device_memory(Context& context) {
+  auto& state = *Access::state(context);
+  state.measure(Phase::free, [&] {
+    state.drain();
+    state.pool(Memory::device).trim();
+  });
 }
 
 void check_owner(const Context& context, const RawView& view, std::string_view what) {

@@ -16,6 +16,9 @@ bool is_vector_aligned(const Context& context, const RawView& view);
 /// Whether no part of `array`, which is not empty, is page-locked.
 bool is_pageable(const Context& context, std::span<const float> array);
 
+/// Gives the pool's idle device memory back to the driver.
+void release_device_memory(Context& context);
+
 /// Throws InputError, naming `what`, for a buffer of another context.
 void check_owner(const Context& context, const RawView& view, std::string_view what);
 

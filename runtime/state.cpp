@@ -28,6 +28,7 @@ ContextState::ContextState(std::unique_ptr<seam::Device> open_device,
       options{context_options},
       device_pool{*device, Memory::device, options.pooling},
       pinned_pool{*device, Memory::pinned, options.pooling},
+      shared_pool{*device, Memory::shared, options.pooling},
       transfers{*this},
       programs{*this} {
   if (options.caching == Caching::disk && info().dialect != Dialect::host) {
@@ -46,12 +47,13 @@ void ContextState::release_idle_memory() {
   transfers.trim();
   device_pool.trim();
   pinned_pool.trim();
+  shared_pool.trim();
 }
 
 std::string ContextState::describe_shortage(Memory memory, std::size_t bytes,
                                             const OutOfMemory& error) {
   const std::size_t held = pool(memory).held_bytes();
-  if (memory == Memory::pinned) {
+  if (memory != Memory::device) {
     return fmt::format("{} cannot pin {} bytes beside the {} that this context has pinned: {}",
                        info().id, bytes, held, error.what());
   }

@@ -47,7 +47,10 @@ class ContextState {
   ContextState(std::unique_ptr<seam::Device> open_device, const ContextOptions& context_options);
 
   [[nodiscard]] const DeviceInfo& info() const { return device->info(); }
-  Pool& pool(Memory memory) { return memory == Memory::device ? device_pool : pinned_pool; }
+  Pool& pool(Memory memory) {
+    if (memory == Memory::device) return device_pool;
+    return memory == Memory::pinned ? pinned_pool : shared_pool;
+  }
 
   /// Waits for every queue.
   void drain() {
@@ -148,6 +151,7 @@ class ContextState {
   PhaseClock clock;
   Pool device_pool;
   Pool pinned_pool;
+  Pool shared_pool;
   TransferEngine transfers;
   ProgramCache programs;
 

@@ -9,6 +9,7 @@
 #include "crosskern/error.hpp"
 #include "runtime/includes.hpp"
 #include "runtime/prelude.hpp"
+#include "runtime/state.hpp"
 
 namespace crosskern::kernels {
 namespace {
@@ -80,6 +81,18 @@ Program load(Context& context, std::string_view name, std::string_view define,
   kernels.defines.merge(tuning);
   kernels.host = std::move(host);
   return Program{context, kernels};
+}
+
+seam::Extras extras_of(const Context& context) {
+  const auto& state = *detail::Access::state(context);
+  state.backend.refuse_if_inherited();
+  return state.device->extras();
+}
+
+Kernel configured(Context& context, const Kernel& kernel, const seam::LaunchOptions& options) {
+  detail::Access::state(context)->measure(
+      Phase::compile, [&] { detail::Access::state(kernel)->kernel->configure(options); });
+  return kernel;
 }
 
 }  // namespace crosskern::kernels

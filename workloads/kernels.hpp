@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "backends/seam/backend.hpp"
 #include "crosskern/context.hpp"
 #include "crosskern/program.hpp"
 #include "workloads/embedded.hpp"
@@ -29,5 +30,10 @@ Program load(Context& context, std::string_view name, std::string_view define,
 /// Kernels that `defines` fit to one problem, so that they cannot be built ahead.
 Source specialised(std::string_view name, Dialect dialect,
                    std::map<std::string, std::string> defines);
+
+seam::Extras extras_of(const Context& context);
+
+/// The options hold for every Kernel of that name and program.
+Kernel configured(Context& context, const Kernel& kernel, const seam::LaunchOptions& options);
 
 }  // namespace crosskern::kernels

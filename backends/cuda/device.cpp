@@ -106,8 +106,17 @@ class Device final : public seam::Device {
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   [[nodiscard]] seam::NativeDevice native() const override { return {.context = context_}; }
 
+  [[nodiscard]] seam::Extras extras() const override {
+    const bool has_clusters = attribute(device_, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0;
+    return {.local_bytes = static_cast<std::size_t>(
+                attribute(device_, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
+            .cluster = has_clusters ? 8U : 1U,  // The size that CUDA promises on every such device
+            .starts_early = info_.ptx_architecture >= 90,
+            .shares_memory = attribute(device_, CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING) != 0};
+  }
+
   std::unique_ptr<seam::Memory> allocate(detail::Memory memory, std::size_t bytes) override {
-    if (memory == detail::Memory::pinned) return std::make_unique<PinnedBlock>(context_, bytes);
+    if (memory != detail::Memory::device) return std::make_unique<PinnedBlock>(context_, bytes);
     return std::make_unique<DeviceBlock>(context_, bytes);
   }
 

@@ -54,7 +54,8 @@ class Program final : public seam::Program {
     check(status, "load a kernel");
     const auto known = compiled_.signatures.find(name);
     return std::make_unique<Kernel>(
-        function, known != compiled_.signatures.end() ? known->second : query_signature(function));
+        context_, function,
+        known != compiled_.signatures.end() ? known->second : query_signature(function));
   }
 
   std::vector<std::string> kernel_names() override {
@@ -75,12 +76,20 @@ class Program final : public seam::Program {
 
 }  // namespace
 
-Kernel::Kernel(CUfunction function, std::optional<seam::Signature> signature)
-    : function_{function}, signature_{std::move(signature)} {
+Kernel::Kernel(CUcontext context, CUfunction function, std::optional<seam::Signature> signature)
+    : context_{context}, function_{function}, signature_{std::move(signature)} {
   int threads = 0;
   check(cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function),
         "describe a kernel");
   max_group_size_ = static_cast<std::size_t>(threads);
+}
+
+void Kernel::configure(const seam::LaunchOptions& options) {
+  const Current current{context_};
+  check(cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                           static_cast<int>(options.local_bytes)),
+        "give a kernel its shared memory");
+  options_ = options;
 }
 
 std::unique_ptr<seam::Program> load_program(CUcontext context, Compiled compiled) {

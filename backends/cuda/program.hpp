@@ -7,15 +7,19 @@ namespace crosskern::cuda {
 
 class Kernel final : public seam::Kernel {
  public:
-  /// Needs the function's context to be current.
-  Kernel(CUfunction function, std::optional<seam::Signature> signature);
+  /// Needs the context to be current.
+  Kernel(CUcontext context, CUfunction function, std::optional<seam::Signature> signature);
 
+  void configure(const seam::LaunchOptions& options) override;
+  [[nodiscard]] const seam::LaunchOptions& options() const { return options_; }
   [[nodiscard]] std::size_t max_group_size() const override { return max_group_size_; }
   [[nodiscard]] std::optional<seam::Signature> signature() const override { return signature_; }
   [[nodiscard]] CUfunction function() const { return function_; }
 
  private:
+  CUcontext context_;
   CUfunction function_;
+  seam::LaunchOptions options_;
   std::optional<seam::Signature> signature_;
   std::size_t max_group_size_;
 };

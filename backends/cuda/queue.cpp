@@ -116,11 +116,22 @@ class Queue final : public seam::Queue {
     values_.clear();
     for (const auto& argument : arguments) values_.push_back(const_cast<void*>(argument.value));
     const auto narrow = [](std::size_t extent) { return static_cast<unsigned>(extent); };
+    const auto& own = static_cast<Kernel&>(kernel);
+    const unsigned local_bytes = narrow(own.options().local_bytes);
     const Current current{context_};
-    check(cuLaunchKernel(static_cast<Kernel&>(kernel).function(), narrow(groups.x),
-                         narrow(groups.y), narrow(groups.z), narrow(size.x), narrow(size.y),
-                         narrow(size.z), 0, stream_, values_.data(), nullptr),
-          "launch a kernel");
+    if (!own.options().starts_early) {
+      // The call that most programs make, so that a launch's measured cost is theirs.
+      return check(cuLaunchKernel(own.function(), narrow(groups.x), narrow(groups.y),
+                                  narrow(groups.z), narrow(size.x), narrow(size.y), narrow(size.z),
+                                  local_bytes, stream_, values_.data(), nullptr),
+                   "launch a kernel");
+    }
+    CUlaunchAttribute early{CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, {}, {}};
+    early.value.programmaticStreamSerializationAllowed = 1;
+    const CUlaunchConfig config{
+        narrow(groups.x), narrow(groups.y), narrow(groups.z), narrow(size.x), narrow(size.y),
+        narrow(size.z),   local_bytes,      stream_,          &early,         1};
+    check(cuLaunchKernelEx(&config, own.function(), values_.data(), nullptr), "launch a kernel");
   }
 
   std::unique_ptr<seam::Event> record() override {

@@ -39,8 +39,9 @@ using PinnedBlocks = std::map<const std::byte*, const std::byte*, std::greater<>
 /// A buffer in host memory that stays mapped. Drivers copy from and to its pointer at full rate.
 class PinnedBlock final : public seam::Memory {
  public:
-  PinnedBlock(cl::Buffer buffer, cl::CommandQueue queue, std::size_t bytes, PinnedBlocks& all)
-      : buffer_{std::move(buffer)}, queue_{std::move(queue)}, all_{all} {
+  PinnedBlock(cl::Buffer buffer, cl::CommandQueue queue, std::size_t bytes, PinnedBlocks& all,
+              bool is_shared = false)
+      : is_shared_{is_shared}, buffer_{std::move(buffer)}, queue_{std::move(queue)}, all_{all} {
     cl_int status = CL_SUCCESS;
     address_ = static_cast<std::byte*>(queue_.enqueueMapBuffer(
         buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status));
@@ -52,9 +53,13 @@ class PinnedBlock final : public seam::Memory {
     queue_.enqueueUnmapMemObject(buffer_, address_);
     queue_.finish();
   }
-  [[nodiscard]] seam::Handle handle() const override { return address_; }
+  [[nodiscard]] seam::Handle handle() const override {
+    return is_shared_ ? buffer_() : static_cast<void*>(address_);
+  }
+  [[nodiscard]] detail::Location location() const override { return seam::at_address(address_); }
 
  private:
+  bool is_shared_;
   cl::Buffer buffer_;
   cl::CommandQueue queue_;
   PinnedBlocks& all_;
@@ -74,7 +79,18 @@ class Device final : public seam::Device {
     return {.context = context_(), .device = device_()};
   }
 
+  /// NVIDIA's driver declares 48 KiB. Version 580 compiles for sm_90a, though, for which a kernel
+  /// may declare all that a group can have.
+  [[nodiscard]] seam::Extras extras() const override {
+    const bool has_more =
+        info_.ptx_architecture == 90 &&
+        std::strtoul(property<CL_DRIVER_VERSION>(device_).c_str(), nullptr, 10) >= 580;
+    return {.local_bytes = has_more ? std::size_t{227} << 10U : 0,
+            .shares_memory = create_buffer_nv_ != nullptr};
+  }
+
   std::unique_ptr<seam::Memory> allocate(detail::Memory memory, std::size_t bytes) override {
+    if (memory == detail::Memory::shared) return allocate_shared(bytes);
     const bool pinned = memory == detail::Memory::pinned;
     const cl_mem_flags flags = CL_MEM_READ_WRITE | (pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
     auto buffer = new_buffer(flags, bytes, nullptr);
@@ -183,6 +199,29 @@ class Device final : public seam::Device {
   }
 
  private:
+  using CreateBufferNv = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t,
+                                              void*, cl_int*);
+
+  [[nodiscard]] CreateBufferNv find_create_buffer_nv() const {
+    if (property<CL_DEVICE_EXTENSIONS>(device_).find("cl_nv_create_buffer") == std::string::npos)
+      return nullptr;
+    cl_platform_id platform = nullptr;
+    check(device_.getInfo(CL_DEVICE_PLATFORM, &platform), "find its platform");
+    return reinterpret_cast<CreateBufferNv>(
+        clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
+  }
+
+  /// Such a buffer never moves to the device, so its mapping shows what kernels have written.
+  std::unique_ptr<seam::Memory> allocate_shared(std::size_t bytes) {
+    constexpr cl_bitfield location_host_nv = 1;
+    cl_int status = CL_SUCCESS;
+    note_new_buffer();
+    cl::Buffer buffer{create_buffer_nv_(context_(), CL_MEM_READ_WRITE, location_host_nv, bytes,
+                                        nullptr, &status)};
+    check_allocation(status, "allocate shared memory");
+    return std::make_unique<PinnedBlock>(std::move(buffer), housekeeping_, bytes, pinned_, true);
+  }
+
   [[nodiscard]] cl::Buffer new_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const {
     cl_int status = CL_SUCCESS;
     cl::Buffer buffer{context_, flags, bytes, host, &status};
@@ -198,6 +237,7 @@ class Device final : public seam::Device {
   DeviceInfo info_;
   cl::CommandQueue housekeeping_;  // So that an allocation never waits for queued kernels.
   PinnedBlocks pinned_;
+  CreateBufferNv create_buffer_nv_ = find_create_buffer_nv();
 };
 
 /// A query that an extension defines; nothing where the driver lacks the extension.

@@ -37,7 +37,8 @@ class Interface {
   virtual ~Interface() = default;
 };
 
-/// Owns memory. For pinned memory the handle is the host pointer.
+/// Owns memory. For pinned memory the handle is the host pointer, and for shared memory the
+/// location is.
 class Memory : public Interface {
  public:
   [[nodiscard]] virtual Handle handle() const = 0;
@@ -78,8 +79,26 @@ class Span : public Interface {
   virtual std::optional<Interval> read() = 0;
 };
 
+/// What a device offers our own kernels beyond the portable dialect.
+struct Extras {
+  std::size_t local_bytes = 0;  ///< For a group, where that is more than the device declares
+  std::size_t cluster = 1;      ///< The most groups that can reach each other's local memory
+  bool starts_early = false;    ///< See LaunchOptions
+  bool shares_memory = false;   ///< It can allocate Memory::shared
+};
+
+/// What every launch of one kernel needs beyond its shape and its arguments.
+struct LaunchOptions {
+  std::size_t local_bytes = 0;  ///< The size of CUDA's `extern __shared__` array
+
+  /// The groups may start before the previous kernel has ended, and wait for it themselves.
+  bool starts_early = false;
+};
+
 class Kernel : public Interface {
  public:
+  virtual void configure(const LaunchOptions& /*options*/) {}
+
   [[nodiscard]] virtual std::size_t max_group_size() const = 0;
 
   /// As much as the API tells; nothing where it does not even give the count.
@@ -160,6 +179,7 @@ class Device : public Interface {
  public:
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
   [[nodiscard]] virtual NativeDevice native() const = 0;
+  [[nodiscard]] virtual Extras extras() const { return {}; }
 
   /// Returns memory that really exists, or throws OutOfMemory.
   virtual std::unique_ptr<Memory> allocate(detail::Memory memory, std::size_t bytes) = 0;

@@ -136,6 +136,7 @@ class FaultyBackend::Device final : public seam::Device, Part {
 
   [[nodiscard]] const DeviceInfo& info() const override { return real_.info(); }
   [[nodiscard]] seam::NativeDevice native() const override { return real_.native(); }
+  [[nodiscard]] seam::Extras extras() const override { return real_.extras(); }
 
   std::unique_ptr<seam::Memory> allocate(detail::Memory memory, std::size_t bytes) override {
     pass("allocate");

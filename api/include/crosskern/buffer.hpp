@@ -19,7 +19,8 @@ namespace detail {
 struct Access;
 class ContextState;
 
-enum class Memory { device, pinned };
+/// Shared memory is pinned, and kernels take it as a buffer too.
+enum class Memory { device, pinned, shared };
 
 /// Where memory starts: at an address, or at an offset into a buffer that has none.
 struct Location {
