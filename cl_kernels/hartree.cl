@@ -1,6 +1,7 @@
 // The Hartree reduction: one pass over the spectrum, then the finish of its seven sums.
 #include "workloads/dialect.h"
 #include "workloads/hartree/formulas/hartree.h"
+#include "workloads/hartree/kernels/hartree_finish.h"
 
 #ifdef DOUBLE_PRECISION
 #define SLOTS_PER_LOAD 1
@@ -91,12 +92,4 @@ FIXED_GROUP_KERNEL hartree_apply(global Real* data, global Real* results, const 
   for (int sum = 0; sum < SUM_COUNT; ++sum)
     of_item[sum * GROUP_SIZE + get_local_id(0)] = sums.of[sum];
   sum_over_group(of_item, SUM_COUNT, results + RESULT_COUNT + get_group_id(0), get_num_groups(0));
-}
-
-// One group for each sum.
-FIXED_GROUP_KERNEL hartree_finish(global Real* results, const Unsigned64 groups) {
-  local Real of_item[GROUP_SIZE];
-  global const Real* const partial = results + RESULT_COUNT + get_group_id(0) * groups;
-  of_item[get_local_id(0)] = strided_sum(partial, get_local_id(0), groups, GROUP_SIZE);
-  sum_over_group(of_item, 1, results + get_group_id(0), 0);
 }

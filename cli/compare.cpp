@@ -45,13 +45,13 @@ void add_compare(CLI::App& app, Invocation& invocation) {
       ->excludes(&input);
   command.add_option("--precision", choice->precision, "Of Hartree; by default, double")
       ->check(CLI::IsMember({"single", "double"}));
-  std::set<std::string> paths{"fused"};
+  std::set<std::string> paths{"fused", "fused-same"};
   for (const auto& backend : seam::catalog()) {
     for (const auto& library : backend.ffts) paths.insert(library.name);
   }
   command
       .add_option("--fft", choice->ffts,
-                  "May repeat; by default, every library, and fused on a GPU")
+                  "May repeat; by default, every library, and both fused rows on a GPU")
       ->check(CLI::IsMember(paths))
       ->allow_extra_args(false);
   command

@@ -350,7 +350,7 @@ void add_hartree(CLI::App& app, Invocation& invocation) {
       ->check(CLI::IsMember({"single", "double"}))
       ->capture_default_str();
   command.add_option("--fft", options->fft, "Our fused kernels, or an FFT library")
-      ->check(CLI::IsMember({"auto", "fused", "cufft", "vkfft", "clfft", "fftw"}))
+      ->check(CLI::IsMember({"auto", "fused", "fused-same", "cufft", "vkfft", "clfft", "fftw"}))
       ->capture_default_str();
   command.add_flag("--tune", options->tune, "Measure the paths once, and remember the quickest");
   add_device_option(command, options->device);

@@ -1,6 +1,7 @@
 // The Hartree reduction: one pass over the spectrum, then the finish of its seven sums.
 #include "workloads/dialect.h"
 #include "workloads/hartree/formulas/hartree.h"
+#include "workloads/hartree/kernels/hartree_finish.h"
 
 constexpr int warp_size = 32;
 constexpr int warps = GROUP_SIZE / warp_size;
@@ -81,12 +82,4 @@ FIXED_GROUP_KERNEL hartree_apply(Real* data, Real* results, const Spectrum spect
   if (threadIdx.x < SUM_COUNT) {
     results[RESULT_COUNT + Unsigned64{threadIdx.x} * gridDim.x + blockIdx.x] = sum;
   }
-}
-
-// One group for each sum.
-FIXED_GROUP_KERNEL hartree_finish(Real* results, const Unsigned64 groups) {
-  const Real* const partial = results + RESULT_COUNT + blockIdx.x * groups;
-  Real sum[1] = {strided_sum(partial, threadIdx.x, groups, GROUP_SIZE)};
-  const Real total = sum_over_group(sum);
-  if (threadIdx.x == 0) results[blockIdx.x] = total;
 }

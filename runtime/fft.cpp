@@ -60,7 +60,7 @@ int& unchecked_scopes() {
 }
 
 void check_name(const std::string& library) {
-  std::set<std::string> names{"auto", "fused"};
+  std::set<std::string> names{"auto", "fused", "fused-same"};
   for (const auto& backend : seam::catalog()) {
     for (const auto& entry : backend.ffts) names.insert(entry.name);
   }

@@ -8,7 +8,7 @@ add_library(crosskern_workloads_objects OBJECT
   hartree/tuning.cpp hartree/inspection.cpp hartree/steps.cpp hartree/vacuum.cpp
   hartree/distributed/part.cpp hartree/distributed/solver.cpp
   hartree/fused/butterflies.cpp hartree/fused/lines.cpp hartree/fused/path.cpp hartree/fused/plan.cpp
-  hartree/fused/planes.cpp
+  hartree/fused/planes.cpp hartree/fused/program.cpp hartree/fused/whole.cpp hartree/isolated.cpp
   turbulence/chain.cpp turbulence/chain_kernels.cpp turbulence/chain_tables.cpp
   turbulence/checks.cpp turbulence/slab_pipeline.cpp
   turbulence/mxdefm.cpp turbulence/routines.cpp turbulence/tables.cpp turbulence/terrain.cpp

@@ -167,7 +167,7 @@ contains
     call conclude(c_set_cell(self%handle, cell), stat)
   end subroutine
 
-  ! The path in use: 'fused', or the FFT library's name.
+  ! The path in use: 'fused', 'fused-same' or the FFT library's name.
   function fft(self) result(text)
     class(crosskern_hartree), intent(in) :: self
     character(len=:), allocatable :: text

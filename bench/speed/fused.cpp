@@ -191,8 +191,10 @@ void add_cases(const DeviceInfo& device, const char* precision) {
                   resident<Real>(state, open, options, group);
                 });
   };
-  for (const std::size_t n : {96U, 120U, 180U, 256U, 300U, 480U, 512U, 630U}) {
-    add(n < 256 ? "everyday" : "padded", {n, n, n}, Layout::padded);
+  for (const std::size_t n : {48U, 72U, 90U, 120U, 150U, 180U})
+    add("everyday", {n, n, n}, Layout::dense);
+  for (const std::size_t n : {256U, 300U, 480U, 512U, 630U}) {
+    add("padded", {n, n, n}, Layout::padded);
     add("dense", {n, n, n}, Layout::dense);
   }
   add("hexagonal", {480, 480, 480}, Layout::padded);

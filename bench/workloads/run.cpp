@@ -48,14 +48,16 @@ void settle_mesh(Task& task, const std::function<void(const std::string&)>& note
 }
 
 /// It answers for throughput: on kept data, on GPUs, and on the CPU backend as their measure. A
-/// device's first row is its quickest that every API has.
+/// device's first row is its quickest that every API has. Beside it stays the one with the same
+/// text on each.
 Benchmark for_gpus(Benchmark benchmark) {
   benchmark.scenarios = {Scenario::warm, Scenario::resident};
   benchmark.effort = effort_of_large_size;
   benchmark.variants = [all = benchmark.variants](const DeviceInfo& device, Scenario scenario) {
     const bool joins = device.type == DeviceType::gpu || is_cpu_backend(device);
     auto rows = all(device, scenario);
-    rows.resize(std::min<std::size_t>(rows.size(), joins ? 1 : 0));
+    const std::size_t kept = rows.size() > 1 && rows[1].library == "fused-same" ? 2 : 1;
+    rows.resize(std::min(rows.size(), joins ? kept : 0));
     return rows;
   };
   return benchmark;

@@ -61,6 +61,7 @@ TEST(WorkloadRows, IncludeTheFusedPathOnAGpuWhereItIsKept) {
   EXPECT_THAT(labels(benchmark, Scenario::warm), Contains(fused).Times(1));
   EXPECT_THAT(labels(benchmark, Scenario::resident), Contains(fused).Times(1));
   EXPECT_THAT(labels(benchmark, Scenario::cold), Contains(fused).Times(0));
+  EXPECT_THAT(labels(benchmark, Scenario::resident), Contains("cuda:0 NVRTC fused-same").Times(1));
 }
 
 TEST(WorkloadRows, AreTheNamedPathsThatEachDeviceHas) {

@@ -9,7 +9,7 @@
 #include "runtime/cache_sweep.hpp"
 #include "runtime/kernel_text.hpp"
 #include "runtime/prelude.hpp"
-#include "workloads/hartree/fused/plan.hpp"
+#include "workloads/hartree/fused/program.hpp"
 #include "workloads/kernels.hpp"
 
 #ifdef CROSSKERN_HAS_NVRTC
@@ -89,20 +89,34 @@ TEST(FusedKernels, CompileUnderNvrtcInEachForm) {
   h100.local_memory_bytes = 48 << 10;
   h100.ptx_architecture = 90;
   using enum hartree::Pass;
-  const auto compile = [&](const seam::FftShape& shape, const std::vector<hartree::Pass>& passes,
-                           bool any_physics, Math math) {
-    const auto plan = hartree::plan_fused(h100, shape).value_or(hartree::FusedPlan{});
+  struct Form {
+    seam::Extras extras{};
+    Math math = Math::matched;
+    bool any_physics = false;
+    bool is_isolated = false;
+  };
+  const auto compile = [&](const seam::FftShape& box, const std::vector<hartree::Pass>& passes,
+                           const Form& form) {
+    auto shape = box;
+    for (auto& length : shape.mesh) length *= form.is_isolated ? 2 : 1;
+    const auto plan = hartree::plan_fused(h100, shape, box, {.extras = form.extras})
+                          .value_or(hartree::FusedPlan{});
     for (const auto pass : passes) {
-      const auto text =
-          detail::kernel_text(plan.source(pass, Dialect::cuda, any_physics), Dialect::cuda);
-      // The oldest architecture for which the plan takes PTX.
-      EXPECT_EQ(cuda::compile({"fused", text, {}, math, true}, 75).signatures.size(),
-                pass == lines ? 1U : 2U);
+      const auto text = detail::kernel_text(
+          hartree::fused_source(plan, pass, Dialect::cuda, form.any_physics), Dialect::cuda);
+      // The oldest architecture for which the plan takes PTX, or clusters.
+      const int architecture = form.extras.cluster > 1 ? 90 : 75;
+      EXPECT_EQ(cuda::compile({"fused", text, {}, form.math, true}, architecture).signatures.size(),
+                2U);
     }
   };
-  compile({{512, 300, 630}, Layout::padded, false}, {planes, lines}, false, Math::matched);
-  compile({{1, 2401, 12}, Layout::dense, true}, {rows, columns, lines}, false, Math::strict);
-  compile({{17, 4, 3000}, Layout::dense, true}, {lines}, true, Math::fast);
+  const seam::Extras hopper{227 << 10, 8, true};
+  compile({{512, 300, 630}, Layout::padded, false}, {chained, lines}, {});
+  compile({{1, 2401, 12}, Layout::dense, true}, {rows, columns, lines}, {.math = Math::strict});
+  compile({{17, 4, 3000}, Layout::dense, true}, {lines}, {.math = Math::fast, .any_physics = true});
+  compile({{256, 256, 256}, Layout::dense, true}, {whole}, {.extras = hopper});
+  compile({{60, 50, 40}, Layout::dense, false}, {whole, lines},
+          {.extras = hopper, .is_isolated = true});
 #else
   GTEST_SKIP() << "this build has no CUDA toolkit";
 #endif

@@ -42,6 +42,7 @@ if(CROSSKERN_OPENCL)
   find_program(OCLGRIND oclgrind)
   foreach(case
       Fused.TakesFourStagesOnEveryAxisInSmallGroupsAndTiles
+      Fused.KeepsPlanesWholeWhereTheNyquistColumnHasNoSparePlaceOfItsOwn
       HartreeCells.WithSlotsExactlyOnTheSphereDropThem
       HartreePhysics.WarnsOfASlabThatHasNoVacuum
       HartreeRecentring.JoinsAMoleculeThatWrapsRoundAnyFaces

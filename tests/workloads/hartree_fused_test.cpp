@@ -1,7 +1,7 @@
 // The fused path on the meshes and cells that take its different branches, against the CPU backend.
 //
-// Each mesh compiles three programs, so a device that is a processor gets a part of them, unless
-// CROSSKERN_TEST_THOROUGH=1.
+// Each mesh compiles two or three programs, so a device that is a processor gets a part of them,
+// unless CROSSKERN_TEST_THOROUGH=1.
 
 #include <cmath>
 #include <limits>
@@ -17,6 +17,8 @@
 
 namespace crosskern::test {
 namespace {
+
+using hartree::PlaneScheme;
 
 Solution on_the_cpu(HartreeOptions options, const Field& density) {
   options.fft = "auto";
@@ -56,12 +58,41 @@ struct Case {
 
 std::vector<Case> cases() {
   // The most telling first. Lengths of one to four stages, and planes that only a library takes.
-  const std::vector<Mesh> meshes{
-      {45, 35, 42},    {64, 18, 300}, {2, 1, 2},      {19, 6, 20},   {34, 17, 7},   {512, 270, 3},
-      {1, 1, 1},       {1, 5, 9},     {7, 2, 1},      {9, 1, 4},     {6, 15, 512},  {300, 12, 14},
-      {10, 630, 25},   {3, 4, 2401},  {2187, 3, 2},   {2, 2187, 4},  {26, 22, 143}, {96, 120, 180},
-      {8, 8, 960},     {4, 6, 1350},  {23, 1, 16},    {630, 4, 480}, {5, 29, 49},   {32, 32, 32},
-      {150, 135, 256}, {126, 200, 2}, {256, 256, 90}, {35, 300, 1}};
+  const std::vector<Mesh> meshes{{45, 35, 42},
+                                 {60, 18, 300},
+                                 {2, 1, 2},
+                                 {19, 6, 20},
+                                 {34, 17, 7},
+                                 {512, 270, 3},
+                                 {1, 1, 1},
+                                 {1, 5, 9},
+                                 {7, 2, 1},
+                                 {9, 1, 4},
+                                 {6, 15, 512},
+                                 {300, 12, 14},
+                                 {10, 630, 25},
+                                 {3, 4, 2401},
+                                 {2187, 3, 2},
+                                 {2, 2187, 4},
+                                 {26, 22, 143},
+                                 {96, 120, 180},
+                                 {8, 8, 960},
+                                 {4, 6, 1350},
+                                 {23, 1, 16},
+                                 {630, 4, 480},
+                                 {5, 29, 49},
+                                 {32, 32, 32},
+                                 {150, 135, 256},
+                                 {126, 200, 2},
+                                 {256, 256, 90},
+                                 {35, 300, 1},
+                                 // Planes that a cluster shares, in each layout and precision.
+                                 {180, 180, 140},
+                                 {144, 160, 135},
+                                 {200, 240, 144},
+                                 {150, 168, 150},
+                                 {225, 216, 140},
+                                 {256, 256, 150}};
   const bool thorough = environment_variable("CROSSKERN_TEST_THOROUGH") == "1";
   std::vector<Case> all;
   for (const auto& device : compiling_devices()) {
@@ -112,8 +143,10 @@ class Fused : public DeviceTest {
     const HartreeOptions options{
         .cell = random_cell(random, mesh, 0.4), .mesh = mesh, .layout = layout};
     const seam::FftShape shape{mesh, layout};
-    const auto plan = hartree::plan_fused(limits, shape, settings).value_or(hartree::FusedPlan{});
+    const auto plan =
+        hartree::plan_fused(limits, shape, shape, settings).value_or(hartree::FusedPlan{});
     SCOPED_TRACE(plan.describe());
+    ASSERT_EQ(plan.scheme, settings.scheme.value_or(plan.scheme));
     const auto path =
         hartree::fused_path<float>(context(), hartree::periodic_problem(options), plan);
 
@@ -128,7 +161,7 @@ class Fused : public DeviceTest {
     const auto expected = on_the_cpu(options, dense());
     Buffer<float> real{context(), values.size()};
     Buffer<float> work{context(), shape.spectrum_bytes() / sizeof(float)};
-    const auto spectrum = shape.in_place() ? real.view() : work.view();
+    const auto spectrum = shape.in_place() || !path->needs_work_array() ? real.view() : work.view();
     queue().upload(values, real);
     path->forward(real.view(), spectrum, {0, mesh[2]});
     path->reduce(spectrum);
@@ -139,21 +172,50 @@ class Fused : public DeviceTest {
 };
 
 TEST_P(Fused, TakesTheLargestRadices) {
-  check({27, 20, 64}, Layout::padded, device(), {.most_radix = 32, .group_size = 128});
+  check({27, 20, 64}, Layout::padded, device(),
+        {.most_radix = 32, .group_size = 128, .scheme = PlaneScheme::two_passes});
 }
 
 TEST_P(Fused, TakesFourStagesOnEveryAxisInSmallGroupsAndTiles) {
   auto lesser = device();
   lesser.max_group_size = 64;
   lesser.local_memory_bytes = 16 << 10;
-  check({36, 54, 24}, Layout::dense, lesser, {.most_radix = 3, .chained = false});
+  check({36, 54, 24}, Layout::dense, lesser, {.most_radix = 3, .scheme = PlaneScheme::two_passes});
 }
 
 TEST_P(Fused, ChainsTheFirstTwoAxes) {
   // Ragged last tiles, an odd count of rows, and more planes than a processor's lag.
   check({60, 35, 42}, Layout::padded, device(),
-        {.most_radix = 7, .group_size = 64, .chained = true});
-  check({45, 70, 9}, Layout::dense, device(), {.group_size = 32, .chained = true});
+        {.most_radix = 7, .group_size = 64, .scheme = PlaneScheme::chained});
+  check({45, 70, 9}, Layout::dense, device(), {.group_size = 32, .scheme = PlaneScheme::chained});
+}
+
+TEST_P(Fused, KeepsPlanesWholeWhereTheNyquistColumnHasNoSparePlaceOfItsOwn) {
+  // Its spare is in the run before if the rows' second radix is odd, and else just before it.
+  check({12, 10, 4}, Layout::dense, device(), {.group_size = 32, .scheme = PlaneScheme::whole});
+  check({10, 15, 3}, Layout::dense, device(), {.scheme = PlaneScheme::whole});
+}
+
+TEST_P(Fused, SolvesADenseArrayOnAGpuWithNoWorkArray) {
+  const Mesh mesh = device().addresses_host_memory ? small_mesh : Mesh{128, 120, 140};
+  auto own = open();
+  HartreeSolver<float> solver{own, {.cell = triclinic_cell, .mesh = mesh, .fft = "fused"}};
+  // A host array that kernels work on must survive a density that is not finite.
+  if (device().addresses_host_memory) {
+    EXPECT_GE(own.counters().device_bytes, sizeof(float) * solver.size());
+  } else {
+    EXPECT_LE(own.counters().device_bytes, sizeof(float) * solver.size() / 30);
+  }
+}
+
+TEST_P(Fused, WithTheSameTextOnEveryApiGivesTheSameResult) {
+  const Mesh mesh = device().compiles_at_launch ? small_mesh : Mesh{180, 180, 140};
+  const auto density = Random{9}.reals<double>(points(mesh), -0.4, 0.6);
+  const HartreeOptions options{.cell = triclinic_cell, .mesh = mesh, .fft = "fused-same"};
+  AnySolver solver{context(), options, Precision::binary32};
+  EXPECT_EQ(solver.fft(), "fused-same");
+  EXPECT_TRUE(
+      matches(solver.solve(density), on_the_cpu(options, density), bound(Precision::binary32)));
 }
 
 TEST_P(Fused, IsChosenOnlyWhereItIsKnownToWinAndNoKernelsAreBuiltAhead) {
@@ -171,7 +233,8 @@ TEST_P(Fused, TakesPlanesFromEachLibrary) {
   for (const auto& library : detail::fft_libraries(device().backend)) {
     if (library.version.empty()) GTEST_SKIP() << library.reason;
     for (const auto layout : {Layout::padded, Layout::dense}) {
-      check({10, 6, 20}, layout, device(), {.planes = library.name});
+      check({10, 6, 20}, layout, device(),
+            {.scheme = PlaneScheme::by_library, .library = library.name});
     }
   }
 }
@@ -253,8 +316,9 @@ TEST_P(Fused, CompilesNothingWithAFilledCacheOrForANewCell) {
     EXPECT_EQ(own.counters(), before);
     return before;
   };
-  const auto plan = hartree::plan_fused(device(), {small_mesh}).value_or(hartree::FusedPlan{});
-  const std::size_t programs = plan.chained ? 3 : 4;
+  const auto plan =
+      hartree::plan_fused(device(), {small_mesh}, {small_mesh}).value_or(hartree::FusedPlan{});
+  const std::size_t programs = plan.scheme == PlaneScheme::two_passes ? 3 : 2;
   EXPECT_EQ(counters().compiles, programs);
   const auto again = counters();
   EXPECT_EQ(again.compiles, 0U);

@@ -1,5 +1,7 @@
 #include "tests/workloads/hartree_harness.hpp"
 
+#include "tests/support/devices.hpp"
+
 #include <cmath>
 #include <limits>
 
@@ -53,6 +55,12 @@ std::ostream& operator<<(std::ostream& out, Precision precision) {
 std::vector<Precision> precisions(const DeviceInfo& device) {
   if (!device.has_double) return {Precision::binary32};
   return {Precision::binary64, Precision::binary32};
+}
+
+std::vector<DeviceInfo> quick_devices() {
+  auto quick = devices();
+  std::erase_if(quick, [](const DeviceInfo& each) { return each.compiles_at_launch; });
+  return quick;
 }
 
 Matrix3 random_cell(Random& random, const Mesh& mesh, double skew) {

@@ -32,6 +32,9 @@ inline constexpr Matrix3 triclinic_cell{{{0.3, 4.1, 3.9}, {4.2, -0.2, 4}, {5.2, 
 /// Its steps are near 0.4 Bohr on every axis, so that the sphere keeps a good part of the slots.
 Matrix3 random_cell(Random& random, const Mesh& mesh, double skew);
 
+/// Without those that compile at each launch, as PoCL does. They spend ten seconds on a new mesh.
+std::vector<DeviceInfo> quick_devices();
+
 struct Placement {
   Place density = Place::host;
   std::optional<Place> potential = Place::host;  ///< Nothing: the density's own array

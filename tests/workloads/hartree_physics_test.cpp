@@ -351,13 +351,6 @@ TEST_P(HartreePhysics, RefusesADensityThatItCannotSolveAndLeavesThePotential) {
 
 CROSSKERN_TEST_ON(HartreePhysics, devices());
 
-/// PoCL would spend ten seconds on the molecule's mesh.
-std::vector<DeviceInfo> quick_devices() {
-  auto quick = devices();
-  std::erase_if(quick, [](const DeviceInfo& each) { return each.compiles_at_launch; });
-  return quick;
-}
-
 CROSSKERN_TEST_ON(HartreeMolecule, quick_devices());
 
 // The rest is the host's work, and plans many meshes.

@@ -27,6 +27,8 @@ bool is_made_of(std::size_t length, std::initializer_list<std::size_t> primes) {
   return length == 1;
 }
 
+using hartree::PlaneScheme;
+
 DeviceInfo gpu_with(std::size_t group_size, std::size_t local_bytes, std::size_t ptx = 0) {
   DeviceInfo device;
   device.ptx_architecture = ptx;
@@ -42,14 +44,16 @@ TEST(FusedPlan, CoversEverySmoothLengthThatFitsWithinTheDevicesLimits) {
     for (const bool is_double : {false, true}) {
       const std::size_t point_bytes = is_double ? 16 : 8;
       for (std::size_t n = 1; (n + 40) * point_bytes <= device.local_memory_bytes; ++n) {
-        const auto plan = hartree::plan_fused(device, {{n, n, n}, Layout::padded, is_double});
+        const seam::FftShape shape{{n, n, n}, Layout::padded, is_double};
+        const auto plan =
+            hartree::plan_fused(device, shape, shape, {.scheme = PlaneScheme::chained});
         if (is_made_of(n, {2, 3, 5, 7})) {
           EXPECT_TRUE(plan) << n;
         }
         if (!plan) continue;
         EXPECT_TRUE(is_made_of(n, {2, 3, 5, 7, 11, 13})) << n;
-        EXPECT_EQ(plan->planes, "") << n;
-        for (const auto& [radices, lines, group_size] : plan->axes) {
+        EXPECT_EQ(plan->library, "") << n;
+        for (const auto& [radices, lines, group_size, registers] : plan->axes) {
           EXPECT_EQ(std::reduce(radices.begin(), radices.end(), 1UL, std::multiplies{}), n);
           EXPECT_TRUE(std::ranges::is_sorted(radices, std::greater{})) << n;
           EXPECT_LT(lines * radices[0] * (n / radices[0] | 1U) * point_bytes,
@@ -62,24 +66,86 @@ TEST(FusedPlan, CoversEverySmoothLengthThatFitsWithinTheDevicesLimits) {
   }
 }
 
+TEST(FusedPlan, OfAnyMeshStaysWithinWhatTheKernelsAndTheDeviceTake) {
+  using enum hartree::Pass;
+  const std::vector<std::pair<DeviceInfo, seam::Extras>> devices{
+      {gpu_with(1024, 48 << 10, 90), {227 << 10, 8, true}},
+      {gpu_with(1024, 48 << 10, 90), {227 << 10}},
+      {gpu_with(1024, 48 << 10, 86), {99 << 10}},
+      {gpu_with(1024, 48 << 10, 90), {}},
+      {gpu_with(256, 64 << 10), {}},
+      {gpu_with(96, 16 << 10), {}}};
+  Random random{21};
+  for (std::size_t trial = 0; trial < 12000; ++trial) {
+    const auto& [device, extras] = devices[trial % devices.size()];
+    seam::FftShape box{{}, trial % 5 == 0 ? Layout::padded : Layout::dense, trial % 7 < 3};
+    const auto exponents = random.reals<double>(3, 0, 6.8);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      box.mesh.at(axis) =
+          hartree::smooth_length(static_cast<std::size_t>(std::exp(exponents[axis])), 13);
+    }
+    auto shape = box;
+    for (auto& length : shape.mesh) length *= trial % 11 == 0 ? 2 : 1;
+    const auto plan = hartree::plan_fused(device, shape, box, {.extras = extras});
+    if (!plan || plan->scheme == PlaneScheme::by_library) continue;
+    SCOPED_TRACE(testing::PrintToString(shape.mesh) + plan->describe());
+    const auto check = [&](hartree::Pass pass, const hartree::AxisPlan& axis) {
+      EXPECT_LT(plan->tile_bytes(pass), std::max(device.local_memory_bytes, extras.local_bytes));
+      EXPECT_LE(axis.group_size, device.max_group_size);
+      EXPECT_GE(axis.registers, 64U);
+      EXPECT_LE(axis.group_size, 512 / axis.registers * 128);
+      EXPECT_GE(axis.group_size, axis.lines);
+    };
+    const auto& [first, second, third] = plan->axes;
+    check(lines, third);
+    EXPECT_EQ(third.group_size % std::max<std::size_t>(third.lines, 16), 0U);
+    EXPECT_LE(plan->align, (shape.mesh[0] + 1) / 2);
+    if (plan->scheme == PlaneScheme::whole) {
+      check(whole, first);
+      EXPECT_LE(plan->cluster, extras.cluster);
+      EXPECT_EQ(second.radices[1] % plan->cluster, 0U);
+    } else {
+      check(plan->scheme == PlaneScheme::chained ? chained : rows, first);
+      check(columns, second);
+      EXPECT_EQ(second.group_size % second.lines, 0U);
+    }
+  }
+}
+
+TEST(FusedPlan, KeepsPlanesWholeInAGroupOrInACluster) {
+  const auto cluster = [](std::size_t n, const seam::Extras& extras) {
+    const seam::FftShape shape{{n, n, n}};
+    const auto plan =
+        hartree::plan_fused(gpu_with(1024, 48 << 10, 90), shape, shape, {.extras = extras})
+            .value_or(hartree::FusedPlan{});
+    return plan.scheme == PlaneScheme::whole ? plan.cluster : 0;
+  };
+  EXPECT_EQ(cluster(90, {}), 1U);
+  EXPECT_EQ(cluster(128, {}), 0U);
+  EXPECT_EQ(cluster(128, {227 << 10}), 1U);
+  EXPECT_EQ(cluster(256, {227 << 10}), 0U);
+  EXPECT_EQ(cluster(256, {227 << 10, 8}), 8U);
+  EXPECT_EQ(cluster(512, {227 << 10, 8}), 0U);
+}
+
 TEST(FusedPlan, ChainsOnlyWhereGroupsMayWaitAndAPlaneFillsItsTiles) {
   const auto plan = [](const Mesh& mesh, std::size_t ptx) {
-    return hartree::plan_fused(gpu_with(1024, 48 << 10, ptx), {mesh})
+    return hartree::plan_fused(gpu_with(1024, 48 << 10, ptx), {mesh}, {mesh})
         .value_or(hartree::FusedPlan{});
   };
   const auto unequal = plan({96, 630, 100}, 75);
-  EXPECT_TRUE(unequal.chained);
+  EXPECT_EQ(unequal.scheme, PlaneScheme::chained);
   EXPECT_EQ(unequal.axes[0].group_size, unequal.axes[1].group_size);
-  EXPECT_FALSE(plan({96, 630, 100}, 70).chained);
-  EXPECT_FALSE(plan({96, 630, 100}, 0).chained);
-  EXPECT_FALSE(plan({8, 8, 960}, 90).chained);
-  EXPECT_FALSE(plan({97, 630, 100}, 90).chained);
+  EXPECT_NE(plan({96, 630, 100}, 70).scheme, PlaneScheme::chained);
+  EXPECT_NE(plan({96, 630, 100}, 0).scheme, PlaneScheme::chained);
+  EXPECT_NE(plan({8, 8, 960}, 90).scheme, PlaneScheme::chained);
+  EXPECT_NE(plan({97, 630, 100}, 90).scheme, PlaneScheme::chained);
 }
 
 TEST(FusedPlan, LeavesToLibrariesWhatDoesNotFit) {
   const auto planes = [](const Mesh& mesh) {
-    const auto plan = hartree::plan_fused(gpu_with(1024, 48 << 10), {mesh});
-    return plan ? plan->planes : "no plan";
+    const auto plan = hartree::plan_fused(gpu_with(1024, 48 << 10), {mesh}, {mesh});
+    return plan ? plan->library : "no plan";
   };
   EXPECT_EQ(planes({8, 8, 8192}), "no plan");
   EXPECT_EQ(planes({8, 8, 17}), "no plan");

@@ -13,31 +13,35 @@ Box<Real>::Box(Context& context, const HartreeOptions& options, Planes planes)
                           options.layout)},
       first_plane_{static_cast<int>(planes.begin)},
       all_planes_{static_cast<int>(options.mesh[2])},
+      program_{kernels::load(context, "hartree_box",
+                             std::is_same_v<Real, double> ? "DOUBLE_PRECISION" : "SINGLE_PRECISION",
+                             cpu_kernels::hartree_box<Real>())},
+      survey_{program_.kernel("hartree_box_survey")},
+      resize_{program_.kernel("hartree_box_resize")},
+      ramp_{program_.kernel("hartree_box_ramp")},
+      tile_sums_{context,
+                 shape_of(extents_).groups.x * cpu_kernels::HartreeBox<Real>::SURVEY_COUNT},
       profile_{options} {
-  const auto program =
-      kernels::load(context, "hartree_box",
-                    std::is_same_v<Real, double> ? "DOUBLE_PRECISION" : "SINGLE_PRECISION",
-                    cpu_kernels::hartree_box<Real>());
-  survey_ = program.kernel("hartree_box_survey");
-  resize_ = program.kernel("hartree_box_resize");
-  ramp_ = program.kernel("hartree_box_ramp");
-  const auto count = shape_of(extents_).groups.x * cpu_kernels::HartreeBox<Real>::SURVEY_COUNT;
-  tile_sums_ = Buffer<Real>{context, count};
-  sums_ = PinnedBuffer<Real>{context, count};
   if (!options.recentre) return;
-  project_ = program.kernel("hartree_box_project");
+  project_ = program_.kernel("hartree_box_project");
   line_sums_ = Buffer<Real>{context, (options.mesh[0] + options.mesh[1]) * extents_.n3};
   host_line_sums_ = PinnedBuffer<Real>{context, line_sums_.size()};
 }
 
 template <class Real>
-const Profile& Box<Real>::survey(BufferView<const Real> density) {
-  using B = cpu_kernels::HartreeBox<Real>;
-  context_.queue().launch(survey_, shape_of(extents_), density, tile_sums_, extents_);
-  context_.queue().download(tile_sums_, sums_);
+void Box<Real>::survey(BufferView<const Real> density) {
+  context_.queue().launch(survey_, shape_of(extents_), density, tile_sums_.target(), extents_);
+  if (line_sums_.size() == 0) return;
+  const LaunchShape shape{{static_cast<std::size_t>(extents_.n3)},
+                          {kernels::group_size(context_.device())}};
+  context_.queue().launch(project_, shape, density, line_sums_, extents_);
+}
 
+template <class Real>
+const Profile& Box<Real>::profile() {
+  using B = cpu_kernels::HartreeBox<Real>;
+  const Real* sums = tile_sums_.read();
   profile_.clear();
-  const Real* sums = sums_.data();
   for (int plane = first_plane_; plane < first_plane_ + extents_.n3; ++plane) {
     const bool is_face = plane == 0 || plane == all_planes_ - 1;
     for (int tile = 0; tile < extents_.tiles; ++tile, sums += B::SURVEY_COUNT) {
@@ -46,21 +50,14 @@ const Profile& Box<Real>::survey(BufferView<const Real> density) {
       profile_.on_faces += sums[is_face ? B::GROSS : B::RIM];
     }
   }
-  if (line_sums_.size() > 0) project(density);
-  return profile_;
-}
-
-template <class Real>
-void Box<Real>::project(BufferView<const Real> density) {
-  const LaunchShape shape{{static_cast<std::size_t>(extents_.n3)},
-                          {kernels::group_size(context_.device())}};
-  context_.queue().launch(project_, shape, density, line_sums_, extents_);
+  if (line_sums_.size() == 0) return profile_;
   context_.queue().download(line_sums_, host_line_sums_);
-  const Real* sums = host_line_sums_.data();
+  sums = host_line_sums_.data();
   for (int plane = 0; plane < extents_.n3; ++plane) {
     for (double& sum : profile_.gross[0]) sum += *sums++;
     for (double& sum : profile_.gross[1]) sum += *sums++;
   }
+  return profile_;
 }
 
 template <class Real>
@@ -89,6 +86,22 @@ void Box<Real>::correct(BufferView<Real> potential, const DipoleCorrection& corr
   context_.queue().launch(ramp_, shape_of(extents_), potential, whole,
                           static_cast<int>(correction.first_plane()) - first_plane_,
                           static_cast<Real>(correction.step()));
+}
+
+template <class Real>
+void Box<Real>::place_point(BufferView<Real> wide, const seam::FftShape& wide_shape) {
+  Buffer<Real> one{context_, 1};
+  context_.queue().upload(std::vector<Real>{1}, one);
+  const auto outer = extents_of(wide_shape.mesh, wide_shape.layout);
+  context_.queue().launch(resize_, shape_of(outer), one, wide, extents_of({1, 1, 1}, Layout::dense),
+                          outer, Roll{});
+}
+
+template <class Real>
+void Box<Real>::take_octant(BufferView<const Real> wide, const seam::FftShape& wide_shape,
+                            Signs signs, Real scale, BufferView<Real> box) {
+  context_.queue().launch(program_.kernel("hartree_box_octant"), shape_of(extents_), wide, box,
+                          extents_of(wide_shape.mesh, wide_shape.layout), extents_, signs, scale);
 }
 
 template <class Real>

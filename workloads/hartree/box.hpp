@@ -5,6 +5,7 @@
 #include "workloads/hartree/cpu/hartree_box.hpp"
 #include "workloads/hartree/path.hpp"
 #include "workloads/hartree/profile.hpp"
+#include "workloads/hartree/readback.hpp"
 
 namespace crosskern::hartree {
 
@@ -12,11 +13,17 @@ namespace crosskern::hartree {
 template <class Real>
 class Box {
  public:
+  using Extents = typename cpu_kernels::HartreeBox<Real>::Extents;
+  using Signs = typename cpu_kernels::HartreeBox<Real>::Signs;
+
   /// The arrays hold only `planes` of the mesh.
   Box(Context& context, const HartreeOptions& options, Planes planes);
 
-  /// Waits for the sums, which are valid until the next call. Other planes have zeros.
-  const Profile& survey(BufferView<const Real> density);
+  /// Queues the sums of the density.
+  void survey(BufferView<const Real> density);
+
+  /// Waits for those sums, which are valid until the next call. Other planes have zeros.
+  const Profile& profile();
 
   /// Rolls the density so that its point `corner` comes first, and puts zeros after it.
   void embed(BufferView<const Real> density, const Mesh& corner, BufferView<Real> wide,
@@ -28,24 +35,32 @@ class Box {
 
   void correct(BufferView<Real> potential, const DipoleCorrection& correction);
 
- private:
-  using Extents = typename cpu_kernels::HartreeBox<Real>::Extents;
-  using Roll = typename cpu_kernels::HartreeBox<Real>::Roll;
+  /// Puts 1 at the origin, and zeros elsewhere.
+  void place_point(BufferView<Real> wide, const seam::FftShape& wide_shape);
 
-  void project(BufferView<const Real> density);
+  /// Mirrors the part of `wide` in those directions from its origin into the box, times `scale`.
+  void take_octant(BufferView<const Real> wide, const seam::FftShape& wide_shape, Signs signs,
+                   Real scale, BufferView<Real> box);
+
+  /// The kernels of workloads/hartree/kernels/hartree_box.h.
+  [[nodiscard]] const Program& program() const { return program_; }
+
   static Extents extents_of(const Mesh& mesh, Layout layout);
   [[nodiscard]] LaunchShape shape_of(const Extents& extents) const;
+
+ private:
+  using Roll = typename cpu_kernels::HartreeBox<Real>::Roll;
 
   Context context_;
   Extents extents_;
   int first_plane_;
   int all_planes_;
+  Program program_;
   Kernel survey_;
   Kernel project_;
   Kernel resize_;
   Kernel ramp_;
-  Buffer<Real> tile_sums_;
-  PinnedBuffer<Real> sums_;
+  Readback<Real> tile_sums_;
   Buffer<Real> line_sums_;  // Empty unless the box may be recentred
   PinnedBuffer<Real> host_line_sums_;
   Profile profile_;

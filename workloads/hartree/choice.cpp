@@ -15,6 +15,7 @@
 #include "workloads/hartree/fused/path.hpp"
 #include "workloads/hartree/library_path.hpp"
 #include "workloads/hartree/tuning.hpp"
+#include "workloads/kernels.hpp"
 
 namespace crosskern::hartree {
 namespace {
@@ -25,24 +26,29 @@ struct Candidate {
   std::optional<FusedPlan> plan{};
 };
 
-template <class Real>
-std::unique_ptr<Path<Real>> make(Context& context, const Problem& problem,
-                                 const seam::FftShape& shape, const Candidate& candidate) {
-  return candidate.plan ? fused_path<Real>(context, problem, *candidate.plan)
-                        : library_path<Real>(context, problem, shape, candidate.label);
-}
+/// What the choice depends on.
+struct Request {
+  seam::FftShape shape;
+  seam::FftShape box;  ///< The caller's arrays
+  bool has_default_physics;
+  std::string fft;
 
-/// The candidates' order depends on the device and the shape alone, since a stored winner is an
+  [[nodiscard]] bool wants_fused() const { return fft == "fused" || fft == "fused-same"; }
+};
+
+/// The candidates' order depends on the device and the request alone, since a stored winner is an
 /// index.
-std::vector<Candidate> candidates_for(const Context& context, const seam::FftShape& shape,
+std::vector<Candidate> candidates_for(const Context& context, const Request& request,
                                       bool fused_only) {
   const auto& device = context.device();
   std::vector<Candidate> all;
   std::vector<FusedSettings> settings{{},
-                                      {.chained = false},
+                                      {.scheme = PlaneScheme::chained},
+                                      {.scheme = PlaneScheme::two_passes},
                                       {.group_size = 128},
                                       {.most_radix = 10},
-                                      {.most_radix = 32, .group_size = 128}};
+                                      {.most_radix = 16}};
+  if (device.ptx_architecture < 75) settings.erase(settings.begin() + 1);
   const auto& libraries = detail::find_backend(device.backend)->ffts;
   for (const auto& library : libraries) {
     // "auto" goes on to the other libraries where the first refuses. On a processor, clFFT alone
@@ -51,19 +57,25 @@ std::vector<Candidate> candidates_for(const Context& context, const seam::FftSha
     if (!is_first && device.type == DeviceType::cpu) break;
     const std::string name = is_first ? "auto" : library.name;
     if (!fused_only) all.push_back({name});
-    settings.push_back({.planes = name});
+    settings.push_back({.scheme = PlaneScheme::by_library, .library = name});
   }
-  for (const auto& each : settings) {
-    auto plan = plan_fused(device, shape, each);
+  for (auto& each : settings) {
+    if (request.fft != "fused-same") each.extras = kernels::extras_of(context);
+    auto plan = plan_fused(device, request.shape, request.box, each);
     if (!plan) continue;
+    if (request.wants_fused()) plan->name = request.fft;
     auto label = plan->describe();
     if (std::ranges::count(all, label, &Candidate::label) == 0) {
       all.push_back({std::move(label), std::move(plan)});
     }
   }
   // The third axis does not suit the fused path.
-  if (all.empty()) return candidates_for(context, shape, false);
+  if (all.empty()) return candidates_for(context, request, false);
   return all;
+}
+
+bool needs_no_library(const Candidate& candidate) {
+  return candidate.plan && candidate.plan->scheme != PlaneScheme::by_library;
 }
 
 /// The fused path where it is measured to win: on NVIDIA's GPUs, with wide accesses and its own
@@ -73,17 +85,19 @@ std::size_t by_rule(const Context& context, const std::vector<Candidate>& candid
       std::ranges::find_if(candidates, [](const auto& each) { return each.plan.has_value(); });
   if (fused == candidates.end() || context.options().prebuilt) return 0;
   const auto& plan = fused->plan;
-  const bool wins = plan && plan->takes_ptx && plan->planes.empty() && plan->is_coalesced();
+  const bool wins = plan && plan->takes_ptx && needs_no_library(*fused) && plan->is_coalesced();
   return wins ? static_cast<std::size_t>(fused - candidates.begin()) : 0;
 }
 
 /// The key covers the candidates, so a release that has others measures again.
-std::string key_of(const Context& context, const Problem& problem, const seam::FftShape& shape,
+std::string key_of(const Context& context, const Request& request,
                    const std::vector<Candidate>& candidates) {
+  const auto& shape = request.box;
   const auto& device = context.device();
-  auto text = fmt::format("hartree tuning\n{}\n{}\n{}\n{}\n{} {} {} {}", device.backend,
+  auto text = fmt::format("hartree tuning\n{}\n{}\n{}\n{}\n{} {} {} {} {} {}", device.backend,
                           device.name, device.driver, context.compiler_flags(), shape.mesh,
-                          shape.in_place(), shape.is_double, problem.physics.is_default());
+                          shape.in_place(), shape.is_double, request.has_default_physics,
+                          request.shape.mesh, request.fft == "fused-same");
   for (const auto& candidate : candidates) text += '\n' + candidate.label;
   return detail::cache_key(text);
 }
@@ -94,54 +108,76 @@ std::optional<std::size_t> stored_winner(const std::string& key) {
   return std::to_integer<std::size_t>(stored->image.front());
 }
 
-}  // namespace
-
 template <class Real>
-std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem,
-                                        const seam::FftShape& shape, const std::string& fft) {
+std::unique_ptr<Path<Real>> choose(
+    Context& context, const Request& request,
+    const std::function<std::unique_ptr<Path<Real>>(const Candidate&)>& make) {
   const auto& device = context.device();
   const bool is_host = device.dialect == Dialect::host;
-  if (fft == "fused" && is_host) {
-    throw Unsupported{fmt::format("fused does not run on {}, which takes fftw", device.id)};
+  if (request.wants_fused() && is_host) {
+    throw Unsupported{
+        fmt::format("{} does not run on {}, which takes fftw", request.fft, device.id)};
   }
-  if (is_host || (fft != "auto" && fft != "fused")) {
-    return library_path<Real>(context, problem, shape, fft);
-  }
+  if (is_host || (request.fft != "auto" && !request.wants_fused())) return make({request.fft});
 
-  const auto candidates = candidates_for(context, shape, fft == "fused");
+  const auto candidates = candidates_for(context, request, request.wants_fused());
   const bool stores = context.options().caching == Caching::disk;
-  const auto key = key_of(context, problem, shape, candidates);
-  const auto make_at = [&](std::size_t at) {
-    return make<Real>(context, problem, shape, candidates.at(at));
-  };
+  const auto key = key_of(context, request, candidates);
+  const auto make_at = [&](std::size_t at) { return make(candidates.at(at)); };
   if (const auto winner = stores ? stored_winner(key) : std::nullopt) {
     try {
       return make_at(*winner);
     } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): its library has been removed
     }
   }
-  if (!shape.tune) {
+  if (!request.box.tune) {
     try {
       return make_at(by_rule(context, candidates));
     } catch (const Unsupported&) {
       // No library will serve, so the fused kernels must do all three axes.
-      const auto alone = std::ranges::find_if(
-          candidates, [](const auto& each) { return each.plan && each.plan->planes.empty(); });
+      const auto alone = std::ranges::find_if(candidates, needs_no_library);
       if (alone == candidates.end()) throw;
-      return make<Real>(context, problem, shape, *alone);
+      return make(*alone);
     }
   }
 
-  const std::size_t winner = fastest<Real>(context, shape, candidates.size(), make_at);
+  const std::size_t winner = fastest<Real>(context, request.box, candidates.size(), make_at);
   if (stores && detail::cache_folder::is_writable()) {
     detail::write_binary(key, {{static_cast<std::byte>(winner)}, {}});
   }
   return make_at(winner);
 }
 
+}  // namespace
+
+template <class Real>
+std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem,
+                                        const seam::FftShape& shape, const std::string& fft) {
+  return choose<Real>(context, {shape, shape, problem.physics.is_default(), fft},
+                      [&](const Candidate& candidate) {
+                        if (candidate.plan)
+                          return fused_path<Real>(context, problem, *candidate.plan);
+                        return library_path<Real>(context, problem, shape, candidate.label);
+                      });
+}
+
+template <class Real>
+std::unique_ptr<Path<Real>> choose_path(Context& context, const Convolution<Real>& convolution,
+                                        const std::string& fft) {
+  return choose<Real>(context, {convolution.shape, convolution.box, false, fft},
+                      [&](const Candidate& candidate) {
+                        return candidate.plan ? fused_path(context, convolution, *candidate.plan)
+                                              : library_path(context, convolution, candidate.label);
+                      });
+}
+
 template std::unique_ptr<Path<float>> choose_path(Context&, const Problem&, const seam::FftShape&,
                                                   const std::string&);
 template std::unique_ptr<Path<double>> choose_path(Context&, const Problem&, const seam::FftShape&,
+                                                   const std::string&);
+template std::unique_ptr<Path<float>> choose_path(Context&, const Convolution<float>&,
+                                                  const std::string&);
+template std::unique_ptr<Path<double>> choose_path(Context&, const Convolution<double>&,
                                                    const std::string&);
 
 }  // namespace crosskern::hartree

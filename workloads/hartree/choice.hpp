@@ -5,14 +5,19 @@
 #include <string>
 
 #include "backends/seam/fft.hpp"
+#include "workloads/hartree/convolution.hpp"
 #include "workloads/hartree/path.hpp"
 
 namespace crosskern::hartree {
 
-/// `fft` is "auto", "fused" or a library. Under `shape.tune`, the first two measure their
-/// candidates, unless the cache knows the winner. Throws as detail::Fft does.
+/// `fft` is "auto", "fused", "fused-same" or a library. Under `shape.tune`, the first three measure
+/// their candidates, unless the cache knows the winner. Throws as detail::Fft does.
 template <class Real>
 std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem,
                                         const seam::FftShape& shape, const std::string& fft);
+
+template <class Real>
+std::unique_ptr<Path<Real>> choose_path(Context& context, const Convolution<Real>& convolution,
+                                        const std::string& fft);
 
 }  // namespace crosskern::hartree

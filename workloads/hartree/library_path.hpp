@@ -5,6 +5,7 @@
 #include <string>
 
 #include "backends/seam/fft.hpp"
+#include "workloads/hartree/convolution.hpp"
 #include "workloads/hartree/path.hpp"
 
 namespace crosskern::hartree {
@@ -13,5 +14,10 @@ namespace crosskern::hartree {
 template <class Real>
 std::unique_ptr<Path<Real>> library_path(Context& context, const Problem& problem,
                                          const seam::FftShape& shape, const std::string& library);
+
+/// It transforms the whole doubled mesh, in a work array.
+template <class Real>
+std::unique_ptr<Path<Real>> library_path(Context& context, const Convolution<Real>& convolution,
+                                         const std::string& library);
 
 }  // namespace crosskern::hartree

@@ -14,6 +14,12 @@ struct Planes {
   std::size_t end = 0;
 };
 
+/// Sums of a density's absolute values.
+struct Magnitudes {
+  double all = 0;
+  double on_faces = 0;
+};
+
 /// A solve is `forward`, `reduce` and `inverse`, each on the context's queue. A padded array is its
 /// own spectrum.
 template <class Real>
@@ -24,12 +30,15 @@ class Path {
   Path& operator=(const Path&) = delete;
   virtual ~Path() = default;
 
-  /// "fused", or the library's name.
+  /// "fused", "fused-same" or the library's name.
   [[nodiscard]] virtual std::string name() const = 0;
 
   /// Whether the two transforms take the planes in parts that begin at even planes, and a padded
   /// density that is not the spectrum. Otherwise they take all planes at once.
   [[nodiscard]] virtual bool takes_parts() const = 0;
+
+  /// Whether a dense array needs another for its spectrum. Otherwise the potential serves.
+  [[nodiscard]] virtual bool needs_work_array() const { return true; }
 
   /// The problem has the same mesh, layout and kind of physics as before.
   virtual void set_cell(const Problem& problem) = 0;
@@ -42,6 +51,9 @@ class Path {
 
   /// Waits for the last `reduce`, and reads its sums.
   virtual HartreeResult result() = 0;
+
+  /// Null, unless the path sums these too. Each `result` then renews them.
+  [[nodiscard]] virtual const Magnitudes* magnitudes() const { return nullptr; }
 };
 
 }  // namespace crosskern::hartree

@@ -69,7 +69,11 @@ PeriodicSolver<Real>::PeriodicSolver(Context& context, const Problem& problem,
       shape_{checked_shape<Real>(context, problem, options.tune)},
       path_{choose_path<Real>(context, long_axis_first(problem), shape_, options.fft)},
       fft_{path_->name()},
-      spectrum_{context, shape_.in_place() ? 0 : shape_.spectrum_bytes() / sizeof(Real)} {}
+      // A host array that kernels work on must stay as it is until the density is known to be
+      // finite.
+      in_place_{shape_.in_place() ||
+                !(path_->needs_work_array() || context.device().addresses_host_memory)},
+      spectrum_{context, in_place_ ? 0 : shape_.spectrum_bytes() / sizeof(Real)} {}
 
 template <class Real>
 void PeriodicSolver<Real>::set_cell(const Problem& problem) {
@@ -90,15 +94,16 @@ HartreeResult PeriodicSolver<Real>::solve(Array<const Real> density, Array<Real>
       parts->queue(), [&] { return solve_in_parts(*parts, density.host(), potential.host()); });
 }
 
-/// Null if there is no room for the pipeline beside a padded array, which can do without.
+/// Null if there is no room for the pipeline beside an array that is solved in place, which can do
+/// without.
 template <class Real>
 PlanePipeline<Real>* PeriodicSolver<Real>::pipeline() {
   if (pipeline_) return &*pipeline_;
-  if (shape_.in_place()) spare();
+  if (in_place_) spare();
   try {
     return &pipeline_.emplace(context_, shape_);
   } catch (const OutOfMemory&) {
-    if (!shape_.in_place()) throw;
+    if (!in_place_) throw;
     return nullptr;
   }
 }
@@ -108,7 +113,7 @@ HartreeResult PeriodicSolver<Real>::solve_whole(Array<const Real> density, Array
   const auto direct = usable(potential);
   const auto target = direct.size() > 0 ? direct : spare();
   const auto source = bring(density, target);
-  const auto spectrum = shape_.in_place() ? target : spectrum_.view();
+  const auto spectrum = in_place_ ? target : spectrum_.view();
   const Planes all{0, shape_.mesh[2]};
   context_.measure(Phase::execute, [&] {
     path_->forward(source, spectrum, all);
@@ -126,7 +131,7 @@ template <class Real>
 HartreeResult PeriodicSolver<Real>::solve_in_parts(PlanePipeline<Real>& pipeline,
                                                    std::span<const Real> density,
                                                    std::span<Real> potential) {
-  const auto spectrum = shape_.in_place() ? spare() : spectrum_.view();
+  const auto spectrum = in_place_ ? spare() : spectrum_.view();
   pipeline.send(density, *path_, spectrum);
   path_->reduce(spectrum);
   auto result = require_finite(path_->result());

@@ -55,7 +55,8 @@ class PeriodicSolver {
   seam::FftShape shape_;
   std::unique_ptr<Path<Real>> path_;
   std::string fft_;
-  Buffer<Real> spectrum_;  // For dense arrays
+  bool in_place_;          // The potential holds the spectrum
+  Buffer<Real> spectrum_;  // Otherwise
   Buffer<Real> spare_;     // Replaces a potential that the device cannot work on
   std::optional<PlanePipeline<Real>> pipeline_;
 };

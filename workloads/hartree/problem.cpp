@@ -35,17 +35,6 @@ long double longest_diagonal(const Lattice& lattice) {
   return std::sqrt(longest);
 }
 
-/// The first length from `least` on that is made of 2, 3, 5 and 7.
-std::size_t fast_length(std::size_t least) {
-  for (std::size_t length = least;; ++length) {
-    std::size_t rest = length;
-    for (const std::size_t prime : {2, 3, 5, 7}) {
-      while (rest % prime == 0) rest /= prime;
-    }
-    if (rest == 1) return length;
-  }
-}
-
 /// No two points of the box are further apart than the radius, and no image comes nearer.
 Problem padded(Problem problem) {
   const Lattice box{problem.cell, problem.mesh};
@@ -64,7 +53,7 @@ Problem padded(Problem problem) {
     }
     // Libraries do a real transform of even length as a complex one of half that.
     const std::size_t factor = axis == 0 ? 2 : 1;
-    length = factor * fast_length((static_cast<std::size_t>(least) + factor - 1) / factor);
+    length = factor * smooth_length((static_cast<std::size_t>(least) + factor - 1) / factor, 7);
     for (double& component : problem.cell.at(axis)) {
       component *= static_cast<double>(length) / points;
     }
@@ -85,6 +74,16 @@ Problem doubled(Problem problem) {
 }
 
 }  // namespace
+
+std::size_t smooth_length(std::size_t least, std::size_t prime) {
+  for (std::size_t length = least;; ++length) {
+    std::size_t rest = length;
+    for (std::size_t factor = 2; factor <= prime; ++factor) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return length;
+  }
+}
 
 Problem periodic_problem(const HartreeOptions& options) {
   check_mesh(options.mesh);

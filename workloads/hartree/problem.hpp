@@ -13,6 +13,9 @@ struct Problem {
   Physics physics;
 };
 
+/// The first length from `least` on that has no prime factor above `prime`.
+std::size_t smooth_length(std::size_t least, std::size_t prime);
+
 /// Throws InputError for a cell, a mesh or options that make no problem.
 Problem periodic_problem(const HartreeOptions& options);
 

@@ -14,6 +14,10 @@ namespace crosskern::hartree {
 struct Profile {
   /// All zero, for the axes that `options` need: the third, or all if they recentre.
   explicit Profile(const HartreeOptions& options);
+
+  /// Of a box that is not recentred, which needs no planes.
+  Profile(double magnitudes, double of_faces) : gross{{{}, {}, {magnitudes}}}, on_faces{of_faces} {}
+
   void clear();
 
   std::vector<double> net;         ///< Across the third axis

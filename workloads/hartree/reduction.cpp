@@ -51,9 +51,10 @@ Reduction<Real>::Reduction(Context& context, const Matrix3& cell, const Mesh& me
       lattice_{cell, mesh},
       spectrum_{describe_spectrum<Real>(lattice_, mesh, physics)},
       shape_{share_out<Real>(spectrum_, scheme, context.device())},
-      totals_{context, physics, shape_.groups.x},
+      program_{reduction_program<Real>(context, physics)},
+      totals_{context, program_, sums_for(physics.boundary), shape_.groups.x},
       apply_{scheme == Scheme::streaming
-                 ? totals_.program().kernel("hartree_apply")
+                 ? program_.kernel("hartree_apply")
                  : kernels::load(context, "hartree_interleaved", variant_for<Real>(physics), {})
                        .kernel("hartree_interleaved")} {}
 

@@ -37,6 +37,7 @@ class Reduction {
   Lattice lattice_;
   Spectrum<Real> spectrum_{};
   LaunchShape shape_;
+  Program program_;
   Totals<Real> totals_;
   Kernel apply_;
 };

@@ -1,4 +1,5 @@
-// A periodic solve, and around it the passes that other boundaries and the dipole correction need.
+// A periodic solve or an isolated box's convolution, and around it the passes that the boundary and
+// the dipole correction need.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -6,6 +7,7 @@
 #include "crosskern/hartree.hpp"
 #include "runtime/memory.hpp"
 #include "workloads/hartree/box.hpp"
+#include "workloads/hartree/isolated.hpp"
 #include "workloads/hartree/periodic.hpp"
 
 namespace crosskern {
@@ -15,10 +17,12 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
  public:
   Implementation(Context & context, const HartreeOptions& options)
       : context_{context}, options_{options} {
-    set_cell(options.cell);
+    const auto problem = hartree::periodic_problem(options);
+    hartree::require_room<Real>(context, problem);
     if (options.boundary != Boundary::periodic || options.dipole_correction) {
       box_.emplace(context, options, hartree::Planes{0, options.mesh[2]});
     }
+    set_cell(options.cell);
   }
 
   HartreeResult solve(Array<const Real> density, Array<Real> potential) {
@@ -30,29 +34,34 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
     auto result = detail::with_host_arrays(context_.queue(), [&] {
       return box_ ? solve_in(*box_, density, potential) : periodic_->solve(density, potential);
     });
-    result.cutoff = periodic_->problem().physics.cutoff;
+    result.cutoff = cutoff_;
     return result;
   }
 
   void set_cell(const Matrix3& cell) {
+    if (isolated_ && cell == options_.cell) return;
     auto options = options_;
     options.cell = cell;
     const auto problem = hartree::periodic_problem(options);
-    if (periodic_ && periodic_->takes(problem)) {
+    if (box_ && options.boundary == Boundary::isolated) {
+      isolated_ = hartree::isolated_path(context_, options, problem, *box_);
+    } else if (periodic_ && periodic_->takes(problem)) {
       periodic_->set_cell(problem);
     } else {
       auto periodic = std::make_unique<hartree::PeriodicSolver<Real>>(context_, problem, options);
-      if (is_padded()) wide_ = Buffer<Real>{context_, periodic->size()};
+      if (options.boundary == Boundary::slab) wide_ = Buffer<Real>{context_, periodic->size()};
       periodic_ = std::move(periodic);
     }
     options_.cell = cell;
+    cutoff_ = problem.physics.cutoff;
+    fft_ = isolated_ ? isolated_->name() : periodic_->fft();
   }
 
   [[nodiscard]] std::size_t size() const {
     const seam::FftShape shape{options_.mesh, options_.layout};
     return shape.real_row() * shape.rows();
   }
-  [[nodiscard]] const std::string& fft() const { return periodic_->fft(); }
+  [[nodiscard]] const std::string& fft() const { return fft_; }
 
  private:
   HartreeResult solve_in(hartree::Box<Real> & box, Array<const Real> density,
@@ -68,38 +77,71 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
       source = target;
     }
 
-    auto result = solve_on_device(box, source, target);
+    auto result = isolated_
+                      ? solve_isolated(box, source, target, !is_staged && !potential.on_device())
+                      : solve_periodic(box, source, target);
     if (is_staged) queue.download(target, potential.host());
-    queue.finish();
     return result;
   }
 
-  HartreeResult solve_on_device(hartree::Box<Real> & box, BufferView<const Real> density,
-                                BufferView<Real> potential) {
-    const auto& profile = box.survey(density);
+  static const hartree::Profile& finite_profile(hartree::Box<Real> & box) {
+    const auto& profile = box.profile();
     hartree::require_finite({.charge = hartree::total(profile.gross[2])});
+    return profile;
+  }
+
+  HartreeResult with_warnings(HartreeResult result, const hartree::Profile& profile) const {
+    if (const auto warning = hartree::misfit(profile, options_, result.corner))
+      result.warnings = {*warning};
+    return result;
+  }
+
+  HartreeResult solve_isolated(hartree::Box<Real> & box, BufferView<const Real> density,
+                               BufferView<Real> potential, bool is_host_array) {
+    // The wait for the survey is needed only where it decides the corner, or saves a host array.
+    const bool waits = options_.recentre || is_host_array;
+    const auto* const magnitudes = waits ? nullptr : isolated_->magnitudes();
+    if (magnitudes == nullptr) box.survey(density);
+    const auto* const profile = waits ? &finite_profile(box) : nullptr;
+    const Mesh corner = waits ? hartree::corner_for(*profile, options_) : Mesh{};
+    const seam::FftShape shape{options_.mesh, options_.layout};
+    const bool rolls = corner != Mesh{};
+    if (rolls && wide_.size() == 0) wide_ = Buffer<Real>{context_, size()};
+    context_.measure(Phase::execute, [&] {
+      if (rolls) box.embed(density, corner, wide_.view(), shape);
+      isolated_->forward(rolls ? wide_.view() : density, {}, {0, shape.mesh[2]});
+      isolated_->reduce({});
+      isolated_->inverse({}, rolls ? wide_.view() : potential, {0, shape.mesh[2]});
+      if (rolls) box.crop(wide_.view(), shape, corner, potential);
+    });
+    auto result = hartree::require_finite(isolated_->result());
+    result.corner = corner;
+    if (magnitudes == nullptr) return with_warnings(result, waits ? *profile : finite_profile(box));
+    hartree::require_finite({.charge = magnitudes->all});
+    return with_warnings(result, {magnitudes->all, magnitudes->on_faces});
+  }
+
+  HartreeResult solve_periodic(hartree::Box<Real> & box, BufferView<const Real> density,
+                               BufferView<Real> potential) {
+    box.survey(density);
+    const auto& profile = finite_profile(box);
     HartreeResult result;
-    if (is_padded()) {
+    if (options_.dipole_correction) {
+      const hartree::DipoleCorrection correction{profile, options_};
+      result = periodic_->solve(density, potential);
+      box.correct(potential, correction);
+      correction.add_to(result);
+    } else {
       const seam::FftShape wide{periodic_->problem().mesh, periodic_->problem().layout};
       const auto corner = hartree::corner_for(profile, options_);
       box.embed(density, corner, wide_.view(), wide);
       result = periodic_->solve(wide_, wide_);
       box.crop(wide_.view(), wide, corner, potential);
       result.corner = corner;
-    } else if (options_.dipole_correction) {
-      const hartree::DipoleCorrection correction{profile, options_};
-      result = periodic_->solve(density, potential);
-      box.correct(potential, correction);
-      correction.add_to(result);
-    } else {
-      result = periodic_->solve(density, potential);
     }
-    if (const auto warning = hartree::misfit(profile, options_, result.corner))
-      result.warnings = {*warning};
-    return result;
+    context_.queue().finish();
+    return with_warnings(result, profile);
   }
-
-  [[nodiscard]] bool is_padded() const { return options_.boundary != Boundary::periodic; }
 
   template <class T>
   void check(const char* what, const Array<T>& array) const {
@@ -113,10 +155,13 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
 
   Context context_;
   HartreeOptions options_;
-  std::unique_ptr<hartree::PeriodicSolver<Real>> periodic_;
-  std::optional<hartree::Box<Real>> box_;  // Where the periodic solve is not all
-  Buffer<Real> staged_;                    // A host array, for the box's kernels
-  Buffer<Real> wide_;                      // A slab or a box, with the empty space around it
+  bool cutoff_ = false;
+  std::string fft_;
+  std::optional<hartree::Box<Real>> box_;                    // Where the periodic solve is not all
+  std::unique_ptr<hartree::PeriodicSolver<Real>> periodic_;  // One of these two
+  std::unique_ptr<hartree::Path<Real>> isolated_;
+  Buffer<Real> staged_;  // A host array, for the box's kernels
+  Buffer<Real> wide_;    // A slab with the empty space beside it, or a recentred box
 };
 
 template <class Real>

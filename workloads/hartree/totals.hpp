@@ -1,8 +1,9 @@
 #pragma once
-// The seven sums, from each group's part of them to the energy and the stress.
+// A reduction's sums, from each group's part of them to the energy and the stress.
 
 #include <cstddef>
 
+#include "workloads/hartree/readback.hpp"
 #include "workloads/hartree/spectrum.hpp"
 
 namespace crosskern::hartree {
@@ -16,31 +17,57 @@ const char* variant_for(const Physics& physics) {
   return physics.is_default() ? "SINGLE_PRECISION" : "SINGLE_PRECISION+ANY_PHYSICS";
 }
 
+/// The energy, and under a periodic boundary the stress.
+inline unsigned sums_for(Boundary boundary) { return boundary == Boundary::periodic ? 7 : 1; }
+
+/// hartree_apply and hartree_finish.
+template <class Real>
+Program reduction_program(Context& context, const Physics& physics) {
+  return kernels::load(context, "hartree", variant_for<Real>(physics),
+                       cpu_kernels::hartree<Real>());
+}
+
+/// What a kernel takes to call `write_totals()` of workloads/hartree/formulas/hartree_totals.h.
+template <class Real>
+struct TotalsArguments {
+  BufferView<Real> results;
+  BufferView<Real> totals;
+  typename Formulas<Real>::PartialSums partial;
+};
+
 template <class Real>
 class Totals {
  public:
-  Totals(Context& context, const Physics& physics, std::size_t groups);
+  /// `program` has hartree_finish. Only the first `sums` are taken.
+  Totals(Context& context, const Program& program, unsigned sums, std::size_t groups);
 
-  /// The program of hartree_finish, which also holds hartree_apply.
-  [[nodiscard]] const Program& program() const { return program_; }
-
-  /// Where the groups write, as workloads/hartree/formulas/hartree.h lays it out.
+  /// Where the groups write, as workloads/hartree/formulas/hartree_totals.h lays it out.
   [[nodiscard]] BufferView<Real> results() { return results_.view(); }
 
   /// Queues the kernel that adds up the groups' parts.
   void finish();
 
-  /// Waits for that kernel, and reads the sums.
+  /// For another kernel to do that instead.
+  [[nodiscard]] TotalsArguments<Real> arguments() {
+    return {results_.view(), totals_.target(), partial_};
+  }
+
+  /// Waits for the queue, and reads the sums of a periodic cell's Coulomb kernel.
   HartreeResult read(const Lattice& lattice);
+
+  /// The same for other units: the charge is `volume` times the mean, and each sum is scaled.
+  HartreeResult read(long double volume, long double scale);
+
+  /// One of the sums that were last read, with no scale.
+  [[nodiscard]] double sum(std::size_t which) const;
 
  private:
   Context context_;
-  bool has_stress_;
-  std::size_t groups_;
-  Program program_;
+  typename Formulas<Real>::PartialSums partial_;
   Kernel finish_;
   Buffer<Real> results_;
-  PinnedBuffer<Real> sums_;  // On an H100, OpenCL takes 0.2 ms to read into pageable memory.
+  Readback<Real> totals_;
+  const Real* read_ = nullptr;
 };
 
 extern template class Totals<float>;

@@ -71,7 +71,8 @@ class PathTimer {
       queue_.upload(std::span{noise_}.first(std::min(noise_.size(), real_.size() - at)), real_, at);
     }
     queue_.finish();
-    const auto spectrum = spectrum_.size() > 0 ? spectrum_.view() : real_.view();
+    const auto spectrum =
+        spectrum_.size() > 0 && path.needs_work_array() ? spectrum_.view() : real_.view();
     const auto start = Clock::now();
     path.forward(real_.view(), spectrum, planes_);
     path.reduce(spectrum);

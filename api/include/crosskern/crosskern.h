@@ -328,9 +328,10 @@ enum { CROSSKERN_PERIODIC = 0, CROSSKERN_SLAB = 1, CROSSKERN_ISOLATED = 2 };
  * neither `cutoff` nor `no_cutoff`, the sphere applies where the mesh's steps are even. */
 typedef struct crosskern_hartree_options {
   size_t size;
-  double cell[9];  /* x, y and z of the first vector, then the others', in Bohr */
-  size_t mesh[3];  /* The first axis runs fastest in memory */
-  const char* fft; /* NULL for "auto", or "fused", "cufft", "vkfft", "clfft" or "fftw" */
+  double cell[9]; /* x, y and z of the first vector, then the others', in Bohr */
+  size_t mesh[3]; /* The first axis runs fastest in memory */
+  const char*
+      fft; /* NULL for "auto", or "fused", "fused-same", "cufft", "vkfft", "clfft" or "fftw" */
   int32_t precision;
   int32_t layout;
   int32_t boundary;
@@ -372,7 +373,8 @@ crosskern_status crosskern_hartree_set_cell(crosskern_hartree* solver, const dou
 /* Of a density or a potential, padding included. */
 size_t crosskern_hartree_bytes(const crosskern_hartree* solver);
 
-/* The path in use: "fused", or the FFT library's name. It lasts until the cell is next set. */
+/* The path in use: "fused", "fused-same" or the FFT library's name. It lasts until the cell is next
+ * set. */
 const char* crosskern_hartree_fft(const crosskern_hartree* solver);
 
 /* ---- Turbulence ---- */

@@ -20,20 +20,20 @@ using Mesh = std::array<std::size_t, 3>;
 
 enum class Layout {
   dense,   ///< Rows of N1 values, as Fortran and NumPy hold them
-  padded,  ///< Rows of 2 (N1 / 2) + 2 values, which are solved in place with no work array
+  padded,  ///< Rows of 2 (N1 / 2) + 2 values, which every path solves with no work array
 };
 
 enum class Boundary {
   periodic,  ///< Along all three cell vectors, with a uniform background against any net charge
   slab,      ///< Along the first two. The third is normal to them, and crosses a vacuum
-  isolated,  ///< The box is alone in empty space. The solver pads it, to 20 times its size or more
+  isolated,  ///< The box is alone in empty space. The solver pads it, to twice its length
 };
 
 struct HartreeOptions {
   Matrix3 cell{};  ///< One cell vector in each row, in Bohr; any shape, either handedness
   Mesh mesh{};
   Layout layout = Layout::dense;
-  std::string fft = "auto";  ///< Or "fused", "cufft", "vkfft", "clfft" or "fftw"
+  std::string fft = "auto";  ///< Or "fused", "fused-same", "cufft", "vkfft", "clfft" or "fftw"
   bool tune = false;         ///< Spend seconds on finding the quickest path, once for each mesh
   Boundary boundary = Boundary::periodic;
 
@@ -82,15 +82,15 @@ class CROSSKERN_API HartreeSolver {
   /// charge under the dipole correction; a dense host potential is then left as it was.
   HartreeResult solve(Array<const Real> density, Array<Real> potential);
 
-  /// Compiles, plans and allocates nothing, unless the new shape changes an isolated box's padding
-  /// or what an unstated `cutoff` comes to.
+  /// Compiles, plans and allocates nothing, unless the new shape changes what an unstated `cutoff`
+  /// comes to. An isolated box is set up anew, as by the constructor.
   /// Throws as the constructor does, and then keeps the old cell.
   void set_cell(const Matrix3& cell);
 
   /// The number of values in a density or a potential, padding included.
   [[nodiscard]] std::size_t size() const;
 
-  /// The path in use: "fused", or the FFT library's name.
+  /// The path in use: "fused", "fused-same" or the FFT library's name.
   [[nodiscard]] const std::string& fft() const;
 
  private:

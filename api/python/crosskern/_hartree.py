@@ -70,7 +70,7 @@ class HartreeSolver:
         *,
         dtype: DTypeLike = np.float64,
         layout: Literal["dense", "padded"] = "dense",
-        fft: Literal["auto", "fused", "cufft", "vkfft", "clfft", "fftw"] = "auto",
+        fft: Literal["auto", "fused", "fused-same", "cufft", "vkfft", "clfft", "fftw"] = "auto",
         tune: bool = False,
         boundary: Literal["periodic", "slab", "isolated"] = "periodic",
         cutoff: bool | None = None,
@@ -106,7 +106,7 @@ class HartreeSolver:
 
     @property
     def fft(self) -> str:
-        """The path in use: "fused", or the FFT library's name."""
+        """The path in use: "fused", "fused-same" or the FFT library's name."""
         return self._solver.fft
 
     def set_cell(self, cell: ArrayLike) -> None:

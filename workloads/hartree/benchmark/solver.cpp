@@ -62,8 +62,8 @@ std::vector<Variant> paths_for(const Task& task, const DeviceInfo& device, Scena
   // kernels are made for each mesh, so none is built ahead.
   const bool joins = task.ffts.empty() && device.type == DeviceType::gpu &&
                      (scenario == Scenario::warm || scenario == Scenario::resident);
-  if ((joins || is_named("fused")) && device.dialect != Dialect::host) {
-    add(builds.front(), "fused", "fused");
+  for (const std::string fft : {"fused", "fused-same"}) {
+    if ((joins || is_named(fft)) && device.dialect != Dialect::host) add(builds.front(), fft, fft);
   }
   auto libraries = detail::find_backend(device.backend)->ffts;
   std::erase_if(libraries, [&](const auto& library) {
@@ -135,7 +135,7 @@ template <class Real>
 Job solver_job(HartreeData<Real>& data, Context& context, const std::string& fft,
                Scenario scenario) {
   const auto solver = std::make_shared<HartreeSolver<Real>>(context, options_of(data, fft));
-  if (fft == "fused" && solver->fft() != fft) {
+  if (fft.starts_with("fused") && solver->fft() != fft) {
     throw Unsupported{"the fused path does not take this mesh's third axis"};
   }
   if (scenario != Scenario::resident) {

@@ -117,12 +117,9 @@ struct Rows : Hartree<Real> {
     }
   }
 
-  static void finish(const WorkGroup& group, Real* results, Unsigned64 groups) {
-    const Real* const partial = results + H::RESULT_COUNT + group.index.x * groups;
-    Real sum = 0;
-    Real lost = 0;
-    for (Unsigned64 at = 0; at < groups; ++at) H::add_compensated(&sum, &lost, partial[at]);
-    results[group.index.x] = sum;
+  static void finish(const WorkGroup& group, const Real* results, Real* totals,
+                     typename H::PartialSums partial) {
+    H::write_totals(results, partial, totals, group.index.x, group.shape.groups.x);
   }
 };
 

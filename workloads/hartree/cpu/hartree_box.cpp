@@ -80,6 +80,34 @@ struct Passes : HartreeBox<Real> {
                   potential + B::row_start(&box, tile.end, tile.j3),
                   [=](Real& value) { value += rise; });
   }
+
+  static void octant(const WorkGroup& group, const Real* wide, Real* to, Extents source,
+                     Extents box, typename B::Signs signs, Real scale) {
+    const auto tile = tile_for(group, box);
+    for (int j2 = tile.begin; j2 < tile.end; ++j2) {
+      Real* const row = to + B::row_start(&box, j2, tile.j3);
+      for (int j1 = 0; j1 < box.n1; ++j1)
+        row[j1] = scale * B::in_octant(wide, &source, signs, j1, j2, tile.j3);
+    }
+  }
+
+  static void convolve(const WorkGroup& group, Real* spectrum, Real* factors, Real* results,
+                       Extents slots, typename B::Table table) {
+    const auto tile = tile_for(group, slots);
+    if (group.index.x == 0) results[B::MEAN_AT] = spectrum[0];
+    double energy = 0;
+    for (int k2 = tile.begin; k2 < tile.end; ++k2) {
+      Real* slot = spectrum + 2 * B::row_start(&slots, k2, tile.j3);
+      for (int k1 = 0; k1 < slots.n1; ++k1, slot += 2)
+        energy += B::use_table(&table, factors, k1, k2, tile.j3, slot);
+    }
+    results[B::RESULT_COUNT + group.index.x] = static_cast<Real>(energy);
+  }
+
+  static void finish(const WorkGroup& /*group*/, const Real* results, Real* totals,
+                     typename B::PartialSums partial) {
+    B::write_totals(results, partial, totals, 0, 1);
+  }
 };
 
 }  // namespace
@@ -89,7 +117,10 @@ std::vector<HostKernel> hartree_box() {
   return {{"hartree_box_survey", Passes<Real>::survey},
           {"hartree_box_project", Passes<Real>::project},
           {"hartree_box_resize", Passes<Real>::resize},
-          {"hartree_box_ramp", Passes<Real>::ramp}};
+          {"hartree_box_ramp", Passes<Real>::ramp},
+          {"hartree_box_octant", Passes<Real>::octant},
+          {"hartree_box_convolve", Passes<Real>::convolve},
+          {"hartree_finish", Passes<Real>::finish}};
 }
 
 template std::vector<HostKernel> hartree_box<float>();

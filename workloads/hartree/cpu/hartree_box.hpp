@@ -10,6 +10,8 @@ namespace crosskern::cpu_kernels {
 template <class Real>
 struct HartreeBox {
 #include "workloads/hartree/formulas/hartree_box.h"
+#include "workloads/hartree/formulas/hartree_table.h"
+#include "workloads/hartree/formulas/hartree_totals.h"
 };
 
 template <class Real>

@@ -91,7 +91,10 @@ Part<Real>::Part(Context& context, const HartreeOptions& options, const Geometry
   apply_ = program.kernel("hartree_parts_apply");
   if (planes > 0) plane_fft_.emplace(context, planes_, options.fft);
   if (lines > 0 && n3 > 1) row_fft_.emplace(context, rows_, options.fft);
-  if (lines > 0) totals_.emplace(context, problem.physics, lines_.groups);
+  if (lines > 0) {
+    totals_.emplace(context, reduction_program<Real>(context, problem.physics),
+                    sums_for(options.boundary), lines_.groups);
+  }
   if (planes > 0 && (options.boundary != Boundary::periodic || options.dipole_correction)) {
     box_.emplace(context, options, slabs[rank]);
   }
@@ -132,7 +135,9 @@ const Profile* Part<Real>::take(Array<const Real> density) {
                         : queue.upload_async(density.host(), spare());
     density_ = spare();
   }
-  return box_ ? &box_->survey(density_) : nullptr;
+  if (!box_) return nullptr;
+  box_->survey(density_);
+  return &box_->profile();
 }
 
 template <class Real>

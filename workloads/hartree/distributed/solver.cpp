@@ -104,7 +104,7 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
         table_{exchange},
         slabs_(exchange.ranks()) {
     hartree::check_precision<Real>(context.device());
-    if (options.fft == "fused") {
+    if (options.fft.starts_with("fused")) {
       throw Unsupported{"the fused path needs the whole mesh on one device; use auto or a library"};
     }
     const std::size_t all = options.mesh[2];

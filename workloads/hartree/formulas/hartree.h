@@ -7,13 +7,9 @@
 // Without ANY_PHYSICS defined, this is SIESTA's physics alone: periodic, with the cutoff. With it,
 // the Spectrum chooses, and solve_slot() or mode_of() with solve_mode() serve every choice.
 
-enum {
-  UNROLL = 2,       // Loads that a thread has in flight. On an H100, 1 and 4 are up to 10% slower
-  BATCH = 24,       // Loads in flight while the partial sums are added up
-  SUM_COUNT = 7,    // The energy, then the stress: xx, yy, zz, xy, xz, yz
-  MEAN_AT = 7,      // The results hold the mean density after the sums
-  RESULT_COUNT = 8  // The results are followed by each sum's partial sums, one for each group
-};
+#include "workloads/hartree/formulas/hartree_totals.h"
+
+enum { UNROLL = 2 };  // Loads that a thread has in flight. On an H100, 1 and 4 are up to 10% slower
 
 // Where the Coulomb interaction ends.
 enum { UNTRUNCATED, AT_A_RADIUS, AT_A_HEIGHT };
@@ -283,26 +279,4 @@ FORMULA void solve_slot(const Spectrum* spectrum, Slot slot, Real* re, Real* im,
     *re = 0;
     *im = 0;
   }
-}
-
-// Kahan's summation, which keeps a long single-precision sum as exact as a short one.
-FORMULA void add_compensated(Real* sum, Real* lost, Real value) {
-  const Real corrected = value - *lost;
-  const Real next = *sum + corrected;
-  *lost = (next - *sum) - corrected;
-  *sum = next;
-}
-
-// Sums every `step`th value from `first`. A batch is loaded whole before any of it is added, or
-// each load would wait for the one before.
-FORMULA Real strided_sum(GLOBAL const Real* values, Unsigned64 first, Unsigned64 end,
-                         Unsigned64 step) {
-  Real sum = 0;
-  Real lost = 0;
-  for (; first < end; first += BATCH * step) {
-    Real batch[BATCH];
-    EACH(at, BATCH) batch[at] = first + at * step < end ? values[first + at * step] : (Real)0;
-    EACH(at, BATCH) add_compensated(&sum, &lost, batch[at]);
-  }
-  return sum;
 }

@@ -42,3 +42,18 @@ FORMULA Signed64 row_start(const Extents* box, int j2, int j3) {
 FORMULA Real centred(int j3, int first, int n3) {
   return (Real)(2 * (j3 < first ? j3 - first + n3 : j3 - first) - (n3 - 1)) / 2;
 }
+
+// The directions of an octant along the second and third axes.
+typedef struct {
+  int sign2, sign3;
+} Signs;
+
+// A point of a wide array's octant. The planes through the origin count half, since the next octant
+// has them too.
+FORMULA Real in_octant(GLOBAL const Real* wide, const Extents* source, Signs signs, int j1, int j2,
+                       int j3) {
+  const Real value = wide[row_start(source, signs.sign2 < 0 && j2 > 0 ? source->n2 - j2 : j2,
+                                    signs.sign3 < 0 && j3 > 0 ? source->n3 - j3 : j3) +
+                          j1];
+  return value / (Real)((j1 == 0 ? 2 : 1) * (j2 == 0 ? 2 : 1) * (j3 == 0 ? 2 : 1));
+}

@@ -8,7 +8,6 @@ typedef struct {
   Wave axis;                    // Along b3
   Wave across1, across2;        // The parts of b1 and b2 that are normal to it
   Real along1, along2, along3;  // The parts of b1, b2 and b3 along it
-  Real cutoff, doubt;           // G^2 at the sphere, and how far rounding could move it
 } Frame;
 
 typedef struct {
@@ -31,15 +30,9 @@ FORMULA Line line_of(const Frame* frame, int m1, int m2) {
   return line;
 }
 
-// Solves a slot that is on no Nyquist plane, and not within rounding of the sphere.
-FORMULA void solve_plain_slot(const Spectrum* spectrum, const Frame* frame, Real u, Real g2,
-                              Real inverse_g2, Real* re, Real* im, Moments* moments) {
-  const Real factor = g2 < frame->cutoff ? inverse_g2 * spectrum->per_point : (Real)0;
-  const Real a = *re * factor;
-  const Real b = *im * factor;
-  *re = a * spectrum->coulomb;
-  *im = b * spectrum->coulomb;
-  const Real weight = a * a + b * b;
+// `re` and `im` are a slot's Fourier coefficient over G^2.
+FORMULA void add_moments(Moments* moments, Real u, Real re, Real im) {
+  const Real weight = re * re + im * im;
   const Real weighted = weight * u;
   moments->zeroth += weight;
   moments->first += weighted;

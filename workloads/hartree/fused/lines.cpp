@@ -12,7 +12,7 @@ Vector normal_to(const Vector& a, const Vector& b) { return less(a, dot(a, b) / 
 }  // namespace
 
 template <class Real>
-Frame<Real> describe_lines(const Lattice& lattice, const Spectrum<Real>& spectrum) {
+Frame<Real> describe_lines(const Lattice& lattice) {
   const auto& [b1, b2, b3] = lattice.reciprocal;
   const long double radius = std::sqrt(lattice.radius2);
   const long double length = std::sqrt(dot(b3, b3));
@@ -26,13 +26,11 @@ Frame<Real> describe_lines(const Lattice& lattice, const Spectrum<Real>& spectru
           .across2 = wave(normal_to(b2, b3), radius),
           .along1 = static_cast<Real>(dot(b1, b3) / length / radius),
           .along2 = static_cast<Real>(dot(b2, b3) / length / radius),
-          .along3 = static_cast<Real>(length / radius),
-          .cutoff = spectrum.inner / 2 + spectrum.outer / 2,
-          .doubt = spectrum.outer / 2 - spectrum.inner / 2};
+          .along3 = static_cast<Real>(length / radius)};
 }
 
-template Frame<float> describe_lines<float>(const Lattice&, const Spectrum<float>&);
-template Frame<double> describe_lines<double>(const Lattice&, const Spectrum<double>&);
+template Frame<float> describe_lines<float>(const Lattice&);
+template Frame<double> describe_lines<double>(const Lattice&);
 
 // Seen along b3, the sphere is a disc, which each m1 cuts in an interval of m2.
 std::vector<Reach> reach_of(const Lattice& lattice, const Problem& problem, std::size_t align) {
@@ -47,8 +45,9 @@ std::vector<Reach> reach_of(const Lattice& lattice, const Problem& problem, std:
   const bool takes_all = !problem.physics.cutoff || problem.physics.is_sheared;
   std::vector<Reach> reach(mesh[0] / 2 + 1, {0, takes_all ? n2 : 0});
   if (takes_all) return reach;
-  for (std::size_t begin = 0; begin < reach.size(); begin += align) {
-    const std::size_t end = std::min(begin + align, reach.size());
+  const std::size_t below_nyquist = (mesh[0] + 1) / 2;
+  for (std::size_t begin = 0, end = 0; begin < reach.size(); begin = end) {
+    end = begin < below_nyquist ? std::min(begin + align, below_nyquist) : reach.size();
     long double lowest = begin == 0 ? 0 : edge + 1;
     long double highest = begin == 0 ? 0 : -edge - 1;
     const auto include = [&](long double m1) {

@@ -11,7 +11,7 @@ template <class Real>
 using Frame = typename Formulas<Real>::Frame;
 
 template <class Real>
-Frame<Real> describe_lines(const Lattice& lattice, const Spectrum<Real>& spectrum);
+Frame<Real> describe_lines(const Lattice& lattice);
 
 /// As in workloads/hartree/kernels/fused_layout.h.
 struct Reach {
@@ -19,8 +19,8 @@ struct Reach {
   int count = 0;
 };
 
-/// Returns a Reach for each k1, the same for each `align` of them. They cover every line with a
-/// kept slot, and the line of G = 0.
+/// Returns a Reach for each k1, the same for each `align` of them below the Nyquist one. They cover
+/// every line with a kept slot, and the line of G = 0.
 std::vector<Reach> reach_of(const Lattice& lattice, const Problem& problem, std::size_t align);
 
 }  // namespace crosskern::hartree

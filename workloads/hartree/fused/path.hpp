@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "workloads/hartree/convolution.hpp"
 #include "workloads/hartree/fused/plan.hpp"
 #include "workloads/hartree/path.hpp"
 
@@ -12,6 +13,11 @@ namespace crosskern::hartree {
 /// Throws as detail::Fft does, where the plan leaves the planes to a library.
 template <class Real>
 std::unique_ptr<Path<Real>> fused_path(Context& context, const Problem& problem,
+                                       const FusedPlan& plan);
+
+/// It never stores or transforms a line of zeros.
+template <class Real>
+std::unique_ptr<Path<Real>> fused_path(Context& context, const Convolution<Real>& convolution,
                                        const FusedPlan& plan);
 
 }  // namespace crosskern::hartree

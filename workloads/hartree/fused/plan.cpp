@@ -6,11 +6,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
-#include <numbers>
+#include <numeric>
 
-#include "workloads/hartree/fused/butterflies.hpp"
-#include "workloads/kernels.hpp"
+#include "workloads/hartree/fused/whole.hpp"
+#include "workloads/hartree/problem.hpp"
 
 namespace crosskern::hartree {
 namespace {
@@ -22,12 +21,7 @@ constexpr std::size_t largest_radix = 32;
 constexpr std::size_t cache_line_bytes = 128;
 constexpr std::size_t sum_count = 7;
 
-bool is_smooth(std::size_t length) {
-  for (std::size_t factor = 2; factor <= 13; ++factor) {
-    while (length % factor == 0) length /= factor;
-  }
-  return length == 1;
-}
+std::size_t tiles_for(std::size_t count, std::size_t each) { return (count + each - 1) / each; }
 
 /// The most even split of `length` into `stages` falling factors of at most `most`.
 std::optional<Radices> split(std::size_t length, std::size_t stages, std::size_t most) {
@@ -44,7 +38,7 @@ std::optional<Radices> split(std::size_t length, std::size_t stages, std::size_t
 
 /// The fewest stages, since each after the first costs a trip through local memory.
 std::optional<Radices> radices_of(std::size_t length, std::size_t most) {
-  if (!is_smooth(length)) return std::nullopt;
+  if (smooth_length(length, 13) != length) return std::nullopt;
   for (; most <= largest_radix; ++most) {
     for (std::size_t stages = 1; stages <= most_stages; ++stages) {
       if (auto radices = split(length, stages, most)) return radices;
@@ -58,166 +52,189 @@ std::size_t tile_line(std::size_t length, const Radices& radices) {
   return radices.front() * ((length / radices.front()) | 1U);
 }
 
-std::optional<AxisPlan> plan_axis(const DeviceInfo& device, const seam::FftShape& shape,
-                                  std::size_t axis, const FusedSettings& settings) {
-  const std::size_t length = shape.mesh.at(axis);
-  const auto radices = radices_of(length, settings.most_radix);
-  if (!radices) return std::nullopt;
-  const std::size_t point_bytes = 2 * shape.value_bytes();
-  const std::size_t line_bytes = tile_line(length, *radices) * point_bytes;
-  // NVIDIA's OpenCL keeps a few bytes of local memory for itself.
-  const std::size_t room = std::min(settings.tile_bytes, device.local_memory_bytes) - 64;
-  if (line_bytes > room) return std::nullopt;
-
-  // The third axis also adds up its sums in the tile. In double precision it takes so many
-  // registers that only small groups leave room for several.
-  const std::size_t wanted_items = settings.group_size / (axis == 2 && shape.is_double ? 2 : 1);
-  const std::size_t most_items = std::bit_floor(
-      std::min({wanted_items, device.max_group_size, room / (sum_count * shape.value_bytes())}));
-  const std::size_t all_lines =
-      axis == 0 ? (shape.rows() + 1) / 2 : shape.spectrum_row() * shape.rows() / length;
-
-  // Rows are contiguous, and need only keep the items busy. Other lines are as far apart as a row
-  // or a plane, and the tile's width is the length of each access.
-  const std::size_t tasks_per_line = length / radices->front();
-  const std::size_t wanted = std::max(std::bit_floor(2 * most_items / tasks_per_line),
-                                      axis == 0 ? 1 : cache_line_bytes / point_bytes);
-  std::size_t lines = std::bit_floor(std::min({wanted, room / line_bytes, most_items}));
-  // A small mesh must still give each compute unit a few groups.
-  const std::size_t narrowest = axis == 0 ? 1 : cache_line_bytes / 2 / point_bytes;
-  while (lines > narrowest && all_lines / lines < 4 * device.compute_units) lines /= 2;
-
-  const std::size_t step = std::max<std::size_t>(lines, 32);
-  const std::size_t tasks = lines * length / radices->back();
-  return AxisPlan{*radices, lines, std::min((tasks + step - 1) / step * step, most_items)};
+/// Two stages beat three on an H200, up to where registers run short. Other compilers spill sooner.
+std::optional<Radices> long_stages(std::size_t length, const FusedPlan& plan, std::size_t axis) {
+  if (!plan.takes_ptx) return std::nullopt;
+  const std::size_t most = !plan.shape.is_double ? 32 : axis == 2 ? 30 : 24;
+  // The last stage of the lines also holds the Coulomb kernel's values.
+  if (auto even = axis == 2 ? std::nullopt : split(length, 2, 24)) return even;
+  for (std::size_t last = 16; last * most >= length; --last) {
+    if (length % last == 0) return Radices{length / last, last};
+  }
+  return std::nullopt;
 }
 
 /// The lowest limit that lets one more warp run, and under which CUDA 13 spills next to nothing on
 /// sm_90.
-std::size_t registers_for(Pass pass, std::size_t radix, bool is_double) {
-  const std::size_t for_planes = is_double ? 4 * radix + 40 : 2 * radix + 32;
-  const std::size_t for_lines = is_double ? std::max(8 * radix + 32, 128UL) : 4 * radix + 12;
-  for (const std::size_t limit : {64U, 80U, 96U, 128U, 168U}) {
-    if ((pass == Pass::lines ? for_lines : for_planes) <= limit) return limit;
-  }
-  return 255;
+std::size_t registers_for(std::size_t axis, std::size_t radix, bool is_double) {
+  if (radix > 24) return is_double ? 168 : 128;
+  if (radix > 16) return is_double ? 168 : 80;
+  if (!is_double) return 64;
+  return axis == 2 || radix > 14 ? 128 : radix > 10 ? 96 : 80;
 }
 
-using Numbers = std::map<std::string, std::size_t>;
-
-/// What workloads/hartree/kernels/fft.h needs to know of an axis.
-Numbers numbers_of(const AxisPlan& axis, std::size_t length) {
-  Numbers numbers{{"LENGTH", length}, {"STAGES", axis.radices.size()}, {"LINES", axis.lines}};
-  for (std::size_t stage = 0; stage < most_stages; ++stage) {
-    numbers[fmt::format("RADIX_{}", stage)] = stage < axis.radices.size() ? axis.radices[stage] : 1;
+std::optional<AxisPlan> plan_axis(const DeviceInfo& device, const FusedPlan& plan, std::size_t axis,
+                                  const FusedSettings& settings) {
+  const auto& shape = plan.shape;
+  const std::size_t length = shape.mesh.at(axis);
+  auto radices = radices_of(length, settings.most_radix.value_or(16));
+  if (!radices) return std::nullopt;
+  if (radices->size() > 2 && !settings.most_radix) {
+    radices = long_stages(length, plan, axis).value_or(*radices);
   }
-  return numbers;
+  const std::size_t radix = radices->front();
+  const std::size_t point_bytes = 2 * shape.value_bytes();
+  // NVIDIA's OpenCL keeps a few bytes of local memory for itself.
+  const std::size_t declared = std::min<std::size_t>(48 << 10, device.local_memory_bytes) - 64;
+  const std::size_t line_bytes = tile_line(length, *radices) * point_bytes;
+  if (line_bytes > declared) return std::nullopt;
+
+  // Tiles of three to a unit leave enough items running only if those have many registers.
+  const bool is_wide = radix > 24 || (axis == 2 && (radix > 16 || shape.is_double));
+  const bool is_narrow = axis < 2 && radix > 16 && radix <= 24;
+  const std::size_t room = std::max(
+      declared, is_wide ? std::min<std::size_t>(settings.extras.local_bytes, 72 << 10) : 0);
+  // The third axis also adds up its sums in the tile.
+  const std::size_t most_items = std::min(
+      {settings.group_size.value_or(radix > 16 ? 384 : 256), std::bit_floor(device.max_group_size),
+       std::bit_floor(room / (sum_count * shape.value_bytes()))});
+
+  // Rows are contiguous, and need only keep the items busy. Other lines are as far apart as a row
+  // or a plane, and the tile's width is the length of each access.
+  const std::size_t width = cache_line_bytes / point_bytes;
+  const std::size_t narrowest = axis == 0 ? 1 : width / 2;
+  std::size_t lines = std::max(std::bit_floor(512 * radix / length), axis == 0 ? 1 : width);
+  if (axis < 2) {
+    // These tiles lie within one plane, and a small mesh must still give each unit a few.
+    const std::size_t in_plane = axis == 0 ? tiles_for(plan.box.mesh[1], 2) : shape.spectrum_row();
+    while (lines > narrowest &&
+           (lines > in_plane || in_plane * plan.box.mesh[2] / lines < 2 * device.compute_units))
+      lines /= 2;
+  } else if (radices->size() > 1) {
+    lines = length <= 128 ? 16 : width;
+  }
+  if (is_narrow) lines = std::min<std::size_t>(lines, 8);
+  lines = std::bit_floor(std::min({lines, room / line_bytes, most_items}));
+
+  // An item has one task of each stage while the radices are small, and otherwise of the first.
+  std::size_t points = radices->back();
+  if (radix > 24 || (axis == 2 && length > 16 * radices->back()))
+    points = std::max<std::size_t>(radix, 16);
+  const std::size_t step = std::max<std::size_t>(lines, 32);
+  const std::size_t items = std::min(tiles_for(lines * length / points, step) * step,
+                                     std::max(most_items / step, 1UL) * step);
+  return AxisPlan{*radices, lines, std::min(items, most_items),
+                  registers_for(axis, radix, shape.is_double)};
+}
+
+void chain(FusedPlan& plan, const DeviceInfo& device) {
+  auto& [rows, columns, lines] = plan.axes;
+  plan.scheme = PlaneScheme::chained;
+  rows.group_size = columns.group_size =
+      tiles_for(std::max(rows.group_size, columns.group_size), columns.lines) * columns.lines;
+  rows.registers = std::max(rows.registers, columns.registers);
+
+  // Bytes for each compute unit. On an H100, followers wait at half this lag, and at twice this
+  // their planes have left the cache.
+  constexpr double lag_bytes = 80e3;
+  constexpr double ahead_bytes = 19e3;
+  const auto planes_in = [&](double bytes_per_unit) {
+    const double share = bytes_per_unit * static_cast<double>(device.compute_units) /
+                         static_cast<double>(plan.shape.spectrum_bytes());
+    return static_cast<std::size_t>(
+        std::max(std::round(share * static_cast<double>(plan.shape.mesh[2])), 1.0));
+  };
+  plan.lag = planes_in(lag_bytes);
+  // In single precision enough groups of the inverse run at once to hide the memory's latency.
+  plan.ahead[0] = planes_in(ahead_bytes);
+  plan.ahead[1] = plan.shape.is_double ? plan.ahead[0] : 0;
 }
 
 }  // namespace
 
 std::optional<FusedPlan> plan_fused(const DeviceInfo& device, const seam::FftShape& shape,
-                                    const FusedSettings& settings) {
+                                    const seam::FftShape& box, const FusedSettings& settings) {
   if (device.local_memory_bytes == 0) return std::nullopt;
-  const auto third = plan_axis(device, shape, 2, settings);
+  FusedPlan plan{.shape = shape, .box = box, .takes_ptx = device.ptx_architecture >= 75};
+  const auto third = plan_axis(device, plan, 2, settings);
   if (!third) return std::nullopt;
-  const auto first = plan_axis(device, shape, 0, settings);
-  const auto second = plan_axis(device, shape, 1, settings);
-  const bool takes_ptx = device.ptx_architecture >= 75;
-  if (!first || !second || !settings.planes.empty()) {
-    return FusedPlan{.shape = shape,
-                     .axes = {{{}, {}, *third}},
-                     .planes = settings.planes.empty() ? "auto" : settings.planes,
-                     .takes_ptx = takes_ptx};
+  plan.axes[2] = *third;
+  // In single precision, a kernel of three stages has no instructions to spare for asking.
+  if (plan.outgrows_cache() && (shape.is_double || third->radices.size() < 3)) {
+    // On an H200, half or twice this many bytes for each unit gain half as much.
+    const std::size_t bytes_of_a_k2 = shape.spectrum_bytes() / shape.rows() * box.mesh[2];
+    plan.ahead[2] = tiles_for((60 << 10) * device.compute_units, bytes_of_a_k2);
   }
+
+  const auto first = plan_axis(device, plan, 0, settings);
+  const auto second = plan_axis(device, plan, 1, settings);
+  if (!first || !second || settings.scheme == PlaneScheme::by_library) {
+    plan.library = settings.library;
+    return plan.is_tabulated() ? std::nullopt : std::optional{plan};
+  }
+  plan.axes = {*first, *second, *third};
+  plan.scheme = PlaneScheme::two_passes;
+  plan.starts_early = settings.extras.starts_early;
   // Padding a short row to whole cache lines would leave many items idle.
-  const std::size_t align =
+  plan.align =
       std::min({std::max(second->lines, third->lines), cache_line_bytes / (2 * shape.value_bytes()),
                 std::bit_ceil(shape.spectrum_row() / 8)});
-  FusedPlan plan{
-      .shape = shape, .axes = {*first, *second, *third}, .align = align, .takes_ptx = takes_ptx};
 
-  // A chained tile lies within one plane, which must fill it.
-  plan.chained = settings.chained.value_or(takes_ptx && shape.mesh[1] >= 4 * first->lines &&
-                                           shape.spectrum_row() >= 2 * second->lines);
-  if (plan.chained) {
-    const std::size_t items = std::max(first->group_size, second->group_size);
-    plan.axes[0].group_size = plan.axes[1].group_size =
-        (items + second->lines - 1) / second->lines * second->lines;
+  // Rows that start on a sector gain nothing by being rotated.
+  const std::size_t unrotated = std::gcd(plan.align, shape.mesh[0] / 2);
+  if (plan.is_split() && unrotated * 2 * shape.value_bytes() >= 32) plan.align = unrotated;
+
+  if (settings.scheme.value_or(PlaneScheme::whole) == PlaneScheme::whole) {
+    if (auto whole = with_whole_planes(plan, device, settings)) return whole;
   }
+  // Chaining pays only where a plane has several tiles of each kind.
+  const bool chaining_pays = plan.takes_ptx && box.mesh[1] >= 4 * first->lines &&
+                             shape.spectrum_row() >= 2 * second->lines;
+  if (settings.scheme ? settings.scheme == PlaneScheme::chained : chaining_pays)
+    chain(plan, device);
   return plan;
+}
+
+std::size_t FusedPlan::groups(Pass pass) const {
+  if (pass == Pass::rows) return tiles_for(box.mesh[1], 2 * axes[0].lines);
+  if (pass == Pass::columns) return tiles_for(shape.spectrum_row(), axes[1].lines);
+  if (pass == Pass::chained) return groups(Pass::rows) + groups(Pass::columns);
+  if (pass == Pass::whole) return cluster;
+  const std::size_t pitch = tiles_for(tiles_for(shape.mesh[0], 2), align) * align;
+  return tiles_for((pitch + 1 - shape.mesh[0] % 2) * shape.mesh[1], axes[2].lines);
+}
+
+std::size_t FusedPlan::tile_bytes(Pass pass) const {
+  const std::size_t point_bytes = 2 * shape.value_bytes();
+  if (pass == Pass::chained) return std::max(tile_bytes(Pass::rows), tile_bytes(Pass::columns));
+  if (pass == Pass::whole) {
+    const auto& x = axes[0].radices;
+    const auto& y = axes[1].radices;
+    return tiles_for(y[0], 2) * (y[1] / cluster) * x[1] * ((x[0] + 1) | 1U) * point_bytes;
+  }
+  const std::size_t axis = static_cast<std::size_t>(pass) - 1;
+  const auto& own = axes.at(axis);
+  const std::size_t for_sums = axis == 2 ? tiles_for(sum_count * own.group_size, 2) : 0;
+  return std::max(own.lines * tile_line(shape.mesh.at(axis), own.radices), for_sums) * point_bytes;
 }
 
 bool FusedPlan::is_coalesced() const {
   const std::size_t fewest = 32 / (2 * shape.value_bytes());
-  return axes[2].lines >= fewest && (!planes.empty() || axes[1].lines >= fewest);
+  const bool has_columns = scheme == PlaneScheme::two_passes || scheme == PlaneScheme::chained;
+  return axes[2].lines >= fewest && (!has_columns || axes[1].lines >= fewest);
 }
 
 std::string FusedPlan::describe() const {
-  std::string text = planes.empty() ? "fused" : "fused, planes by " + planes;
-  if (chained) text += ", chained";
-  for (const auto& [radices, lines, group_size] : axes) {
-    if (radices.empty()) continue;
-    text += fmt::format(", {} in {} lines for {}", fmt::join(radices, "x"), lines, group_size);
+  std::string text = "fused";
+  if (scheme == PlaneScheme::by_library) text += ", planes by " + library;
+  if (scheme == PlaneScheme::chained) text += ", chained";
+  if (scheme == PlaneScheme::whole) text += fmt::format(", whole planes in {}", cluster);
+  for (const auto& axis : axes) {
+    if (axis.radices.empty()) continue;
+    text += fmt::format(", {} in {} lines for {}", fmt::join(axis.radices, "x"), axis.lines,
+                        axis.group_size);
   }
   return text;
-}
-
-Source FusedPlan::source(Pass pass, Dialect dialect, bool any_physics) const {
-  const std::size_t first = pass == Pass::planes ? 0 : static_cast<std::size_t>(pass) - 1;
-  const std::size_t last = pass == Pass::planes ? 1 : first;
-  Numbers numbers{{shape.is_double ? "DOUBLE_PRECISION" : "SINGLE_PRECISION", 1},
-                  {"AXES", static_cast<std::size_t>(pass)},
-                  {"GROUP_SIZE", axes.at(first).group_size},
-                  {"N2", shape.mesh[1]},
-                  {"ROW", shape.spectrum_row()},
-                  {"ALIGN", align},
-                  {"TAKES_PTX", takes_ptx ? 1 : 0}};
-  Radices radices;
-  for (std::size_t axis = first; axis <= last; ++axis) {
-    const auto& [own, lines, group_size] = axes.at(axis);
-    radices.insert(radices.end(), own.begin(), own.end());
-    auto& points = numbers["TILE_POINTS"];
-    points = std::max(points, lines * tile_line(shape.mesh.at(axis), own));
-    if (axis < 2) numbers[axis == 0 ? "ROW_LINES" : "COLUMN_LINES"] = lines;
-  }
-  const std::size_t most_radix = numbers["MOST_RADIX"] = std::ranges::max(radices);
-  if (first == 0) numbers["REAL_ROW"] = shape.real_row();
-  if (pass == Pass::lines) numbers["LIBRARY_PLANES"] = planes.empty() ? 0 : 1;
-  if (pass == Pass::lines || pass == Pass::planes) {
-    numbers["CROSSKERN_MOST_REGISTERS"] = registers_for(pass, most_radix, shape.is_double);
-  }
-  if (any_physics) numbers["ANY_PHYSICS"] = 1;
-
-  std::map<std::string, std::string> all{{"BUTTERFLIES", butterflies(radices, shape.is_double)}};
-  for (const auto& [name, number] : numbers) all[name] = std::to_string(number);
-  const auto others = numbers_of(axes.at(last), shape.mesh.at(last));
-  for (const auto& [name, number] : numbers_of(axes.at(first), shape.mesh.at(first))) {
-    const std::size_t other = others.at(name);
-    all[name] = number == other ? std::to_string(number)
-                                : fmt::format("(axis == 1 ? {} : {})", number, other);
-  }
-  return kernels::specialised("fused", dialect, std::move(all));
-}
-
-std::vector<double> FusedPlan::roots(std::size_t axis) const {
-  std::vector<double> parts;
-  std::size_t turn = shape.mesh.at(axis);
-  for (const auto radix : axes.at(axis).radices) {
-    const std::size_t positions = turn / radix;
-    for (std::size_t at = 1; at < radix; ++at) {
-      for (std::size_t position = 0; position < positions; ++position) {
-        const long double angle = -2 * std::numbers::pi_v<long double> *
-                                  static_cast<long double>(at * position) /
-                                  static_cast<long double>(turn);
-        parts.push_back(static_cast<double>(std::cos(angle)));
-        parts.push_back(static_cast<double>(std::sin(angle)));
-      }
-    }
-    turn = positions;
-  }
-  parts.resize(2 * shape.mesh.at(axis));  // Never empty
-  return parts;
 }
 
 }  // namespace crosskern::hartree

@@ -1,46 +1,47 @@
 // The second axis, in place. The forward transform stores, and the inverse loads, only the slots
 // whose lines reach the cutoff sphere.
 
-typedef struct {
-  Unsigned64 first_row;
-  unsigned k1;
-  int first, count;  // The column's Reach
-} Column;
+#define COLUMN_TILES ((ROW + COLUMN_LINES - 1) / COLUMN_LINES)
 
-FORMULA void store_column(bool inverse, Column column, Task task, const Complex* points,
-                          GLOBAL Complex* data) {
+FORMULA void store_column(bool inverse, Plane plane, unsigned k1, int first, int count, Task task,
+                          const Complex* points) {
   const int axis = 2;
+  const unsigned reached = reached_points(first, count, task.frequency, FREQUENCY_STEP(LAST));
+  const Series series =
+      series_of(plane.slots, plane.first_row + task.frequency, k1, FREQUENCY_STEP(LAST));
   EACH_POINT(at, LAST) {
-    if (inverse ||
-        reaches(column.first, column.count, task.frequency + at * FREQUENCY_STEP(LAST))) {
-      *slot_on(data, column.first_row + task.frequency, column.k1, FREQUENCY_STEP(LAST), at) =
-          inverse ? swapped(points[at]) : points[at];
+    if (inverse ? is_below(BOX2, task.frequency, FREQUENCY_STEP(LAST), at) : reached >> at & 1) {
+      *slot_on(series, FREQUENCY_STEP(LAST), at) = inverse ? swapped(points[at]) : points[at];
     }
   }
 }
 
-FORMULA void transform_columns(bool inverse, GLOBAL Complex* data, GLOBAL const Complex* roots,
-                               GLOBAL const Reach* reach, Unsigned64 plane, unsigned k1,
+// A `part` from COLUMN_TILES on has no columns.
+FORMULA void transform_columns(bool inverse, Plane plane, unsigned part,
+                               GLOBAL const Complex* roots, GLOBAL const Reach* reach,
                                IN_LOCAL Complex* tile) {
   const int axis = 2;
-  const bool exists = k1 < ROW;
-  const Column column = {plane * LENGTH, k1, reach[exists ? k1 : 0].first,
-                         reach[exists ? k1 : 0].count};
-  const bool busy = exists && (inverse || column.count > 0);
+  const unsigned k1 = part * LINES + (unsigned)ITEM % LINES;
+  const bool busy = k1 < BELOW_NYQUIST + (plane.keeps_nyquist ? 1U : 0U);
+  const int first = reach[busy ? k1 : 0].first;
+  const int count = reach[busy ? k1 : 0].count;
 
   EACH_TASK(index, 0, busy) {
     const Task task = task_of(axis, 0, index);
+    const unsigned reached = reached_points(first, count, task.position, POSITION_STEP(0));
+    const Series series =
+        series_of(plane.slots, plane.first_row + task.position, k1, POSITION_STEP(0));
     Complex points[MOST_RADIX];
     EACH_POINT(at, 0) {
       Complex z = complex_of(0, 0);
-      if (!inverse || reaches(column.first, column.count, task.position + at * POSITION_STEP(0))) {
-        z = *slot_on(data, column.first_row + task.position, k1, POSITION_STEP(0), at);
+      if (inverse ? reached >> at & 1 : is_below(BOX2, task.position, POSITION_STEP(0), at)) {
+        z = *slot_on(series, POSITION_STEP(0), at);
       }
       points[at] = inverse ? swapped(z) : z;
     }
     run_forth(axis, 0, task, roots, points);
     if (STAGES == 1) {
-      store_column(inverse, column, task, points, data);
+      store_column(inverse, plane, k1, first, count, task, points);
     } else {
       put(axis, 0, task, points, tile);
     }
@@ -52,34 +53,24 @@ FORMULA void transform_columns(bool inverse, GLOBAL Complex* data, GLOBAL const 
     Complex points[MOST_RADIX];
     take(axis, LAST, task, tile, points);
     butterfly(RADIX(LAST), points);
-    store_column(inverse, column, task, points, data);
+    store_column(inverse, plane, k1, first, count, task, points);
   }
 }
 
-#if AXES == 2
+#if PASS == COLUMNS
 // From the last plane to the first. The rows go the other way, so each pass begins with what the
 // one before left in the cache.
-FORMULA void transform_own_columns(bool inverse, GLOBAL Complex* data, GLOBAL const Complex* roots,
-                                   GLOBAL const Reach* reach, Unsigned64 begin, Unsigned64 end,
-                                   IN_LOCAL Complex* tile) {
-  const Unsigned64 line = (Unsigned64)GROUP * LINES + (unsigned)ITEM % LINES;
-  transform_columns(inverse, data, roots, reach, end - 1 - line / PITCH,
-                    line / PITCH < end - begin ? (unsigned)(line % PITCH) : ROW, tile);
+#define OWN_PLANE PLANE(schedule.planes - 1 - (unsigned)GROUP / COLUMN_TILES)
+
+FIXED_GROUP_KERNEL hartree_columns_forward(PLANE_PARAMETERS) {
+  DECLARE_TILE;
+  await_previous_kernel();
+  transform_columns(false, OWN_PLANE, (unsigned)GROUP % COLUMN_TILES, roots + N1, reach, tile);
 }
 
-FIXED_GROUP_KERNEL hartree_columns_forward(GLOBAL Complex* data,
-                                           GLOBAL const Complex* __restrict roots,
-                                           GLOBAL const Reach* __restrict reach,
-                                           const Unsigned64 begin, const Unsigned64 end) {
-  LOCAL Complex tile[TILE_POINTS];
-  transform_own_columns(false, data, roots, reach, begin, end, tile);
-}
-
-FIXED_GROUP_KERNEL hartree_columns_inverse(GLOBAL Complex* data,
-                                           GLOBAL const Complex* __restrict roots,
-                                           GLOBAL const Reach* __restrict reach,
-                                           const Unsigned64 begin, const Unsigned64 end) {
-  LOCAL Complex tile[TILE_POINTS];
-  transform_own_columns(true, data, roots, reach, begin, end, tile);
+FIXED_GROUP_KERNEL hartree_columns_inverse(PLANE_PARAMETERS) {
+  DECLARE_TILE;
+  await_previous_kernel();
+  transform_columns(true, OWN_PLANE, (unsigned)GROUP % COLUMN_TILES, roots + N1, reach, tile);
 }
 #endif

@@ -1,104 +1,77 @@
-// The first two axes in one launch, so that a plane stays in the device's cache between them.
-//
-// The groups of the axis that comes first lead, and those of the other follow `lag` planes behind.
-// A leader marks its tile as done, and a follower waits for all the marks of its plane. Groups take
-// their work in the order in which they start, so one only ever waits for groups that are running.
-
-#define ROW_TILES ((N2 + 2 * ROW_LINES - 1) / (2 * ROW_LINES))
-#define COLUMN_TILES ((ROW + COLUMN_LINES - 1) / COLUMN_LINES)
-#define TILES (ROW_TILES + COLUMN_TILES)
+// What all kernels of the first two axes share.
 
 // As in workloads/hartree/fused/planes.cpp.
 typedef struct {
   unsigned begin, planes;
-  unsigned lag, ahead;  // In planes
-  unsigned mark;        // Differs from that of the launches before
+  unsigned lag, ahead;     // In planes
+  unsigned mark;           // Differs from that of the launches before
+  unsigned keeps_nyquist;  // Some line of the Nyquist column reaches the sphere
+  PartialSums partial;     // The solve's last kernel writes their totals
 } Schedule;
 
-// Asks for the group's share of a plane that the leaders are soon to read.
-FORMULA void fetch_ahead(bool inverse, GLOBAL const Real* real, GLOBAL const Complex* spectrum,
-                         GLOBAL const Reach* reach, Schedule schedule) {
-  const unsigned index = (unsigned)GROUP / TILES + schedule.ahead;
-  if (schedule.ahead == 0 || index >= schedule.planes) return;
+// The roots of the second axis follow those of the first. `real` starts at the schedule's first
+// plane, and may be the spectrum's own memory.
+#define PLANE_PARAMETERS                                                            \
+  GLOBAL Real *real, GLOBAL Complex *spectrum, GLOBAL Complex *nyquist,             \
+      GLOBAL const Complex *__restrict roots, GLOBAL const Reach *__restrict reach, \
+      GLOBAL unsigned *marks, GLOBAL const Real *results, GLOBAL Real *totals,      \
+      const Schedule schedule
+
+// One plane of both arrays.
+typedef struct {
+  GLOBAL Real* real;
+  Slots slots;
+  Unsigned64 first_row;  // In the spectrum
+  bool keeps_nyquist;
+} Plane;
+
+FORMULA Plane plane_of(GLOBAL Real* real, GLOBAL Complex* spectrum, GLOBAL Complex* nyquist,
+                       Schedule schedule, unsigned index) {
+  const Plane plane = {real + (Unsigned64)index * BOX2 * REAL_ROW,
+                       {spectrum, nyquist},
+                       (Unsigned64)(schedule.begin + index) * N2,
+                       HAS_NYQUIST && schedule.keeps_nyquist != 0};
+  return plane;
+}
+
+#define PLANE(index) plane_of(real, spectrum, nyquist, schedule, index)
+#define WRITE_TOTALS() write_totals(results, schedule.partial, totals, GLOBAL_ID(0), GLOBAL_SIZE(0))
+
+// Asks the cache for one of `parts` shares of a plane that is soon to be read.
+FORMULA void fetch_plane(bool inverse, Plane plane, GLOBAL const Reach* reach, unsigned part,
+                         unsigned parts) {
   const unsigned step = 64 / sizeof(Real);
-  const unsigned row_values = inverse ? 2 * ROW : REAL_ROW;
-  const unsigned share = (N2 * row_values + step * TILES - 1) / (step * TILES);
-  GLOBAL const Real* const plane =
-      inverse
-          ? (GLOBAL const Real*)spectrum + (Unsigned64)(schedule.begin + index) * N2 * row_values
-          : real + (Unsigned64)index * N2 * row_values;
+  const unsigned row_values = inverse ? 2 * STORED_ROW : REAL_ROW;
+  const unsigned values = (inverse ? N2 : BOX2) * row_values;
+  const unsigned share = (values + step * parts - 1) / (step * parts);
+  GLOBAL const Real* const first =
+      inverse ? (GLOBAL const Real*)(plane.slots.rows + plane.first_row * STORED_ROW) : plane.real;
 #pragma unroll 1
   for (unsigned at = ITEM; at < share; at += GROUP_SIZE) {
-    const unsigned value = ((unsigned)GROUP % TILES * share + at) * step;
-    if (value >= N2 * row_values) break;
+    const unsigned value = (part * share + at) * step;
+    if (value >= values) break;
     const unsigned k1 = value % row_values / 2;
-    if (inverse && !reaches(reach[k1].first, reach[k1].count, value / row_values)) continue;
-    PREFETCH(plane + value);
+    if (inverse && !IS_TABULATED && !reaches(reach[k1].first, reach[k1].count, value / row_values))
+      continue;
+    PREFETCH(first + value);
   }
 }
 
-// `real` starts at the schedule's first plane. `tickets` is 0 before and after. Every group passes
-// through both axes, idle in one, since PoCL miscompiles barriers that lie on two branches.
-FORMULA void transform_planes(bool inverse, GLOBAL Real* real, GLOBAL Complex* spectrum,
-                              GLOBAL const Complex* row_roots, GLOBAL const Complex* column_roots,
-                              GLOBAL const Reach* reach, GLOBAL unsigned* tickets,
-                              GLOBAL unsigned* marks, Schedule schedule, IN_LOCAL Complex* tile,
-                              IN_LOCAL unsigned* ticket) {
-  if (ITEM == GROUP_SIZE - 1) {
-    *ticket = ATOMIC_INC(tickets);
-    if (*ticket + 1 == (schedule.planes + schedule.lag) * TILES) *tickets = 0;
-  }
-  fetch_ahead(inverse, real, spectrum, reach, schedule);
-  BARRIER();
-
-  const unsigned leaders = inverse ? COLUMN_TILES : ROW_TILES;
-  const bool leads = *ticket % TILES < leaders;
-  const unsigned part = *ticket % TILES - (leads ? 0 : leaders);
-  const unsigned index = *ticket / TILES - (leads ? 0 : schedule.lag);
-  const bool exists = index < schedule.planes;
-  const Unsigned64 plane = schedule.begin + index;
-#pragma unroll 1
-  for (unsigned at = ITEM; exists && !leads && at < leaders; at += GROUP_SIZE) {
-    while (acquired(marks + plane * TILES + at) != schedule.mark) {
-    }
-  }
-  BARRIER();
-
-  const unsigned k1 = part * COLUMN_LINES + (unsigned)ITEM % COLUMN_LINES;
-  transform_columns(inverse, spectrum, column_roots, reach, plane,
-                    exists && leads == inverse ? k1 : ROW, tile);
-  Rows rows = rows_of(real, spectrum, (Unsigned64)schedule.begin * N2,
-                      plane * N2 + part * 2 * ROW_LINES, (plane + 1) * N2);
-  if (!exists || leads == inverse) rows.count = 0;
-  if (inverse) {
-    inverse_rows(rows, row_roots, tile);
-  } else {
-    forward_rows(rows, row_roots, tile);
-  }
-  BARRIER();
-  if (exists && leads && ITEM == 0) release(marks + plane * TILES + part, schedule.mark);
+// Two real rows are the real and the imaginary part of one complex line, which suits any length.
+// Their spectra are that line's Hermitian and anti-Hermitian part, at k and at -k.
+FORMULA Complex first_of_pair(Complex z, Complex mirror) {
+  return complex_of((z.x + mirror.x) / 2, (z.y - mirror.y) / 2);
 }
 
-REGISTER_CAPPED_KERNEL(CROSSKERN_MOST_REGISTERS)
-hartree_planes_forward(GLOBAL Real* real, GLOBAL Complex* spectrum,
-                       GLOBAL const Complex* __restrict row_roots,
-                       GLOBAL const Complex* __restrict column_roots,
-                       GLOBAL const Reach* __restrict reach, GLOBAL unsigned* tickets,
-                       GLOBAL unsigned* marks, const Schedule schedule) {
-  LOCAL Complex tile[TILE_POINTS];
-  LOCAL unsigned ticket;
-  transform_planes(false, real, spectrum, row_roots, column_roots, reach, tickets, marks, schedule,
-                   tile, &ticket);
+FORMULA Complex second_of_pair(Complex z, Complex mirror) {
+  return complex_of((z.y + mirror.y) / 2, (mirror.x - z.x) / 2);
 }
 
-REGISTER_CAPPED_KERNEL(CROSSKERN_MOST_REGISTERS)
-hartree_planes_inverse(GLOBAL Real* real, GLOBAL Complex* spectrum,
-                       GLOBAL const Complex* __restrict row_roots,
-                       GLOBAL const Complex* __restrict column_roots,
-                       GLOBAL const Reach* __restrict reach, GLOBAL unsigned* tickets,
-                       GLOBAL unsigned* marks, const Schedule schedule) {
-  LOCAL Complex tile[TILE_POINTS];
-  LOCAL unsigned ticket;
-  transform_planes(true, real, spectrum, row_roots, column_roots, reach, tickets, marks, schedule,
-                   tile, &ticket);
+// The way back. All values have their real and imaginary parts swapped.
+FORMULA Complex joined(Complex first, Complex second) {
+  return complex_of(first.x + second.y, first.y - second.x);
+}
+
+FORMULA Complex joined_mirror(Complex first, Complex second) {
+  return complex_of(second.y - first.x, first.y + second.x);
 }

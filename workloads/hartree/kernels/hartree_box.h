@@ -2,6 +2,9 @@
 // solve. A group takes a tile, and its items take neighbouring values.
 #include "workloads/dialect.h"
 #include "workloads/hartree/formulas/hartree_box.h"
+#include "workloads/hartree/formulas/hartree_table.h"
+#include "workloads/hartree/formulas/hartree_totals.h"
+#include "workloads/hartree/kernels/hartree_finish.h"
 
 typedef struct {
   int j1, j2;
@@ -15,31 +18,50 @@ FORMULA Point point_in(const Extents* box, Tile tile, int at) {
   return point;
 }
 
-FIXED_GROUP_KERNEL hartree_box_survey(GLOBAL const Real* density, GLOBAL Real* sums,
-                                      const Extents box) {
-  LOCAL Real tree[SURVEY_COUNT][GROUP_SIZE];
-  const Tile tile = tile_of(&box, GROUP);
-  GLOBAL const Real* const values = density + row_start(&box, tile.begin, tile.j3);
-  Real net = 0, gross = 0, rim = 0;
-  for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) {
-    const Point p = point_in(&box, tile, at);
-    const Real value = p.j1 < box.n1 ? values[at] : 0;
-    const bool on_face = (p.j1 == 0) | (p.j1 == box.n1 - 1) | (p.j2 == 0) | (p.j2 == box.n2 - 1);
-    net += value;
-    gross += fabs(value);
-    rim += on_face ? fabs(value) : 0;
-  }
-  tree[NET][ITEM] = net;
-  tree[GROSS][ITEM] = gross;
-  tree[RIM][ITEM] = rim;
+// `tree` has `count` rows with a value from each item. Item 0 finds each row's sum at its start.
+FORMULA void sum_rows(IN_LOCAL Real* tree, int count) {
   for (int active = GROUP_SIZE / 2; active > 0; active /= 2) {
     BARRIER();
-    if (ITEM < active) {
-      EACH(sum, SURVEY_COUNT) tree[sum][ITEM] += tree[sum][ITEM + active];
+    for (int row = 0; row < count && ITEM < active; ++row) {
+      tree[row * GROUP_SIZE + ITEM] += tree[row * GROUP_SIZE + ITEM + active];
     }
   }
+}
+
+// The loads that an item of the survey has in flight.
+#define SURVEY_BATCH 16
+
+FIXED_GROUP_KERNEL hartree_box_survey(GLOBAL const Real* density, GLOBAL Real* sums,
+                                      const Extents box) {
+  LOCAL Real tree[SURVEY_COUNT * GROUP_SIZE];
+  const Tile tile = tile_of(&box, GROUP);
+  GLOBAL const Real* const values = density + row_start(&box, tile.begin, tile.j3);
+  const int count = values_in(&box, tile);
+  const Tile origin = {0, 0, 0};
+  const Point step = point_in(&box, origin, GROUP_SIZE);
+  Point p = point_in(&box, tile, ITEM);
+  Real net = 0, gross = 0, rim = 0;
+  for (int first = ITEM; first < count; first += SURVEY_BATCH * GROUP_SIZE) {
+    Real batch[SURVEY_BATCH];
+    EACH(at, SURVEY_BATCH)
+    batch[at] = first + at * GROUP_SIZE < count ? values[first + at * GROUP_SIZE] : 0;
+    EACH(at, SURVEY_BATCH) {
+      const Real value = p.j1 < box.n1 ? batch[at] : 0;
+      const bool on_face = (p.j1 == 0) | (p.j1 == box.n1 - 1) | (p.j2 == 0) | (p.j2 == box.n2 - 1);
+      net += value;
+      gross += fabs(value);
+      rim += on_face ? fabs(value) : 0;
+      const bool wraps = p.j1 + step.j1 >= box.row;
+      p.j1 += step.j1 - (wraps ? box.row : 0);
+      p.j2 += step.j2 + (wraps ? 1 : 0);
+    }
+  }
+  tree[NET * GROUP_SIZE + ITEM] = net;
+  tree[GROSS * GROUP_SIZE + ITEM] = gross;
+  tree[RIM * GROUP_SIZE + ITEM] = rim;
+  sum_rows(tree, SURVEY_COUNT);
   if (ITEM == 0) {
-    EACH(sum, SURVEY_COUNT) sums[GROUP * SURVEY_COUNT + sum] = tree[sum][0];
+    EACH(sum, SURVEY_COUNT) sums[GROUP * SURVEY_COUNT + sum] = tree[sum * GROUP_SIZE];
   }
 }
 
@@ -80,4 +102,33 @@ FIXED_GROUP_KERNEL hartree_box_ramp(GLOBAL Real* potential, const Extents box, c
   GLOBAL Real* const values = potential + row_start(&box, tile.begin, tile.j3);
   const Real rise = step * centred(tile.j3, first, box.n3);
   for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) values[at] += rise;
+}
+
+FIXED_GROUP_KERNEL hartree_box_octant(GLOBAL const Real* wide, GLOBAL Real* to,
+                                      const Extents source, const Extents box, const Signs signs,
+                                      const Real scale) {
+  const Tile tile = tile_of(&box, GROUP);
+  GLOBAL Real* const values = to + row_start(&box, tile.begin, tile.j3);
+  for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) {
+    const Point p = point_in(&box, tile, at);
+    values[at] = p.j1 < box.n1 ? scale * in_octant(wide, &source, signs, p.j1, p.j2, tile.j3) : 0;
+  }
+}
+
+// `slots` counts the spectrum's complex values.
+FIXED_GROUP_KERNEL hartree_box_convolve(GLOBAL Real* spectrum, GLOBAL Real* factors,
+                                        GLOBAL Real* results, const Extents slots,
+                                        const Table table) {
+  LOCAL Real tree[GROUP_SIZE];
+  const Tile tile = tile_of(&slots, GROUP);
+  GLOBAL Real* const values = spectrum + 2 * row_start(&slots, tile.begin, tile.j3);
+  if (GROUP == 0 && ITEM == 0) results[MEAN_AT] = values[0];
+  Real energy = 0;
+  for (int at = ITEM; at < values_in(&slots, tile); at += GROUP_SIZE) {
+    const Point p = point_in(&slots, tile, at);
+    energy += use_table(&table, factors, p.j1, p.j2, tile.j3, values + 2 * at);
+  }
+  tree[ITEM] = energy;
+  sum_rows(tree, 1);
+  if (ITEM == 0) results[RESULT_COUNT + GROUP] = tree[0];
 }

@@ -49,7 +49,7 @@ template <class Real>
 class CROSSKERN_API HartreeSolver {
  public:
   /// Collective. The options describe the whole mesh, and are the same on all ranks but for `fft`,
-  /// which is not "fused", and `tune`. The slabs hold each plane once, in any order of the ranks.
+  /// which is no fused path, and `tune`. The slabs hold each plane once, in any order of the ranks.
   HartreeSolver(Context& context, MPI_Comm communicator, const HartreeOptions& options, Slab slab,
                 Transport transport = Transport::automatic);
   HartreeSolver(HartreeSolver&&) noexcept;
