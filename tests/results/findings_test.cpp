@@ -88,6 +88,22 @@ TEST(Findings, NameAnUnknownBackendByItself) {
                           HasSubstr("vulkan takes 1 us longer")));
 }
 
+TEST(Findings, JudgeTheApisByTheirBestKernelsAndByTheSameText) {
+  auto results = gpu_machine();
+  for (const auto& [fft, cuda_ms] : {std::pair{"fused", 8.0}, {"fused-same", 10.0}}) {
+    const Parameters parameters{{"fft", fft}};
+    const auto cuda =
+        phased_row("hartree", "resident", std::string{"cuda:0 "} + fft, cuda_ms, parameters);
+    auto opencl = phased_row("hartree", "resident", std::string{"opencl:1 "} + fft, 12, parameters);
+    hold_against(opencl, cuda, Contrast::api);
+    results.records.insert(results.records.end(), {cuda, opencl});
+  }
+  EXPECT_THAT(
+      findings_of(results),
+      IsSupersetOf({HasSubstr("(fused) with the best kernels of each, OpenCL takes 4 ms longer"),
+                    HasSubstr("(fused-same) with the same text, OpenCL takes 2 ms longer")}));
+}
+
 TEST(Findings, CallTwoDriversAndTwoBuildsByThoseNames) {
   auto drivers = gpu_machine();
   drivers.devices[0] = made_up_device("opencl:2", "Card", DeviceType::gpu);

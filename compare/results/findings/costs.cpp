@@ -132,6 +132,17 @@ std::string introduction(const DeviceInfo& a, const DeviceInfo& b, Contrast cont
                                             b.id, b.driver, device_title(a)));
 }
 
+/// The quickest pair, with words for its kernels. Where ours may differ by API there are two
+/// answers: what each API lets them reach, and what its compiler and driver make of one text.
+std::vector<std::pair<std::string, Pair>> answers_of(std::vector<Pair> pairs) {
+  const auto same = std::ranges::find(pairs, "fused-same",
+                                      [](const Pair& pair) { return parameter(*pair.row, "fft"); });
+  if (same == pairs.end() || pairs.size() == 1) return {{"", quickest(pairs)}};
+  const Pair same_text = *same;
+  pairs.erase(same);
+  return {{" with the best kernels of each", quickest(pairs)}, {" with the same text", same_text}};
+}
+
 /// A block of findings for each two devices. Returns whether there was any.
 bool add_verdicts(Findings& findings, const Results& results, const std::vector<Cost>& costs,
                   Contrast contrast) {
@@ -149,12 +160,13 @@ bool add_verdicts(Findings& findings, const Results& results, const std::vector<
     findings.push_back(
         introduction(device_of(results, ids.first), device_of(results, ids.second), contrast));
     for (const auto& [cost, pairs] : block) {
-      const auto& pair = quickest(pairs);
-      findings.push_back(
-          finding(cost->topic,
-                  fmt::format("For {}, {}", subject_of(*cost, *pair.row, *pair.other),
-                              gap_words(pair, name_of(*pair.row), name_of(*pair.other), false) +
-                                  cold_remark(pair))));
+      for (const auto& [lead, pair] : answers_of(pairs)) {
+        findings.push_back(
+            finding(cost->topic,
+                    fmt::format("For {}{}, {}", subject_of(*cost, *pair.row, *pair.other), lead,
+                                gap_words(pair, name_of(*pair.row), name_of(*pair.other), false) +
+                                    cold_remark(pair))));
+      }
     }
   }
   return !blocks.empty();
