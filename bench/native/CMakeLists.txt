@@ -21,6 +21,21 @@ if(CROSSKERN_CUDA)
   if(CROSSKERN_TESTS AND VKFFT_INCLUDE_DIR AND TARGET CUDA::cufft)
     native_fft_module(${CROSSKERN_CUDA} cuda_fft.cpp ${libraries} CUDA::cufft CUDA::cudart)
   endif()
+
+  # It takes minutes to compile, so it is built only on request.
+  set(CROSSKERN_MATHDX "" CACHE PATH "NVIDIA's MathDx, for the cuFFTDx baseline on sm_90")
+  if(CROSSKERN_TESTS AND CROSSKERN_MATHDX)
+    add_custom_command(OUTPUT cufftdx.o
+      COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O2 -arch=sm_90 --expt-relaxed-constexpr -w
+              -Xcompiler -fPIC,-fvisibility=hidden -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/api/include
+              -I${CROSSKERN_MATHDX}/include -I${CROSSKERN_MATHDX}/external/cutlass/include
+              -c ${CMAKE_CURRENT_SOURCE_DIR}/cufftdx.cu -o cufftdx.o
+      DEPENDS cufftdx.cu cufftdx.hpp cufftdx_kernels.cuh ${PROJECT_SOURCE_DIR}/backends/seam/module.hpp
+      VERBATIM)
+    crosskern_module(${CROSSKERN_CUDA}-native-dx SOURCES ${CMAKE_CURRENT_BINARY_DIR}/cufftdx.o LIBRARIES CUDA::cudart)
+    set_target_properties(crosskern-${CROSSKERN_CUDA}-native-dx PROPERTIES LINKER_LANGUAGE CXX)
+    add_dependencies(crosskern_native_fft crosskern-${CROSSKERN_CUDA}-native-dx)
+  endif()
 endif()
 
 if(CROSSKERN_OPENCL)

@@ -2,7 +2,7 @@ find_package(benchmark QUIET)
 add_feature_info(Benchmarks benchmark_FOUND "the program crosskern-speed (libbenchmark-dev)")
 if(benchmark_FOUND)
   add_executable(crosskern-speed accuracy.cpp advice.cpp case.cpp contest.cpp fused.cpp harness.cpp
-    hartree.cpp launch.cpp main.cpp micro.cpp mxdefm.cpp transfer_engine.cpp turbulence.cpp verdicts.cpp)
+    hartree.cpp launch.cpp main.cpp micro.cpp mxdefm.cpp peers.cpp transfer_engine.cpp turbulence.cpp verdicts.cpp)
   target_link_libraries(crosskern-speed PRIVATE crosskern_advice crosskern_benchmarks benchmark::benchmark)
   add_dependencies(crosskern-speed crosskern_cli crosskern_native_fft)
 endif()

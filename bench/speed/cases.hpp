@@ -15,6 +15,7 @@ void add_mxdefm_cases(const DeviceInfo& device);
 void add_turbulence_cases(const DeviceInfo& device);
 void add_hartree_cases(const DeviceInfo& device);
 void add_fused_cases(const DeviceInfo& device);
+void add_peer_cases(const std::vector<DeviceInfo>& devices);
 void add_harness_cases(const DeviceInfo& device, const std::filesystem::path& folder);
 void add_transfer_engine_cases(const DeviceInfo& device);
 

@@ -9,15 +9,9 @@
 namespace crosskern::speed {
 namespace {
 
-seam::Interface& companion(const Context& context, const std::string& name) {
-  return detail::load_companion(*detail::find_backend(context.device().backend), name,
-                                "install all the FFT libraries");
-}
-
-/// Opening a GPU takes tenths of a second, so its cases share one context.
-OpenDevice& opened(const DeviceInfo& device) {
-  static auto& all = *new std::map<std::string, OpenDevice>;  // At exit, the driver may be gone.
-  return all.try_emplace(device.id, device).first->second;
+seam::Interface& companion(const Context& context, const std::string& name,
+                           const char* remedy = "install all the FFT libraries") {
+  return detail::load_companion(*detail::find_backend(context.device().backend), name, remedy);
 }
 
 /// The job times its own step, so that no wait of ours is added to a native baseline. It leaves
@@ -33,6 +27,11 @@ Variant variant_of(const Contestant& contestant, const std::string& label) {
 
 }  // namespace
 
+OpenDevice& opened(const DeviceInfo& device) {
+  static auto& all = *new std::map<std::string, OpenDevice>;  // At exit, the driver may be gone.
+  return all.try_emplace(device.id, device).first->second;
+}
+
 OpenDevice::OpenDevice(const DeviceInfo& device)
     : context_{device.id}, native_queue_{context_.queue().native()}, sweep_{context_} {}
 
@@ -42,6 +41,11 @@ native::Baselines& OpenDevice::baselines() const {
 
 native::FftBaselines& OpenDevice::fft_baselines() const {
   return static_cast<native::FftBaselines&>(companion(context_, "native-fft"));
+}
+
+native::DxBaselines& OpenDevice::dx_baselines() const {
+  return static_cast<native::DxBaselines&>(
+      companion(context_, "native-dx", "set CROSSKERN_MATHDX"));
 }
 
 std::vector<double> median_times(benchmark::State& state, const Context& context,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/native/baselines.hpp"
+#include "bench/native/cufftdx.hpp"
 #include "bench/speed/cases.hpp"
 #include "crosskern/context.hpp"
 #include "runtime/cache_sweep.hpp"
@@ -21,6 +22,7 @@ class OpenDevice {
   [[nodiscard]] void* native_queue() const { return native_queue_; }
   [[nodiscard]] native::Baselines& baselines() const;
   [[nodiscard]] native::FftBaselines& fft_baselines() const;
+  [[nodiscard]] native::DxBaselines& dx_baselines() const;
 
   /// Empties the device's caches.
   void sweep() { sweep_.run(); }
@@ -30,6 +32,9 @@ class OpenDevice {
   void* native_queue_;
   CacheSweep sweep_;
 };
+
+/// Opening a GPU takes tenths of a second, so its cases share one context.
+OpenDevice& opened(const DeviceInfo& device);
 
 struct Contestant {
   native::Run run;

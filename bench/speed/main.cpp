@@ -41,6 +41,7 @@ int main(int argc, char** argv) try {
     crosskern::speed::add_harness_cases(device, folder.path());
     crosskern::speed::add_transfer_engine_cases(device);
   }
+  crosskern::speed::add_peer_cases(devices);
 #ifdef CROSSKERN_FORTRAN
   crosskern::speed::add_fortran_cases();
 #endif
