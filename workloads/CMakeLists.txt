@@ -11,6 +11,7 @@ add_library(crosskern_workloads_objects OBJECT
   hartree/fused/planes.cpp hartree/fused/program.cpp hartree/fused/whole.cpp hartree/isolated.cpp
   turbulence/chain.cpp turbulence/chain_kernels.cpp turbulence/chain_tables.cpp
   turbulence/checks.cpp turbulence/slab_pipeline.cpp
+  turbulence/strip_rings.cpp turbulence/strips.cpp
   turbulence/mxdefm.cpp turbulence/routines.cpp turbulence/tables.cpp turbulence/terrain.cpp
   ${cpu_kernels})
 target_link_libraries(crosskern_workloads_objects PUBLIC crosskern_internal)

@@ -27,8 +27,6 @@ typedef long Signed64;
 #define ROOT(x) sqrt(x)
 #define POWER(x, y) pow(x, y)
 #define UNROLLED _Pragma("unroll")
-#define ROUGH_INVERSE(x) native_recip(x)
-#define ROUGH_INVERSE_ROOT(x) native_rsqrt(x)
 #define ATOMIC_MIN(address, value) atomic_min(address, value)
 #define ATOMIC_INC(address) atomic_inc(address)
 #define FIXED_GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
@@ -40,7 +38,10 @@ typedef long Signed64;
 #ifdef cl_nv_pragma_unroll
 #define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
 #define KEEP_IN_REGISTER(pointer) asm("" : "+l"(pointer))
+#define TAKES_PTX
 #else
+#define ROUGH_INVERSE(x) native_recip(x)
+#define ROUGH_INVERSE_ROOT(x) native_rsqrt(x)
 #define PREFETCH(address) prefetch((global const float*)(address), 1)
 #define KEEP_IN_REGISTER(pointer)
 #endif
@@ -55,8 +56,6 @@ typedef long long Signed64;
 #define ROOT(x) sqrtf(x)
 #define POWER(x, y) powf(x, y)
 #define UNROLLED _Pragma("unroll")
-#define ROUGH_INVERSE(x) rough_inverse(x)
-#define ROUGH_INVERSE_ROOT(x) rough_inverse_root(x)
 #define ATOMIC_MIN(address, value) atomicMin(address, value)
 #define ATOMIC_INC(address) atomicAdd(address, 1U)
 #define FIXED_GROUP_KERNEL KERNEL __launch_bounds__(GROUP_SIZE)
@@ -68,16 +67,7 @@ typedef long long Signed64;
 #define KEEP_IN_REGISTER(pointer) \
   asm("" : "+l"(pointer));        \
   __builtin_assume(__isGlobal(pointer))
-
-FORMULA float rough_inverse(float x) {
-  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x;
-}
-
-FORMULA float rough_inverse_root(float x) {
-  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x;
-}
+#define TAKES_PTX
 
 #else  // C++, built with -ffp-contract=off
 
@@ -93,11 +83,34 @@ using Signed64 = long long;
 
 #endif
 
+// OpenCL's native functions also take denormal values, at three more instructions each.
+#ifdef TAKES_PTX
+#define ROUGH_INVERSE(x) rough_inverse(x)
+#define ROUGH_INVERSE_ROOT(x) rough_inverse_root(x)
+
+FORMULA float rough_inverse(float x) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+FORMULA float rough_inverse_root(float x) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+#endif
+
 #ifdef KERNEL
 // The workloads launch along one axis, and index with signed types.
 #define GROUP ((Signed64)GROUP_ID(0))
 #define ITEM ((int)LOCAL_ID(0))
 #define ITEMS ((int)LOCAL_SIZE(0))
+#endif
+
+// The memory in which the turbulence formulas find their fields and their tables of columns.
+#ifdef FIELDS_ARE_LOCAL
+#define IN_FIELD IN_LOCAL
+#else
+#define IN_FIELD GLOBAL
 #endif
 
 #define EACH(at, count) UNROLLED for (int at = 0; at < (count); ++at)
@@ -125,6 +138,20 @@ FORMULA float normal_root(float x) {
 #else
 FORMULA float normal_inverse(float x) { return 1.0f / x; }
 FORMULA float normal_root(float x) { return ROOT(x); }
+#endif
+
+// The same to about one unit in the last place, which NVIDIA's estimates reach with no further
+// step.
+#ifdef TAKES_PTX
+FORMULA float close_inverse(float x) { return rough_inverse(x); }
+
+FORMULA float close_root(float x) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+#else
+FORMULA float close_inverse(float x) { return normal_inverse(x); }
+FORMULA float close_root(float x) { return normal_root(x); }
 #endif
 
 // Division with no divide instruction, which GPUs lack. `reciprocal` is (2^64 - 1) / divisor, and

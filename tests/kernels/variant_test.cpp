@@ -11,6 +11,7 @@
 #include "runtime/prelude.hpp"
 #include "workloads/hartree/fused/program.hpp"
 #include "workloads/kernels.hpp"
+#include "workloads/turbulence/strips.hpp"
 
 #ifdef CROSSKERN_HAS_NVRTC
 #include "backends/cuda/compiler.hpp"
@@ -69,6 +70,32 @@ TEST(Prelude, DefinesOnlyTheDocumentedWords) {
     EXPECT_EQ(macros, documented);
   }
   EXPECT_EQ(detail::prelude(Dialect::host), "");
+}
+
+TEST(StripKernel, CompilesUnderNvrtcWithBulkAndWithPlainCopies) {
+#ifdef CROSSKERN_HAS_NVRTC
+  using namespace cpu_kernels;
+  turbulence::ChainPlan plan{};
+  plan.stages = STAGE_STRAIN | STAGE_BRUVAIS | STAGE_HORIZONTAL | STAGE_TKEMY;
+  plan.writes = 1 << slot_tendency | 1 << slot_vertical_momentum;
+  plan.nz = plan.nx = 45;
+  DeviceInfo gpu;
+  gpu.dialect = Dialect::cuda;
+  gpu.max_group_size = 1024;
+  gpu.local_memory_bytes = 48 << 10;
+  for (const int architecture : {90, 75}) {
+    gpu.ptx_architecture = architecture;
+    auto defines = turbulence::plan_strips(gpu, plan, {.has_raised_ground = true})
+                       .value_or(turbulence::StripPlan{})
+                       .defines;
+    defines["OPTION_1"] = "1";
+    const auto text = detail::kernel_text(specialised("strips", gpu.dialect, defines), gpu.dialect);
+    const auto compiled = cuda::compile({"strips", text, {}, Math::matched, true}, architecture);
+    EXPECT_EQ(compiled.signatures.count("strips"), 1U);
+  }
+#else
+  GTEST_SKIP() << "this build has no CUDA toolkit";
+#endif
 }
 
 TEST(CacheSweepKernel, CompilesUnderNvrtc) {

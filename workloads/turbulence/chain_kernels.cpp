@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "crosskern/error.hpp"
+#include "runtime/memory.hpp"
 #include "workloads/kernels.hpp"
 #include "workloads/turbulence/checks.hpp"
 
@@ -86,6 +87,21 @@ Signed64 elements_in_row(const ChainPlan& plan, std::size_t slot) {
   return Signed64{plan.nx} * (is_table ? 1 : plan.nz);
 }
 
+/// From this size on, a kernel takes long enough for one made to measure to be worth a compile.
+constexpr Signed64 large_cells = 1 << 20;
+
+Signed64 cells_of(const ChainPlan& plan) { return Signed64{plan.nz} * plan.nx * plan.ny; }
+
+/// A strip takes some steps to start, which tiles do not. PoCL on a CPU is quicker with tiles at
+/// any size.
+bool gains_from_strips(const Context& context, const ChainPlan& plan) {
+  const auto& device = context.device();
+  const auto& options = context.options();
+  const bool is_prebuilt =
+      options.prebuilt && options.math == Math::matched && kernels::has_prebuilt(device.dialect);
+  return device.type == DeviceType::gpu && !is_prebuilt && cells_of(plan) >= large_cells;
+}
+
 }  // namespace
 
 void ChainKernels::check(const TurbulenceGrid& grid) {
@@ -99,6 +115,8 @@ ChainKernels::ChainKernels(Context& context, const ChainTables& tables, bool bou
     : context_{context},
       plan_{tables.plan},
       bounds_{bounds},
+      has_raised_ground_{
+          std::ranges::any_of(tables.sites, [](const Site& site) { return site.first_level > 1; })},
       levels_{context, tables.levels.size()} {
   context.queue().upload(tables.levels, levels_);
   if (bounds) {
@@ -109,9 +127,8 @@ ChainKernels::ChainKernels(Context& context, const ChainTables& tables, bool bou
 }
 
 const Kernel& ChainKernels::chain_for(int writes) {
-  // From this size on, a kernel takes long enough for one made to measure to be worth a compile.
-  const bool is_fixed = context_.device().dialect != Dialect::host &&
-                        Signed64{plan_.nz} * plan_.nx * plan_.ny >= Signed64{1} << 20U;
+  const bool is_fixed =
+      context_.device().dialect != Dialect::host && cells_of(plan_) >= large_cells;
   const int key = is_fixed ? writes : 0;
   if (const auto known = chains_.find(key); known != chains_.end()) return known->second;
 
@@ -126,6 +143,34 @@ const Kernel& ChainKernels::chain_for(int writes) {
   const auto program =
       kernels::load(context_, "chain", variant_of(plan_.stages), chain(), std::move(tuning));
   return chains_.emplace(key, program.kernel("chain")).first->second;
+}
+
+const ChainKernels::StripKernel* ChainKernels::strips_for(
+    const ChainPlan& plan, const std::array<DeviceSlice, slots>& arrays) {
+  if (plan.stages == 0 || context_.device().dialect == Dialect::host) return nullptr;
+  if (!forced_ && !gains_from_strips(context_, plan)) return nullptr;
+  bool is_aligned = true;
+  for (std::size_t slot = slot_u; slot < slots; ++slot) {
+    const auto& view = arrays.at(slot).view;
+    if (view.bytes == 0) continue;
+    is_aligned &= plan.origin[slot] % 4 == 0 && detail::is_vector_aligned(context_, view);
+  }
+
+  const std::pair key{plan.writes, is_aligned};
+  auto known = strips_.find(key);
+  if (known == strips_.end()) {
+    auto device = context_.device();
+    if (forced_ && forced_->is_portable) device.ptx_architecture = 0;
+    std::optional<StripKernel> made;
+    if (auto strips = plan_strips(device, plan, {has_raised_ground_, is_aligned})) {
+      strips->defines[variant_of(plan.stages)] = "1";
+      const Program program{context_,
+                            kernels::specialised("strips", device.dialect, strips->defines)};
+      made = {std::move(*strips), program.kernel("strips")};
+    }
+    known = strips_.emplace(key, std::move(made)).first;
+  }
+  return known->second ? &*known->second : nullptr;
 }
 
 void ChainKernels::launch(Rows rows, const std::array<DeviceSlice, slots>& arrays, int writes) {
@@ -148,7 +193,9 @@ void ChainKernels::launch(Rows rows, const std::array<DeviceSlice, slots>& array
         },
         views);
   };
-  if (plan.stages != 0) {
+  if (const auto* const strips = strips_for(plan, arrays)) {
+    queue(strips->kernel, strips->plan.cut(device, plan, forced_ ? forced_->rows : 0));
+  } else if (plan.stages != 0) {
     queue(chain_for(writes),
           (device.dialect == Dialect::host ? plan_for_host : plan_for_device)(device, plan));
   }

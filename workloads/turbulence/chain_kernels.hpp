@@ -1,16 +1,27 @@
 #pragma once
-// The kernels of one chain, and the tiles that they work in.
+// The kernels of one chain, and the tiles or strips that they work in.
 
 #include <array>
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "crosskern/context.hpp"
 #include "workloads/turbulence/chain_tables.hpp"
 #include "workloads/turbulence/slab_pipeline.hpp"
+#include "workloads/turbulence/strips.hpp"
 
 namespace crosskern::turbulence {
 
 inline constexpr std::size_t slots = cpu_kernels::SLOT_COUNT;
+
+/// While this is set, each new chain takes strips whatever its size, on every device but the CPU
+/// backend. Only tests set it.
+struct ForcedStrips {
+  int rows = 1;              ///< In a strip
+  bool is_portable = false;  ///< With plain copies, also where the device has bulk ones
+};
+inline std::optional<ForcedStrips> forced_strips;
 
 class ChainKernels {
  public:
@@ -23,12 +34,26 @@ class ChainKernels {
   void launch(Rows rows, const std::array<DeviceSlice, slots>& arrays, int writes);
 
  private:
+  struct StripKernel {
+    StripPlan plan;
+    Kernel kernel;
+  };
+
   const Kernel& chain_for(int writes);
+
+  /// Null where tiles serve instead.
+  const StripKernel* strips_for(const ChainPlan& plan,
+                                const std::array<DeviceSlice, slots>& arrays);
 
   Context context_;
   ChainPlan plan_;
   bool bounds_;
+  bool has_raised_ground_;
+  std::optional<ForcedStrips> forced_ = forced_strips;
   std::map<int, Kernel> chains_;  ///< By the outputs that they are made for
+
+  /// By the outputs, and by whether the arrays are aligned.
+  std::map<std::pair<int, bool>, std::optional<StripKernel>> strips_;
   Kernel ends_;
   Kernel sides_;
   Buffer<float> levels_;

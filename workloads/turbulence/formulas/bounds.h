@@ -14,9 +14,11 @@ FORMULA bool is_comparable(float value) { return (void)value, true; }
 FORMULA bool is_not_positive(float value) { return value <= 0.0f && is_comparable(value); }
 
 // From sm_80 on, NVIDIA has one instruction for each bound. Its OpenCL does not tell the
-// architecture, but the assembler makes that instruction of a choice between a value and a
-// constant. Written as PTX, the choice is out of fast math's reach and needs no test of the bits.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+// architecture, so the host may, as PTX_ARCHITECTURE. Otherwise the assembler makes that
+// instruction of a choice between a value and a constant. Written as PTX, the choice is out of fast
+// math's reach and needs no test of the bits.
+#if (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800) || \
+    (defined(PTX_ARCHITECTURE) && PTX_ARCHITECTURE >= 80)
 #define PTX_AT_LEAST "max.NaN.f32 %0, %0, %1;"
 #define PTX_AT_MOST "min.NaN.f32 %0, %0, %1;"
 #elif defined(cl_nv_pragma_unroll) && defined(__FAST_RELAXED_MATH__)

@@ -9,7 +9,7 @@ FORMULA float virtual_temperature(float theta, float vapour, float vapour_weight
 }
 
 // In dry air the weight is 0, and `vapour` any finite field.
-FORMULA float simple_buoyancy(GLOBAL const float* theta, GLOBAL const float* vapour,
+FORMULA float simple_buoyancy(IN_FIELD const float* theta, IN_FIELD const float* vapour,
                               float vapour_weight, float gravity, float jacobian) {
   const float rise = virtual_temperature(theta[1], vapour[1], vapour_weight) -
                      virtual_temperature(theta[-1], vapour[-1], vapour_weight);
@@ -18,7 +18,7 @@ FORMULA float simple_buoyancy(GLOBAL const float* theta, GLOBAL const float* vap
 }
 
 typedef struct {
-  GLOBAL const float *theta, *vapour, *total_water, *cloud_water, *exner, *base_exner;
+  IN_FIELD const float *theta, *vapour, *total_water, *cloud_water, *exner, *base_exner;
 } Air;
 
 FORMULA float exner_at(Air air, int step) {

@@ -77,9 +77,9 @@ typedef enum {
 typedef struct {
   Signed64 origin[SLOT_COUNT];  // The element of the whole array with which each buffer starts
   int nz, nx, ny;
-  int begin_row, end_row;              // The rows that this launch covers
-  int begin_x, end_x, begin_y, end_y;  // The active columns
-  int tile_columns, tile_rows, tiles_in_row;
+  int begin_row, end_row;                     // The rows that this launch covers
+  int begin_x, end_x, begin_y, end_y;         // The active columns
+  int tile_columns, tile_rows, tiles_in_row;  // Strips use the last two
   int stages;
   int writes;  // A bit for each slot
   int fills;
@@ -97,11 +97,13 @@ typedef struct {
 
 #define WRITES(plan, name) (((plan).writes >> slot_##name & 1) != 0)
 
+#ifndef FIELDS_ARE_LOCAL
 FORMULA Air air_at(const Arrays* in, Signed64 cell) {
   const Air air = {in->theta + cell,       in->vapour + cell, in->total_water + cell,
                    in->cloud_water + cell, in->exner + cell,  in->base_exner + cell};
   return air;
 }
+#endif
 
 FORMULA WindWeights wind_weights(GLOBAL const float* level, int nz) {
   GLOBAL const float* const at = level + LEVEL_WIND * nz;

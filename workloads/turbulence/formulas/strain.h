@@ -74,8 +74,22 @@ typedef struct {
   int nz, nx;
 } Position;
 
+// What a walk reads in one row. Each pointer is that of its westernmost cell or column, in that row
+// or in the next to the north.
+typedef struct {
+  IN_FIELD const float *north_u, *v;
+  IN_FIELD const Metrics *metrics, *north_metrics;
+  int nz;
+} WindRows;
+
+typedef struct {
+  IN_FIELD const float *w, *north_w;
+  IN_FIELD const Lift *lifts, *north_lifts;
+  int nz;
+} LiftRows;
+
 // NVIDIA's OpenCL copies a struct byte by byte if it goes straight from memory into an argument.
-FORMULA Wind wind_at(GLOBAL const float* wind, WindWeights weights, GLOBAL const Face* face) {
+FORMULA Wind wind_at(IN_FIELD const float* wind, WindWeights weights, IN_FIELD const Face* face) {
   const float own = wind[0], up = wind[1] - own, down = own - wind[-1];
   const float shear = ROUNDED_PRODUCT(weights.shear_up, up) + weights.shear_down * down;
   const Wind result = {
@@ -86,7 +100,7 @@ FORMULA Wind wind_at(GLOBAL const float* wind, WindWeights weights, GLOBAL const
 }
 
 // A step with no weight may reach outside the column, or above the lid.
-FORMULA Wind lift_at(GLOBAL const float* w, LiftWeights weights, GLOBAL const Face* face) {
+FORMULA Wind lift_at(IN_FIELD const float* w, LiftWeights weights, IN_FIELD const Face* face) {
   const float own = w[0], below = w[-1], up = w[1] - own, down = own - below, lower = below - w[-2];
   const float sum = ROUNDED_PRODUCT(weights.flux_own, own) + weights.flux_below * below;
   const Wind result = {ROUNDED_PRODUCT(sum, face->jacobian),
@@ -111,28 +125,30 @@ FORMULA Position north_of(Position position, int rows) {
   return moved;
 }
 
-FORMULA Wind u_at(GLOBAL const float* u, GLOBAL const Metrics* metrics, Position position, int x,
-                  WindWeights weights) {
+FORMULA Wind u_at(IN_FIELD const float* u, IN_FIELD const Metrics* metrics, Position position,
+                  int x, WindWeights weights) {
   return wind_at(u + (position.cell + x * position.nz), weights,
                  &(metrics + position.column)[x].east);
 }
 
-FORMULA Wind w_at(GLOBAL const float* w, GLOBAL const Lift* lifts, Position position, int x,
+FORMULA Wind w_at(IN_FIELD const float* w, IN_FIELD const Lift* lifts, Position position, int x,
                   LiftWeights weights) {
   return lift_at(w + (position.cell + x * position.nz), weights,
                  &(lifts + position.column)[x].centre);
 }
 
-// Gives the gradients of the cells at `position`, and moves `carried` on by one row.
-FORMULA void next_gradients(CarriedWinds* carried, GLOBAL const float* u, GLOBAL const float* v,
-                            GLOBAL const Metrics* metrics, Position position, WindWeights weights,
-                            Gradients* gradients) {
-  GLOBAL const Metrics* const west = metrics + position.column - 1;
+// Gives the gradients of a row's cells, and moves `carried` on by one row. Whatever `carried` held,
+// they are right from the third row on.
+FORMULA void row_gradients(CarriedWinds* carried, WindRows rows, WindWeights weights,
+                           Gradients* gradients) {
+  IN_FIELD const Metrics* const west = rows.metrics - 1;
   Wind next_u[WALK_WIDTH + 1], own_v[WALK_WIDTH + 2];
   float edge[WALK_WIDTH + 1];
-  EACH(at, WALK_WIDTH + 1) next_u[at] = u_at(u, metrics, north_of(position, 1), at - 1, weights);
+  EACH(at, WALK_WIDTH + 1)
+  next_u[at] =
+      wind_at(rows.north_u + (at - 1) * rows.nz, weights, &rows.north_metrics[at - 1].east);
   EACH(at, WALK_WIDTH + 2)
-  own_v[at] = wind_at(v + (position.cell + (at - 1) * position.nz), weights, &west[at].north);
+  own_v[at] = wind_at(rows.v + (at - 1) * rows.nz, weights, &west[at].north);
   EACH(at, WALK_WIDTH + 1) {
     const Point point = west[at].edge;
     edge[at] =
@@ -154,8 +170,17 @@ FORMULA void next_gradients(CarriedWinds* carried, GLOBAL const float* u, GLOBAL
   EACH(at, WALK_WIDTH + 1) carried->u[at] = next_u[at];
 }
 
-FORMULA void start_winds(CarriedWinds* carried, GLOBAL const float* u, GLOBAL const float* v,
-                         GLOBAL const Metrics* metrics, Position position, WindWeights weights) {
+FORMULA void next_gradients(CarriedWinds* carried, IN_FIELD const float* u, IN_FIELD const float* v,
+                            IN_FIELD const Metrics* metrics, Position position, WindWeights weights,
+                            Gradients* gradients) {
+  const Position north = north_of(position, 1);
+  const WindRows rows = {u + north.cell, v + position.cell, metrics + position.column,
+                         metrics + north.column, position.nz};
+  row_gradients(carried, rows, weights, gradients);
+}
+
+FORMULA void start_winds(CarriedWinds* carried, IN_FIELD const float* u, IN_FIELD const float* v,
+                         IN_FIELD const Metrics* metrics, Position position, WindWeights weights) {
   const Position south = north_of(position, -1);
   EACH(at, WALK_WIDTH + 1) carried->u[at] = u_at(u, metrics, south, at - 1, weights);
   EACH(at, WALK_WIDTH) {
@@ -166,7 +191,7 @@ FORMULA void start_winds(CarriedWinds* carried, GLOBAL const float* u, GLOBAL co
   next_gradients(carried, u, v, metrics, south, weights, unused);
 }
 
-FORMULA void start_lift(CarriedLift* carried, GLOBAL const float* w, GLOBAL const Lift* lifts,
+FORMULA void start_lift(CarriedLift* carried, IN_FIELD const float* w, IN_FIELD const Lift* lifts,
                         Position position, LiftWeights weights) {
   const Position south = north_of(position, -1);
   EACH(at, WALK_WIDTH) {
@@ -176,17 +201,19 @@ FORMULA void start_lift(CarriedLift* carried, GLOBAL const float* w, GLOBAL cons
   }
 }
 
-// Adds the gradients of w, and moves `carried` on by one row.
-FORMULA void add_lift(CarriedLift* carried, GLOBAL const float* w, GLOBAL const Lift* lifts,
-                      Position position, LiftWeights weights, Gradients* gradients) {
-  GLOBAL const Lift* const own = lifts + position.column;
+// Adds the gradients of w, and moves `carried` on by one row, as row_gradients() does.
+FORMULA void add_row_lift(CarriedLift* carried, LiftRows rows, LiftWeights weights,
+                          Gradients* gradients) {
+  IN_FIELD const Lift* const own = rows.lifts;
   const Point west_faces = own[-1].faces;
-  float west = along_x(w_at(w, lifts, position, -1, weights), carried->w[0], west_faces);
+  float west =
+      along_x(lift_at(rows.w - rows.nz, weights, &own[-1].centre), carried->w[0], west_faces);
   EACH(at, WALK_WIDTH) {
     const Point faces = own[at].faces;
     const Wind beside = at + 1 < WALK_WIDTH ? carried->w[(at + 1) % WALK_WIDTH]
-                                            : w_at(w, lifts, position, WALK_WIDTH, weights);
-    const Wind ahead = w_at(w, lifts, north_of(position, 1), at, weights);
+                                            : lift_at(rows.w + WALK_WIDTH * rows.nz, weights,
+                                                      &own[WALK_WIDTH].centre);
+    const Wind ahead = lift_at(rows.north_w + at * rows.nz, weights, &rows.north_lifts[at].centre);
     const float east = along_x(carried->w[at], beside, faces),
                 north = along_y(carried->w[at], ahead, faces);
     gradients[at].xz += west + east;
@@ -196,6 +223,14 @@ FORMULA void add_lift(CarriedLift* carried, GLOBAL const float* w, GLOBAL const 
     carried->w[at] = ahead;
     carried->gradient[at] = north;
   }
+}
+
+FORMULA void add_lift(CarriedLift* carried, IN_FIELD const float* w, IN_FIELD const Lift* lifts,
+                      Position position, LiftWeights weights, Gradients* gradients) {
+  const Position north = north_of(position, 1);
+  const LiftRows rows = {w + position.cell, w + north.cell, lifts + position.column,
+                         lifts + north.column, position.nz};
+  add_row_lift(carried, rows, weights, gradients);
 }
 
 FORMULA Deformation split_deformation(Gradients g) {

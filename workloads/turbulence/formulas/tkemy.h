@@ -22,8 +22,8 @@ typedef struct {
   float rate;  // 1 / time
 } TimeScale;
 
-// The root of twice the TKE. The exact factors bring a denormal TKE into normal_root()'s range.
-FORMULA float turbulent_speed(float tke) { return normal_root(0x1p31f * tke) * 0x1p-15f; }
+// The root of twice the TKE. The exact factors bring a denormal TKE into close_root()'s range.
+FORMULA float turbulent_speed(float tke) { return close_root(0x1p31f * tke) * 0x1p-15f; }
 
 // The sums run over a column's active cells: of speed times thickness, and of that times height.
 // The small term shows only where all speeds are so low that the result limits no mixing length.
@@ -34,22 +34,22 @@ FORMULA float outer_length(float weighted_heights, float weights, float jacobian
 // `height` is the true one over the ground, and `outer` the column's outer_length().
 FORMULA TimeScale time_scale(float speed, float buoyancy, float height, float outer) {
   const float wall = 0.4f * height;
-  const float frequency = normal_root(at_least(buoyancy, 1e-20f));
+  const float frequency = close_root(at_least(buoyancy, 1e-20f));
   const float numerator = wall * outer;
   const float denominator =
       at_least(numerator * (frequency * (1.0f / 0.75f)), speed * (wall + outer));
-  const float common = normal_inverse(numerator * denominator);
+  const float common = close_inverse(numerator * denominator);
   const TimeScale result = {numerator * (numerator * common), denominator * (denominator * common)};
   return result;
 }
 
 // The stability functions of turbulence that has settled: level 2.
 FORMULA Stability equilibrium(float shear, float buoyancy) {
-  const float r = at_most(buoyancy * normal_inverse(at_least(shear, 1e-11f)), 0.190f);
+  const float r = at_most(buoyancy * close_inverse(at_least(shear, 1e-11f)), 0.190f);
   const float flux =
-      at_most(0.6588f * (r + 0.1776f - normal_root(r * (r - 0.3221f) + 0.03156f)), 0.16f);
+      at_most(0.6588f * (r + 0.1776f - close_root(r * (r - 0.3221f) + 0.03156f)), 0.16f);
   const float common =
-      2.58286747f * (flux - 0.191232309f) * normal_inverse((flux - 1.0f) * (flux - 0.223117196f));
+      2.58286747f * (flux - 0.191232309f) * close_inverse((flux - 1.0f) * (flux - 0.223117196f));
   const Stability result = {common * 0.758964199f * (flux - 0.234067819f),
                             common * (flux - 0.223117196f)};
   return result;
@@ -63,7 +63,7 @@ FORMULA float growth_ratio(float tke, float shear, float buoyancy, float time, S
   const float settled =
       at_least(16.6f * (time2 * energy) * (level_2.momentum * shear - level_2.scalar * buoyancy),
                2.0f * 5e-4f);
-  const float growth = energy * normal_inverse(settled);
+  const float growth = energy * close_inverse(settled);
   return settled > energy ? growth : -time2;
 }
 
@@ -74,11 +74,11 @@ FORMULA Stability stability(float shear, float buoyancy, Stability level_2, floa
   const float under_momentum = at_least(
       1.0f - (36.7188f - 187.4408515f * gh + 88.83949824f * gm) * gh + 5.0784f * gm, 1e-10f);
   const float under_scalar = at_least(1.0f - 30.5916f * gh, 1e-10f);
-  const float over_both = normal_inverse(under_momentum * under_scalar);
+  const float over_both = close_inverse(under_momentum * under_scalar);
   const float momentum = (0.6992f - 9.33948672f * gh) * under_scalar * over_both;
   const float scalar = (0.74f - 4.0848f * gm * momentum) * (under_momentum * over_both);
 
-  const float scaling = normal_root(ratio - decay);
+  const float scaling = close_root(ratio - decay);
   const Stability result = {ratio > 0.0f ? scaling * level_2.momentum : momentum,
                             ratio > 0.0f ? scaling * level_2.scalar : scalar};
   return result;

@@ -1,7 +1,5 @@
 // The work on a tile's whole columns, before and after the walks. Every item calls each function.
 
-#define OUTER_LOOP _Pragma("unroll 1")
-
 // TKEMY's outer lengths. The TKE stays in local memory, so that it is read once.
 FORMULA void find_scales(const Tile* tile, IN_LOCAL Shared* shared) {
   const int nz = tile->plan.nz, column = own_column(tile);

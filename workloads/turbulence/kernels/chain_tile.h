@@ -5,12 +5,8 @@ typedef struct {
   GLOBAL const float* levels;
   Arrays arrays;                 // Indexed from the tile's first column, in 32 bits
   GLOBAL const float* humidity;  // What simple_buoyancy() takes as vapour
-  int y, columns, rows;
+  int columns, rows;
 } Tile;
-
-typedef struct __attribute__((aligned(8))) {
-  float outer_length, ground;
-} Scales;
 
 // What a group keeps in local memory. All arrays but `local_tke` have an entry for each column of
 // the tile.

@@ -1,5 +1,7 @@
 // What each variant of the chain kernel runs.
-#if defined(BRUVAIS) || defined(BRUVAIS_MOIST) || defined(TKEMY)
+#ifdef WALK_WIDTH
+// The host chooses it for strips.
+#elif defined(BRUVAIS) || defined(BRUVAIS_MOIST) || defined(TKEMY)
 #define WALK_WIDTH 1
 #else
 // If the active columns end on the first of a pair, the second is the inactive column that STRAIN
