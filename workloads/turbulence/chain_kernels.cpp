@@ -92,14 +92,17 @@ constexpr Signed64 large_cells = 1 << 20;
 
 Signed64 cells_of(const ChainPlan& plan) { return Signed64{plan.nz} * plan.nx * plan.ny; }
 
-/// A strip takes some steps to start, which tiles do not. PoCL on a CPU is quicker with tiles at
-/// any size.
+/// Measured on an H200. Bulk copies gain for every chain. Plain ones only draw level with tiles
+/// that have NVIDIA's prefetches, but gain up to 1.9 times on a whole step through PoCL, which has
+/// none. On a CPU, PoCL is quicker with tiles.
 bool gains_from_strips(const Context& context, const ChainPlan& plan) {
   const auto& device = context.device();
   const auto& options = context.options();
   const bool is_prebuilt =
       options.prebuilt && options.math == Math::matched && kernels::has_prebuilt(device.dialect);
-  return device.type == DeviceType::gpu && !is_prebuilt && cells_of(plan) >= large_cells;
+  if (device.type != DeviceType::gpu || is_prebuilt || cells_of(plan) < large_cells) return false;
+  const bool is_step = (plan.stages & STAGE_STRAIN) != 0 && (plan.stages & STAGE_BRUVAIS) != 0;
+  return has_bulk_copies(device) || (device.ptx_architecture == 0 && is_step);
 }
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "workloads/turbulence/strip_rings.hpp"
 
 namespace crosskern::turbulence {
-
 namespace {
 
 using namespace cpu_kernels;
@@ -27,8 +26,6 @@ constexpr std::size_t reserved_bytes = 1 << 10;
 
 int count_of(int items, int size) { return (items + size - 1) / size; }
 
-bool has_bulk_copies(const DeviceInfo& device) { return device.ptx_architecture >= 90; }
-
 struct StripTuning {
   int walk_width = 4;
   int registers = 128;
@@ -38,12 +35,15 @@ struct StripTuning {
 
 /// The quickest on an H200 at 45 levels, through both APIs and, for plain copies, through PoCL.
 /// PoCL takes no limit on registers, so there they are what its compiler was seen to use.
-StripTuning tuning_for(const DeviceInfo& device, int stages) {
+StripTuning tuning_for(const DeviceInfo& device, const ChainPlan& plan, bool has_raised_ground) {
+  const int stages = plan.stages;
   const bool is_full = (stages & STAGE_FULL) != 0;
   const bool has_tke = (stages & STAGE_TKEMY) != 0;
   if (!has_bulk_copies(device)) {
+    const bool is_large = is_full || (stages & STAGE_MOIST) != 0 ||
+                          (has_tke && (has_raised_ground || plan.fills == 0));
     return {
-        .walk_width = 2, .registers = is_full ? 168 : 128, .depth = 1, .has_helper_warp = has_tke};
+        .walk_width = 2, .registers = is_large ? 168 : 128, .depth = 1, .has_helper_warp = has_tke};
   }
   if (stages & STAGE_MOIST) return {.walk_width = 2, .registers = is_full ? 96 : 72, .depth = 2};
   if (has_tke) return {.registers = 96, .depth = 2};
@@ -92,10 +92,9 @@ StripChoice choice_of(const ChainPlan& plan, StripTuning tuning, int columns, bo
 
 /// The cheapest that fits the device. Tall columns take narrower walks, or fewer rows ahead.
 std::optional<StripChoice> choose_strip(const DeviceInfo& device, const ChainPlan& plan,
-                                        bool is_aligned) {
+                                        StripTuning tuning, bool is_aligned) {
   std::optional<StripChoice> best;
-  for (auto tuning = tuning_for(device, plan.stages); tuning.walk_width >= 2;
-       tuning.walk_width /= 2) {
+  for (; tuning.walk_width >= 2; tuning.walk_width /= 2) {
     for (int columns = tuning.walk_width; columns <= most_strip_columns;
          columns += tuning.walk_width) {
       const auto choice = choice_of(plan, tuning, columns, is_aligned);
@@ -137,11 +136,12 @@ std::map<std::string, std::string> ring_defines(const StripRings& layout) {
 
 std::optional<StripPlan> plan_strips(const DeviceInfo& device, const ChainPlan& plan,
                                      StripConditions conditions) {
+  const auto tuning = tuning_for(device, plan, conditions.has_raised_ground);
   // Results must not depend on where the arrays lie, so neither may the choice of the kernel.
-  if (!choose_strip(device, plan, false)) return std::nullopt;
+  if (!choose_strip(device, plan, tuning, false)) return std::nullopt;
   const bool is_bulk = has_bulk_copies(device);
   const bool is_aligned = is_bulk && conditions.arrays_are_aligned;
-  const auto choice = choose_strip(device, plan, is_aligned);
+  const auto choice = choose_strip(device, plan, tuning, is_aligned);
   if (!choice) return std::nullopt;
 
   StripPlan strips{.columns = choice->columns,

@@ -10,6 +10,8 @@
 
 namespace crosskern::turbulence {
 
+inline bool has_bulk_copies(const DeviceInfo& device) { return device.ptx_architecture >= 90; }
+
 /// What a kernel is made for, beside the plan's stages, sizes and outputs.
 struct StripConditions {
   bool has_raised_ground = false;

@@ -161,6 +161,16 @@ FORMULA void send(Run run) {
 // After this, the rows that were sent have left their slots.
 FORMULA void await_sends(void) { asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory"); }
 
+#define PREFETCH_END(name) \
+  if (IS_SENT(name)) PREFETCH(GLOBAL_ROW(name, row) + cell)
+
+// A step with no TKEMY is shorter than the latency of kept cells. On an H200, asking for them three
+// rows ahead gains it 4 to 17%, and costs a step with TKEMY 8%.
+FORMULA void prefetch_ends(const Strip* strip, int lane, int step) {
+  const int row = step + 3;
+  if (!FIXED_FILLS && !HAS(STAGE_TKEMY)) FOR_ENDS(PREFETCH_END)
+}
+
 FORMULA void help(const Strip* strip, int lane) {
   Stream stream = stream_of(strip, lane);
   const bool fetches = lane < FETCHERS;
@@ -182,6 +192,7 @@ FORMULA void help(const Strip* strip, int lane) {
     write_ends(strip, lane, step, &ends);
     release_to_copies();
     read_ends(strip, lane, step + 1, &ends);  // After the fence, which would wait for the loads
+    prefetch_ends(strip, lane, step);
     await_sends();
     meet();
   }

@@ -62,6 +62,9 @@ FORMULA void walk_strip(const Strip* strip) {
   start_walk(strip, &walk);
   ALL_ARRAYS(DECLARE)
   OUTER_LOOP for (int step = FIRST_STEP - 1; step < end_step(strip) - 1; ++step) {
+    // Helpers that are workers too hide the latency of kept cells behind their own cells.
+    Ends ends;
+    if (GROUP_SIZE == WORKERS && lane >= 0) read_ends(strip, lane, step, &ends);
     ALL_ARRAYS(FETCH)
     if (SEEKS_ICE) {
       if (ITEM < WORKERS) find_ice_levels(strip, step);
@@ -72,8 +75,7 @@ FORMULA void walk_strip(const Strip* strip) {
     find_gradients(strip, &walk, step, gradients);
     if (ITEM < WORKERS && has_row(strip, step)) finish_row(strip, &walk, step, gradients);
     if (lane >= 0) {
-      Ends ends;
-      read_ends(strip, lane, step, &ends);
+      if (GROUP_SIZE > WORKERS) read_ends(strip, lane, step, &ends);
       tend_columns(strip, lane, step);
       write_ends(strip, lane, step, &ends);
     }

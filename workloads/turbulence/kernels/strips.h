@@ -20,12 +20,15 @@
 #include "workloads/turbulence/kernels/strip_plain_copies.h"
 #endif
 
+// Both a fixed group and a limit on registers, which CUDA takes as the groups that must fit a unit.
 #ifdef __CUDACC__
-KERNEL __launch_bounds__(GROUP_SIZE, 512 / CROSSKERN_MOST_REGISTERS * 128 / GROUP_SIZE)
+#define STRIP_KERNEL \
+  KERNEL __launch_bounds__(GROUP_SIZE, 512 / CROSSKERN_MOST_REGISTERS * 128 / GROUP_SIZE)
 #else
-FIXED_GROUP_KERNEL
+#define STRIP_KERNEL FIXED_GROUP_KERNEL
 #endif
-    strips(PARAMETERS) {
+
+STRIP_KERNEL strips(PARAMETERS) {
   LOCAL Shared shared;
   plan.nz = NZ;
   plan.writes = FIXED_WRITES;
@@ -35,8 +38,10 @@ FIXED_GROUP_KERNEL
     const Signed64 corner = 0;
     ALL_ARRAYS(TO_CORNER)
     const Arrays whole = {ALL_ARRAYS(AS_NAME)};
-    OUTER_LOOP for (int y = plan.begin_row + (int)GROUP; y < plan.end_row; y += plan.filling_groups)
-        fill_row(&plan, &whole, (Signed64)y * plan.nx * NZ, y);
+    OUTER_LOOP for (int y = plan.begin_row + (int)GROUP; y < plan.end_row;
+                    y += plan.filling_groups) {
+      fill_row(&plan, &whole, (Signed64)y * plan.nx * NZ, y);
+    }
     return;
   }
 
