@@ -1,5 +1,5 @@
 #pragma once
-// A forked child has its parent's memory and none of its threads, so a driver or an OpenMP team
+// A forked child has its parent's memory and none of its threads, so a driver or a team of threads
 // that the parent has started would wait for ever there. The child must make no call into such a
 // backend, not even to free something.
 

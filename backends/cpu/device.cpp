@@ -1,10 +1,10 @@
 #include "backends/cpu/device.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
@@ -39,7 +39,7 @@ const char* vector_unit() {
 
 class Block final : public seam::Memory {
  public:
-  Block(std::size_t bytes, int threads) {
+  Block(std::size_t bytes, Threads& threads) {
     const bool large = bytes >= 2 * huge_page_bytes;
     if (posix_memalign(&address_, large ? huge_page_bytes : 64, bytes) != 0) {
       throw OutOfMemory{"the host has no memory left"};
@@ -47,8 +47,11 @@ class Block final : public seam::Memory {
     if (large) madvise(address_, bytes, MADV_HUGEPAGE);
     // Each page becomes real here, on the NUMA node of the thread that will work on it.
     auto* const pages = static_cast<volatile char*>(address_);
-#pragma omp parallel for schedule(static) num_threads(threads) if (large)
-    for (std::size_t at = 0; at < bytes; at += page_bytes) pages[at] = 0;
+    const std::size_t part = large ? huge_page_bytes : 2 * huge_page_bytes;
+    threads.run((bytes + part - 1) / part, [&](std::size_t index) {
+      const std::size_t end = std::min((index + 1) * part, bytes);
+      for (std::size_t at = index * part; at < end; at += page_bytes) pages[at] = 0;
+    });
   }
   ~Block() override { std::free(address_); }
   [[nodiscard]] seam::Handle handle() const override { return address_; }
@@ -59,15 +62,18 @@ class Block final : public seam::Memory {
 
 class Device final : public seam::Device {
  public:
-  explicit Device(std::size_t threads) : info_{describe_device(threads)} {}
+  explicit Device(std::size_t threads)
+      : info_{describe_device(threads)}, threads_{info_.compute_units} {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
-  [[nodiscard]] seam::NativeDevice native() const override {
-    return {.threads = info_.compute_units};
+  [[nodiscard]] seam::NativeDevice native() const override { return {}; }
+
+  void run_on_host(std::size_t count, const std::function<void(std::size_t)>& task) override {
+    threads_.run(count, task);
   }
 
   std::unique_ptr<seam::Memory> allocate(detail::Memory /*memory*/, std::size_t bytes) override {
-    return std::make_unique<Block>(bytes, threads());
+    return std::make_unique<Block>(bytes, threads_);
   }
   detail::Location borrow(seam::Handle handle, std::size_t /*bytes*/) override {
     return seam::at_address(handle);
@@ -76,7 +82,7 @@ class Device final : public seam::Device {
     return reinterpret_cast<std::uintptr_t>(handle) % bytes == 0;
   }
 
-  std::unique_ptr<seam::Queue> make_queue() override { return cpu::make_queue(threads()); }
+  std::unique_ptr<seam::Queue> make_queue() override { return cpu::make_queue(threads_); }
   std::unique_ptr<seam::Queue> borrow_queue(void* /*native_queue*/) override {
     return make_queue();
   }
@@ -92,9 +98,8 @@ class Device final : public seam::Device {
   }
 
  private:
-  [[nodiscard]] int threads() const { return static_cast<int>(info_.compute_units); }
-
   DeviceInfo info_;
+  Threads threads_;
 };
 
 }  // namespace
@@ -116,7 +121,7 @@ DeviceInfo describe_device(std::size_t threads) {
           .pci_address = "",
           .memory_bytes = memory,
           .max_buffer_bytes = memory,
-          .compute_units = threads > 0 ? threads : static_cast<std::size_t>(omp_get_max_threads()),
+          .compute_units = threads > 0 ? threads : Threads::default_count(),
           .max_group_size = Kernel::group_limit,
           .has_double = true,
           .addresses_host_memory = true};

@@ -29,7 +29,7 @@ class Span final : public seam::Span {
 
 class Queue final : public seam::Queue {
  public:
-  explicit Queue(int threads) : threads_{threads} {}
+  explicit Queue(Threads& threads) : threads_{threads} {}
 
   void upload(std::span<const std::byte> host, seam::Handle device, std::size_t offset) override {
     move_bytes(host.data(), static_cast<std::byte*>(device) + offset, host.size());
@@ -45,14 +45,11 @@ class Queue final : public seam::Queue {
               std::span<const detail::Argument> arguments) override {
     const auto& host_kernel = static_cast<Kernel&>(kernel);
     const Extent groups = shape.groups;
-    const std::size_t count = groups.x * groups.y * groups.z;
     const auto run = [&](std::size_t index) {
       const Extent at{index % groups.x, index / groups.x % groups.y, index / groups.x / groups.y};
       host_kernel.run({at, shape}, arguments.data());
     };
-    if (count == 1) return run(0);
-#pragma omp parallel for schedule(static) num_threads(threads_)
-    for (std::size_t index = 0; index < count; ++index) run(index);
+    threads_.run(groups.x * groups.y * groups.z, std::ref(run));
   }
 
   std::unique_ptr<seam::Event> record() override { return std::make_unique<Event>(); }
@@ -70,21 +67,22 @@ class Queue final : public seam::Queue {
  private:
   void move_bytes(const std::byte* from, std::byte* to, std::size_t bytes) const {
     // Below a mebibyte for each, waking the threads costs more than they save.
-    const auto parts = std::clamp<std::size_t>(bytes >> 20U, 1, static_cast<std::size_t>(threads_));
+    const auto parts = std::clamp<std::size_t>(bytes >> 20U, 1, threads_.count());
     if (from == to) return;
-#pragma omp parallel for schedule(static) num_threads(threads_) if (parts > 1)
-    for (std::size_t part = 0; part < parts; ++part) {
+    threads_.run(parts, [&](std::size_t part) {
       const std::size_t begin = bytes * part / parts;
       std::memcpy(to + begin, from + begin, bytes * (part + 1) / parts - begin);
-    }
+    });
   }
 
-  int threads_;
+  Threads& threads_;
   std::chrono::steady_clock::time_point start_;
 };
 
 }  // namespace
 
-std::unique_ptr<seam::Queue> make_queue(int threads) { return std::make_unique<Queue>(threads); }
+std::unique_ptr<seam::Queue> make_queue(Threads& threads) {
+  return std::make_unique<Queue>(threads);
+}
 
 }  // namespace crosskern::cpu

@@ -169,7 +169,6 @@ struct BuildRequest {
 struct NativeDevice {
   void* context = nullptr;  ///< `CUcontext` or `cl_context`
   void* device = nullptr;   ///< `cl_device_id`
-  std::size_t threads = 0;  ///< Of the CPU backend
 };
 
 /// How much of a range of host memory is page-locked.
@@ -202,6 +201,12 @@ class Device : public Interface {
 
   /// Whether the memory behind `handle` starts on a multiple of `bytes`.
   [[nodiscard]] virtual bool is_aligned(Handle handle, std::size_t bytes) const = 0;
+
+  /// Calls `task`, which must not throw, for each index below `count`. The CPU backend shares the
+  /// calls out among its threads.
+  virtual void run_on_host(std::size_t count, const std::function<void(std::size_t)>& task) {
+    for (std::size_t index = 0; index < count; ++index) task(index);
+  }
 
   virtual std::unique_ptr<Queue> make_queue() = 0;
 

@@ -65,12 +65,24 @@ class FftPlan : public Interface {
   virtual void inverse(Handle spectrum, Handle real) = 0;
 };
 
+/// An unnormalised complex transform of one row in host memory, for the CPU backend's kernels to
+/// call. Several threads may do so at once. Both arrays hold pairs of a real and an imaginary part
+/// and start on a multiple of 64 bytes. They must differ, and `from` is destroyed.
+class RowFft : public Interface {
+ public:
+  virtual void forward(void* from, void* to) const = 0;
+  virtual void inverse(void* from, void* to) const = 0;
+};
+
 class FftLibrary : public Interface {
  public:
   [[nodiscard]] virtual std::string version() const = 0;
 
   /// Throws Unsupported, with the reason alone, for a shape that the library cannot do.
   virtual std::unique_ptr<FftPlan> plan(const FftShape& shape, FftServices& services) = 0;
+
+  /// For the first axis of `shape`. Null unless the library works on the host.
+  virtual std::unique_ptr<RowFft> plan_row(const FftShape& /*shape*/) { return nullptr; }
 };
 
 }  // namespace crosskern::seam

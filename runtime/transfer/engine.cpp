@@ -27,6 +27,9 @@ constexpr std::size_t most_piece = TransferEngine::full_rate_bytes / least_piece
 constexpr std::size_t task_bytes = 32 * kibibyte;
 constexpr std::size_t default_threads = 8;
 
+/// How long a helper stays awake for more work. It covers the pause between two pieces of a copy.
+constexpr std::chrono::microseconds patience{250};
+
 /// The size from which so many threads beat the driver.
 std::size_t break_even(std::size_t threads) {
   if (threads == 1) return std::numeric_limits<std::size_t>::max();
@@ -196,7 +199,7 @@ void TransferEngine::release_ring() {
 void TransferEngine::move(std::size_t offset, std::span<std::byte> pinned, bool with_team,
                           const Mover& mover) {
   if (!with_team || threads_ == 1) return mover(offset, pinned);
-  if (!team_) team_ = std::make_unique<Team>(threads_);
+  if (!team_) team_ = std::make_unique<seam::Team>(seam::Team::Settings{threads_, patience});
   team_->run((pinned.size() + task_bytes - 1) / task_bytes, [&](std::size_t task) {
     const std::size_t at = task * task_bytes;
     mover(offset + at, pinned.subspan(at, std::min(task_bytes, pinned.size() - at)));

@@ -9,8 +9,8 @@
 #include <span>
 
 #include "backends/seam/backend.hpp"
+#include "backends/seam/team.hpp"
 #include "runtime/pool.hpp"
-#include "runtime/transfer/team.hpp"
 
 namespace crosskern::detail {
 
@@ -82,7 +82,7 @@ class TransferEngine {
   Block ring_;
   std::array<Slot, 4> slots_;
   std::size_t next_slot_ = 0;
-  std::unique_ptr<Team> team_;
+  std::unique_ptr<seam::Team> team_;
 };
 
 }  // namespace crosskern::detail

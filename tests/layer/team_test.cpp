@@ -1,4 +1,4 @@
-#include "runtime/transfer/team.hpp"
+#include "backends/seam/team.hpp"
 
 #include <gtest/gtest.h>
 
@@ -12,12 +12,14 @@
 namespace crosskern::test {
 namespace {
 
-using detail::Team;
+using seam::Team;
+
+constexpr std::chrono::microseconds patience{250};
 
 TEST(Team, DoesEachTaskOnceWhetherItsHelpersAreAwakeOrNot) {
   Random random{1};
   for (const std::size_t size : {1U, 2U, 5U}) {
-    Team team{size};
+    Team team{{.size = size, .patience = patience}};
     for (int round = 0; round < 300; ++round) {
       std::vector<int> calls(random.integer(0, 70));
       team.run(calls.size(), [&](std::size_t index) { ++calls[index]; });
@@ -27,9 +29,28 @@ TEST(Team, DoesEachTaskOnceWhetherItsHelpersAreAwakeOrNot) {
   }
 }
 
+TEST(Team, DoesNotWaitForHelpersThatHaveNoProcessor) {
+  std::latch finished{1};
+  Team team{{.size = 4, .patience = patience, .start = [&](std::size_t) { finished.wait(); }}};
+  std::vector<int> calls(1000);
+  team.run(calls.size(), [&](std::size_t index) { ++calls[index]; });
+  finished.count_down();
+  EXPECT_EQ(std::count(calls.begin(), calls.end(), 1), calls.size());
+}
+
+TEST(Team, DoesEachTaskOnceInARunThatOutlastsItsHelpersTurns) {
+  Team team{{.size = 3, .patience = patience}};
+  std::vector<int> calls(90);
+  team.run(calls.size(), [&](std::size_t index) {
+    std::this_thread::sleep_for(std::chrono::microseconds{500});
+    ++calls[index];
+  });
+  EXPECT_EQ(std::count(calls.begin(), calls.end(), 1), calls.size());
+}
+
 TEST(Team, WakesEveryHelper) {
   constexpr std::size_t size = 4;
-  Team team{size};
+  Team team{{.size = size, .patience = patience}};
   for (int round = 0; round < 3; ++round) {
     std::this_thread::sleep_for(std::chrono::milliseconds{5});
     std::latch all_at_work{size};
