@@ -154,6 +154,24 @@ void Fft::prime() {
   services_->queue().finish();
 }
 
+std::optional<NamedRowFft> plan_row_fft(Context& context, const seam::FftShape& shape,
+                                        const std::string& library) {
+  const auto& state = Access::state(context);
+  const auto& backend = *find_backend(context.device().backend);
+  std::optional<NamedRowFft> row;
+  state->measure(Phase::compile, [&] {
+    for (const auto& entry : backend.ffts) {
+      if (row || (library != "auto" && library != entry.name)) continue;
+      try {
+        auto plan = load_fft(backend, entry).plan_row(shape);
+        if (plan) row = {entry.name, state->backend.share(std::move(plan))};
+      } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): an Fft will say why
+      }
+    }
+  });
+  return row;
+}
+
 double Fft::error(const RawView& real, const RawView& spectrum) {
   return Access::state(context_)->guard([&] {
     return KnownTransform{shape_}.error_of(*plan_, services_->queue(), real.handle,

@@ -2,6 +2,7 @@
 // A real 3-D transform pair on a context's queue, by whichever library can do it.
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "backends/seam/fft.hpp"
@@ -39,6 +40,16 @@ class Fft {
   std::unique_ptr<seam::FftPlan> plan_;
   std::string library_;
 };
+
+struct NamedRowFft {
+  std::string library;
+  std::shared_ptr<const seam::RowFft> plan;
+};
+
+/// The row transform of `library`, or under "auto" of the first library that has one. Empty if
+/// there is none; an Fft then gives the reason.
+std::optional<NamedRowFft> plan_row_fft(Context& context, const seam::FftShape& shape,
+                                        const std::string& library);
 
 /// While one lives, this thread's new plans are not checked. It is for timing a first call whose
 /// result is checked afterwards.

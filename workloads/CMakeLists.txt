@@ -1,4 +1,5 @@
 set(cpu_kernels hartree/cpu/hartree.cpp hartree/cpu/hartree_box.cpp hartree/cpu/hartree_parts.cpp
+  hartree/cpu/tile.cpp hartree/cpu/tiled.cpp
   turbulence/cpu/chain.cpp turbulence/cpu/klbnd.cpp turbulence/cpu/mxdefm.cpp)
 add_library(crosskern_workloads_objects OBJECT
   kernels.cpp
@@ -6,7 +7,7 @@ add_library(crosskern_workloads_objects OBJECT
   hartree/periodic.cpp hartree/problem.cpp hartree/profile.cpp hartree/reduction.cpp
   hartree/plane_pipeline.cpp hartree/solver.cpp hartree/spectrum.cpp hartree/totals.cpp
   hartree/tuning.cpp hartree/inspection.cpp hartree/steps.cpp hartree/vacuum.cpp
-  hartree/distributed/part.cpp hartree/distributed/solver.cpp
+  hartree/distributed/part.cpp hartree/distributed/solver.cpp hartree/tiled_path.cpp
   hartree/fused/butterflies.cpp hartree/fused/lines.cpp hartree/fused/path.cpp hartree/fused/plan.cpp
   hartree/fused/planes.cpp hartree/fused/program.cpp hartree/fused/whole.cpp hartree/isolated.cpp
   turbulence/chain.cpp turbulence/chain_kernels.cpp turbulence/chain_tables.cpp

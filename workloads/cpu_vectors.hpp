@@ -16,6 +16,28 @@
 
 namespace crosskern::cpu_kernels {
 
+#ifdef __x86_64__
+template <class Kernel, class... Arguments>
+[[gnu::target("avx512f")]] void with_avx512(Arguments... arguments) {
+  Kernel::template run<64>(arguments...);
+}
+template <class Kernel, class... Arguments>
+[[gnu::target("avx2")]] void with_avx2(Arguments... arguments) {
+  Kernel::template run<32>(arguments...);
+}
+#endif
+
+/// What CROSSKERN_VECTORISED cannot do: it picks a build of a template that names its vectors'
+/// width. `Kernel::run<bytes>` must always be inlined.
+template <class Kernel, class... Arguments>
+auto at_widest() -> void (*)(Arguments...) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) return with_avx512<Kernel, Arguments...>;
+  if (__builtin_cpu_supports("avx2")) return with_avx2<Kernel, Arguments...>;
+#endif
+  return [](Arguments... arguments) { Kernel::template run<16>(arguments...); };
+}
+
 /// The floats of the widest vector, and of a cache line.
 inline constexpr int lanes = 16;
 
@@ -36,11 +58,12 @@ class Streams {
   void add(const float* field) { fields_.at(count_++) = field; }
 
   /// For the column of `nz` cells at `cell`, asks for what lies a kibibyte further on.
+  [[gnu::always_inline]] static void prefetch(const float* field, std::size_t cell,
+                                              std::size_t nz) {
+    for (std::size_t at = cell; at < cell + nz; at += lanes) __builtin_prefetch(field + at + 256);
+  }
   [[gnu::always_inline]] void prefetch(std::size_t cell, std::size_t nz) const {
-    for (std::size_t field = 0; field < count_; ++field) {
-      for (std::size_t at = cell; at < cell + nz; at += lanes)
-        __builtin_prefetch(fields_[field] + at + 256);
-    }
+    for (std::size_t field = 0; field < count_; ++field) prefetch(fields_[field], cell, nz);
   }
 
  private:
@@ -48,21 +71,35 @@ class Streams {
   std::size_t count_ = 0;
 };
 
-/// Calls `visit` for each level from `begin` to before `end`, in whole vectors. A scalar tail would
-/// cost more than the rest of a column, so the last vector overlaps the one before it: `visit` must
-/// not read what it writes.
+/// Calls `visit` for each of `count` lanes, which must not depend on each other.
+template <int count, class Visit>
+[[gnu::always_inline]] inline void for_lanes(Visit visit) {
+#pragma omp simd
+  for (int lane = 0; lane < count; ++lane) visit(lane);
+}
+
+/// Calls `visit(level, slot)` for each level from `begin` to before `end`, in whole vectors. A
+/// scalar tail would cost more than the rest of a column, so the last vector overlaps the one
+/// before it: `visit` must not read what it writes by level. Slots count the calls, and so never
+/// repeat.
 template <class Visit>
-[[gnu::always_inline]] inline void for_levels(int begin, int end, Visit visit) {
+[[gnu::always_inline]] inline void for_slots(long begin, long end, Visit visit) {
   if (end - begin < lanes) {
 #pragma omp simd simdlen(4)
-    for (long level = begin; level < end; ++level) visit(level);
+    for (long level = begin; level < end; ++level) visit(level, level - begin);
     return;
   }
-  for (int next = begin; next < end; next += lanes) {
+  for (long next = begin; next < end; next += lanes) {
     const long first = next + lanes < end ? next : end - lanes;
 #pragma omp simd
-    for (long lane = 0; lane < lanes; ++lane) visit(first + lane);
+    for (long lane = 0; lane < lanes; ++lane) visit(first + lane, next - begin + lane);
   }
+}
+
+/// The same with `visit(level)`.
+template <class Visit>
+[[gnu::always_inline]] inline void for_levels(long begin, long end, Visit visit) {
+  for_slots(begin, end, [&](long level, long /*slot*/) CROSSKERN_INLINED { visit(level); });
 }
 
 }  // namespace crosskern::cpu_kernels

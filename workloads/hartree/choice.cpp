@@ -14,6 +14,7 @@
 #include "runtime/modules.hpp"
 #include "workloads/hartree/fused/path.hpp"
 #include "workloads/hartree/library_path.hpp"
+#include "workloads/hartree/tiled_path.hpp"
 #include "workloads/hartree/tuning.hpp"
 #include "workloads/kernels.hpp"
 
@@ -157,7 +158,10 @@ std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem
                       [&](const Candidate& candidate) {
                         if (candidate.plan)
                           return fused_path<Real>(context, problem, *candidate.plan);
-                        return library_path<Real>(context, problem, shape, candidate.label);
+                        const bool is_host = context.device().dialect == Dialect::host;
+        auto tiled = is_host ? tiled_path<Real>(context, problem, shape, fft) : nullptr;
+        if (tiled) return tiled;
+        return library_path<Real>(context, problem, shape, candidate.label);
                       });
 }
 

@@ -134,7 +134,11 @@ HartreeReference solver_reference(const HartreeData<Real>& data, Context& cpu) {
 template <class Real>
 Job solver_job(HartreeData<Real>& data, Context& context, const std::string& fft,
                Scenario scenario) {
-  const auto solver = std::make_shared<HartreeSolver<Real>>(context, options_of(data, fft));
+  auto options = options_of(data, fft);
+  // The CPU is the baseline of every speed-up, so it is tuned wherever its set-up is not timed.
+  options.tune = context.device().dialect == Dialect::host &&
+                 (scenario == Scenario::warm || scenario == Scenario::resident);
+  const auto solver = std::make_shared<HartreeSolver<Real>>(context, options);
   if (fft.starts_with("fused") && solver->fft() != fft) {
     throw Unsupported{"the fused path does not take this mesh's third axis"};
   }
