@@ -77,7 +77,6 @@ using Signed64 = long long;
 #define HIGH_PRODUCT(a, b) static_cast<Unsigned64>(static_cast<__uint128_t>(a) * (b) >> 64U)
 #define ROUNDED_PRODUCT(a, b) ((a) * (b))
 #define ROOT(x) __builtin_sqrtf(x)
-#define POWER(x, y) __builtin_powf(x, y)
 #define GLOBAL
 #define UNROLLED _Pragma("GCC unroll 4")
 

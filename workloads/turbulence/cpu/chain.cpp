@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "workloads/cpu_vectors.hpp"
+#include "workloads/turbulence/cpu/strain.hpp"
 
 namespace crosskern::cpu_kernels {
 namespace {
@@ -14,10 +15,13 @@ namespace {
 struct Results {
   // The padding keeps the arrays from sharing cache sets.
   using Levels = float[MOST_LEVELS + 80];
+
   Levels horizontal_deformation, vertical_deformation, buoyancy, richardson;
   Levels horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke;
   Levels speed, time, rate, ratio, settled_momentum, settled_scalar, momentum, scalar;
   Levels production, dissipation, tendency;
+  Levels clear_buoyancy, temperature, saturation, excess;
+  StrainWalk walk;
 };
 
 /// The column that is being computed.
@@ -28,41 +32,23 @@ struct Place {
   Signed64 column;
   Signed64 cell;
   Site site;
-  int top;  // The end of the active levels
+  int top;            // The end of the active levels
+  bool follows_west;  // The column to the west was the last to be computed
 
   [[nodiscard]] const float* table(LevelQuantity quantity) const {
     return levels + quantity * plan.nz;
   }
 };
 
-template <bool is_full>
-FORMULA void strain(const Place& at, Results& out) {
-  const int nz = at.plan.nz;
-  const int nx = at.plan.nx;
-  const Metrics* const metrics = at.arrays.metrics + at.column;
-  const Lift* const lifts = at.arrays.lifts + at.column;
-  const float* const u = at.arrays.u + at.cell;
-  const float* const v = at.arrays.v + at.cell;
-  const float* const w = at.arrays.w + at.cell;
-  const float* const levels = at.levels;
-  for_levels(1, at.top, [&](long k) CROSSKERN_INLINED {
-    const Position position{0, 0, nz, nx};
-    const WindWeights wind = wind_weights(levels + k, nz);
-    CarriedWinds carried;
-    Gradients gradients;
-    start_winds(&carried, u + k, v + k, metrics, position, wind);
-    next_gradients(&carried, u + k, v + k, metrics, position, wind, &gradients);
-    if constexpr (is_full) {
-      const LiftWeights lift = lift_weights(levels + k, nz);
-      CarriedLift carried_lift;
-      start_lift(&carried_lift, w + k, lifts, position, lift);
-      add_lift(&carried_lift, w + k, lifts, position, lift, &gradients);
-    }
-    const Deformation deformation =
-        is_full ? full_deformation(gradients) : split_deformation(gradients);
-    out.horizontal_deformation[k] = deformation.horizontal;
-    out.vertical_deformation[k] = deformation.vertical;
-  });
+FORMULA void strain(const Place& at, bool is_full, Results& out) {
+  const Arrays& in = at.arrays;
+  const StrainWalk::Column column{
+      in.u + at.cell,       in.v + at.cell, in.w + at.cell, in.metrics + at.column,
+      in.lifts + at.column, at.levels,      at.plan.nz,     at.plan.nx};
+  if (!at.follows_west) out.walk.start(column, is_full);
+  if (is_full)
+    return out.walk.step<true>(column, out.horizontal_deformation, out.vertical_deformation);
+  out.walk.step<false>(column, out.horizontal_deformation, out.vertical_deformation);
 }
 
 FORMULA void simple_bruvais(const Place& at, Results& out) {
@@ -77,19 +63,87 @@ FORMULA void simple_bruvais(const Place& at, Results& out) {
   });
 }
 
-FORMULA void moist_bruvais(const Place& at, Results& out) {
-  const auto air = [&](int level) CROSSKERN_INLINED { return air_at(&at.arrays, at.cell + level); };
+FORMULA Air air_on(const Place& at, long level) { return air_at(&at.arrays, at.cell + level); }
+
+/// A NaN counts as cloud.
+FORMULA bool has_cloud(const Place& at) {
+  const float* const water = air_on(at, 0).cloud_water;
+  const int first = at.site.first_level;
+  const auto count = [&](long k)
+                         CROSSKERN_INLINED { return is_not_positive(water[k]) ? 0.0F : 1.0F; };
+  Lanes counts{};
+  for (long k = first; at.top - first < lanes && k < at.top; ++k) counts[0] += count(k);
+  for (long next = first; at.top - first >= lanes && next < at.top; next += lanes) {
+    const long start = std::min<long>(next, at.top - lanes);
+    for_lanes<lanes>([&](int lane) CROSSKERN_INLINED { counts[lane] += count(start + lane); });
+  }
+  return sum_of(counts) > 0;
+}
+
+/// moist_buoyancy() where the air is saturated. It leaves the other cells as they are, and finds
+/// each level's saturation once, where that formula takes three for each cell.
+FORMULA void saturated_bruvais(const Place& at, const float* clear, Results& out) {
   const int nz = at.plan.nz;
-  IceLevels ice{.frozen = at.plan.seeks_ice ? at.site.first_level - 1 : nz, .unknown = nz};
-  for (; ice.frozen < nz; ++ice.frozen) {
-    const float temperature = temperature_at(air(ice.frozen), 0);
-    if (freezes(temperature)) break;
-    if (is_nan(temperature)) ice.unknown = std::min(ice.unknown, ice.frozen);
+  const int first = at.site.first_level;
+  const float* const gravity = at.table(LEVEL_GRAVITY);
+  const float per_jacobian = 1 / at.site.jacobian;
+  Streams::prefetch(at.arrays.exner, at.cell, nz);
+  Streams::prefetch(at.arrays.base_exner, at.cell, nz);
+  for_levels(first - 1, nz, [&](long k) CROSSKERN_INLINED {
+    out.temperature[k] = temperature_at(air_on(at, k), 0);
+  });
+  IceLevels ice{.frozen = at.plan.seeks_ice ? first - 1 : nz, .unknown = nz};
+  for (; ice.frozen < nz && !freezes(out.temperature[ice.frozen]); ++ice.frozen) {
+    if (is_nan(out.temperature[ice.frozen])) ice.unknown = std::min(ice.unknown, ice.frozen);
   }
-  for (int k = at.site.first_level; k < at.top; ++k) {
-    out.buoyancy[k] = moist_buoyancy(air(k), at.plan.moisture, k, ice, at.table(LEVEL_GRAVITY)[k],
-                                     at.site.jacobian);
+  const int frozen = ice.frozen;
+  for_levels(first - 1, nz, [&](long k) CROSSKERN_INLINED {
+    out.saturation[k] = saturation_at(air_on(at, k), 0, static_cast<int>(k) >= frozen);
+  });
+
+  const bool has_cloud_water = at.plan.moisture == 3;
+  if (!has_cloud_water) {
+    for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+      out.excess[k] = air_on(at, k).vapour[0] / out.saturation[k] - 0.999F;
+    });
   }
+  const float* const excess = has_cloud_water ? air_on(at, 0).cloud_water : out.excess;
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+    const Air air = air_on(at, k);
+    const float heat_over_t =
+        (static_cast<int>(k) >= frozen ? 2.834e6F : 2.5e6F) / out.temperature[k];
+    const float latent = heat_over_t * out.saturation[k] * (1.0F / 287.0F);
+    const float share = (1.0F + latent) / (1.0F + 287.0F / 461.0F / 1004.0F * heat_over_t * latent);
+    const float drying = out.saturation[k + 1] - out.saturation[k - 1];
+    const float warming = (air.theta[1] - air.theta[-1]) / air.theta[0];
+    const float saturated = gravity[k] * per_jacobian *
+                            (share * (warming + heat_over_t * (1.0F / 1004.0F) * drying) -
+                             (air.total_water[1] - air.total_water[-1]));
+    // An excess that is NaN is itself the result.
+    const float unsaturated = is_nan(excess[k]) ? excess[k] : clear[k];
+    out.buoyancy[k] = excess[k] > 0 ? saturated : unsaturated;
+  });
+
+  // The lowest frozen level, and those below it but above a NaN, have rules of their own.
+  for (int k = std::max(std::min(ice.unknown, frozen), first); k <= frozen && k < at.top; ++k) {
+    out.buoyancy[k] =
+        moist_buoyancy(air_on(at, k), at.plan.moisture, k, ice, gravity[k] * per_jacobian, 1);
+  }
+}
+
+FORMULA void moist_bruvais(const Place& at, Results& out) {
+  const int first = at.site.first_level;
+  const int moisture = at.plan.moisture;
+  const bool may_saturate = moisture == 3 ? has_cloud(at) : moisture >= 2;
+
+  float* const clear = may_saturate ? out.clear_buoyancy : out.buoyancy;
+  const float* const gravity = at.table(LEVEL_GRAVITY);
+  const float per_jacobian = 1 / at.site.jacobian;
+  for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
+    constexpr int vapour_only = 1;
+    clear[k] = moist_buoyancy(air_on(at, k), vapour_only, 0, {}, gravity[k] * per_jacobian, 1);
+  });
+  if (may_saturate) saturated_bruvais(at, clear, out);
 }
 
 FORMULA void horizontal_mxdefm(const Place& at, Results& out) {
@@ -195,7 +249,7 @@ FORMULA void tkemy(const Place& at, const float* shear, const float* buoyancy, R
 FORMULA void compute(const Place& at, Results& out) {
   const int stages = at.plan.stages;
   const bool is_full = (stages & STAGE_FULL) != 0;
-  if (stages & STAGE_STRAIN) is_full ? strain<true>(at, out) : strain<false>(at, out);
+  if (stages & STAGE_STRAIN) strain(at, is_full, out);
   if (stages & STAGE_BRUVAIS) {
     (stages & STAGE_MOIST) ? moist_bruvais(at, out) : simple_bruvais(at, out);
     out.buoyancy[at.site.first_level - 1] = out.buoyancy[at.site.first_level];
@@ -233,13 +287,14 @@ FORMULA void store(const Place& at, bool is_active, const Results& out) {
   CROSSKERN_PUT(vertical_tke, first, at.top);
 }
 
-/// The fields to prefetch, without those that are absent. A stencil's newest row is the one north
-/// of the column.
+/// The fields to prefetch, without those that are absent, or are read in clouds alone. A stencil's
+/// newest row is the one north of the column.
 FORMULA Streams streams_of(const ChainPlan& plan, const Arrays& arrays) {
   Streams streams;
   const auto add = [&](const void* field, Slot slot) {
     const bool is_wind = slot == slot_u || slot == slot_w;
-    if (field == nullptr || slot < slot_u) return;
+    const bool is_pressure = slot == slot_exner || slot == slot_base_exner;
+    if (field == nullptr || slot < slot_u || is_pressure) return;
     streams.add(static_cast<const float*>(field) + (is_wind ? plan.nx * plan.nz : 0));
   };
 #define CROSSKERN_ADD(type, name) add(arrays.name, slot_##name);
@@ -247,8 +302,16 @@ FORMULA Streams streams_of(const ChainPlan& plan, const Arrays& arrays) {
   return streams;
 }
 
+// On x86, GCC otherwise leaves STRAIN's long sums one after the other, which takes 6% longer on a
+// Xeon. Before version 12, this attribute would drop the file's other options.
+#if __GNUC__ >= 12 && !defined(__clang__)
+#define CROSSKERN_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
+#else
+#define CROSSKERN_INTERLEAVED
+#endif
+
 // NOLINTNEXTLINE(readability-non-const-parameter): they are written through `arrays`
-CROSSKERN_VECTORISED void run_tile(CROSSKERN_PARAMETERS) {
+CROSSKERN_VECTORISED CROSSKERN_INTERLEAVED void run_tile(CROSSKERN_PARAMETERS) {
   const Arrays arrays{ALL_ARRAYS(AS_WHOLE)};
   const auto tile = static_cast<int>(group.index.x);
   const int tile_x = tile % plan.tiles_in_row * plan.tile_columns;
@@ -261,7 +324,14 @@ CROSSKERN_VECTORISED void run_tile(CROSSKERN_PARAMETERS) {
     for (int x = tile_x; x < std::min(tile_x + plan.tile_columns, plan.nx); ++x) {
       const Signed64 column = Signed64{y} * plan.nx + x;
       const Site site = has_sites ? arrays.sites[column] : Site{};
-      const Place at{plan, levels, arrays, column, column * plan.nz, site, plan.nz - 1};
+      const Place at{plan,
+                     levels,
+                     arrays,
+                     column,
+                     column * plan.nz,
+                     site,
+                     plan.nz - 1,
+                     x > std::max(tile_x, plan.begin_x)};
       const bool is_active =
           x >= plan.begin_x && x < plan.end_x && y >= plan.begin_y && y < plan.end_y;
       streams.prefetch(at.cell, plan.nz);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "workloads/turbulence/cpu/mxdefm.hpp"
+#include "workloads/turbulence/cpu/power.hpp"
 
 namespace crosskern::cpu_kernels {
 
