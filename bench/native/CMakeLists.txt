@@ -45,3 +45,19 @@ if(CROSSKERN_OPENCL)
     target_include_directories(crosskern-opencl-native-fft SYSTEM PRIVATE ${CLFFT_INCLUDE_DIR})
   endif()
 endif()
+
+# PyPI's packages of MKL have the versioned library alone.
+find_path(MKL_INCLUDE_DIR mkl_dfti.h HINTS ENV MKLROOT PATH_SUFFIXES include mkl)
+find_library(MKL_LIBRARY NAMES mkl_rt libmkl_rt.so.3 libmkl_rt.so.2 HINTS ENV MKLROOT PATH_SUFFIXES lib)
+if(CROSSKERN_TESTS AND TARGET crosskern-cpu AND MKL_LIBRARY AND MKL_INCLUDE_DIR)
+  # Older versions name the strides otherwise.
+  file(STRINGS ${MKL_INCLUDE_DIR}/mkl_dfti.h CROSSKERN_MKL REGEX DFTI_FWD_STRIDES)
+endif()
+add_feature_info(MKL CROSSKERN_MKL "the CPU's baseline in crosskern-speed (MKLROOT; PyPI's mkl and mkl-include)")
+if(CROSSKERN_MKL)
+  crosskern_module(cpu-native-fft SOURCES mkl.cpp LIBRARIES ${MKL_LIBRARY})
+  add_dependencies(crosskern_native_fft crosskern-cpu-native-fft)
+  target_include_directories(crosskern-cpu-native-fft SYSTEM PRIVATE ${MKL_INCLUDE_DIR})
+  # Its scaling pass gets the widest vectors too.
+  target_compile_options(crosskern-cpu-native-fft PRIVATE -O3 -march=native)
+endif()

@@ -35,4 +35,13 @@ class FftBaselines : public seam::Interface {
   virtual Run transforms(void* queue, const std::string& library, const seam::FftShape& shape) = 0;
 };
 
+/// Rows of N1 / 2 + 1 slots, or rows and planes that start on cache lines and avoid powers of two.
+enum class SpectrumStrides { packed, aligned };
+
+class HostFftBaselines : public seam::Interface {
+ public:
+  /// As FftBaselines::transforms, by MKL on the calling thread.
+  virtual Run transforms(const seam::FftShape& shape, SpectrumStrides strides) = 0;
+};
+
 }  // namespace crosskern::native

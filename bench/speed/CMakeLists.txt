@@ -2,7 +2,8 @@ find_package(benchmark QUIET)
 add_feature_info(Benchmarks benchmark_FOUND "the program crosskern-speed (libbenchmark-dev)")
 if(benchmark_FOUND)
   add_executable(crosskern-speed accuracy.cpp advice.cpp case.cpp contest.cpp fused.cpp harness.cpp
-    hartree.cpp launch.cpp main.cpp micro.cpp mxdefm.cpp peers.cpp transfer_engine.cpp turbulence.cpp verdicts.cpp)
+    cpu_busy.cpp cpu_hartree.cpp hartree.cpp launch.cpp main.cpp micro.cpp mxdefm.cpp
+    peers.cpp transfer_engine.cpp turbulence.cpp verdicts.cpp)
   target_link_libraries(crosskern-speed PRIVATE crosskern_advice crosskern_benchmarks benchmark::benchmark)
   add_dependencies(crosskern-speed crosskern_cli crosskern_native_fft)
 endif()
@@ -11,7 +12,8 @@ find_program(GFORTRAN gfortran)
 add_feature_info(Fortran GFORTRAN "the loops that crosskern-speed sets against the CPU backend (gfortran)")
 if(benchmark_FOUND AND GFORTRAN)
   # Compiled by hand: the project's flags must not reach it, nor may -ffast-math reach the link,
-  # where it would flush denormals for the whole program. It needs no Fortran library.
+  # where it would flush denormals for the whole program. It needs no Fortran library, and
+  # takes its vector power from glibc.
   add_custom_command(OUTPUT fortran_loops.o
     COMMAND ${GFORTRAN} -O3 -march=native -ffast-math -fPIE -c
             ${CMAKE_CURRENT_SOURCE_DIR}/fortran_loops.f90 -o fortran_loops.o

@@ -19,6 +19,10 @@ void add_peer_cases(const std::vector<DeviceInfo>& devices);
 void add_harness_cases(const DeviceInfo& device, const std::filesystem::path& folder);
 void add_transfer_engine_cases(const DeviceInfo& device);
 
+/// Under "cpu/".
+void add_cpu_hartree_cases();
+void add_cpu_busy_cases();
+
 /// Only in a build with gfortran.
 void add_fortran_cases();
 

@@ -1,8 +1,11 @@
 // The CPU backend on one thread against plain Fortran loops, on the same arrays.
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "bench/speed/contest.hpp"
 #include "crosskern/error.hpp"
+#include "workloads/benchmark/noise.hpp"
 #include "workloads/turbulence/benchmark/reference/case.hpp"
 #include "workloads/turbulence/benchmark/reference/check.hpp"
 #include "workloads/turbulence/benchmark/synthetic.hpp"
@@ -10,9 +13,19 @@
 // fortran_loops.f90
 extern "C" {
 struct FortranSetup {
-  int nz, nx, ny, ia, iz, ja, jz, idiffk, nstbot;
+  int nz, nx, ny, ia, iz, ja, jz, idiffk, nstbot, level, ice;
   float csx, csz, zkhkm, akmin;
 };
+void fortran_strain(const FortranSetup* setup, const float* dzt, const float* dzm, const float* ht,
+                    const float* hw, const float* rtgt, const float* rtgu, const float* rtgv,
+                    const float* rtgm, const float* dxt, const float* dxu, const float* dxm,
+                    const float* dyt, const float* dyv, const float* dym, const float* f13t,
+                    const float* f13u, const float* f13m, const float* f23t, const float* f23v,
+                    const float* f23m, const float* u, const float* v, const float* w, float* def_h,
+                    float* def_v);
+void fortran_bruvais(const FortranSetup* setup, const int* lpw, const float* rtgt, const float* zt,
+                     const float* theta, const float* rv, const float* rtp, const float* rcp,
+                     const float* pp, const float* pi0, float* n2);
 void fortran_mxdefm(const FortranSetup* setup, const int* lpw, const float* dxt, const float* rtgt,
                     const float* akmin2d, const float* zt, const float* zm, const float* def_h,
                     const float* dn0, const float* def_v, const float* n2, float* km_h, float* km_v,
@@ -31,9 +44,34 @@ using Outputs = std::array<std::vector<float>, reference::output_count>;
 
 Context one_thread() { return Context{"cpu", {.cpu_threads = 1}}; }
 
-/// The synthetic step up to its closure. Like the loops, it keeps the cells that it does not write.
-TurbulenceCase closure_input(Context& context, Closure closure) {
+/// With no routine chosen yet. Like the loops, it keeps the cells that it does not write.
+TurbulenceCase step_input(Closure closure) {
   auto c = bench::synthetic_step(45, 200, 200, closure);
+  c.strain = c.bruvais = c.mxdefm = c.tkemy = false;
+  c.settings.fill.reset();
+  return c;
+}
+
+/// Adds a hydrostatic pressure, and a layer of cloud in `cover` of the columns. The layer's air is
+/// saturated, and reaches from the warm levels into the ice.
+void add_clouds(TurbulenceCase& c, float cover) {
+  c.total_water = c.cloud_water = c.exner_perturbation = c.base_exner = c.vapour;
+  for (std::size_t cell = 0; cell < c.cells(); ++cell) {
+    const std::size_t column = cell / c.nz;
+    const float z = c.centre_heights[cell % c.nz];
+    const float patch = std::fmod(0.05F * static_cast<float>(column % c.nx + column / c.nx), 1.0F);
+    const bool is_cloudy = patch < cover && z > 1500 && z < 9000;
+    c.base_exner[cell] = 1004 * std::exp(-z / 28000);
+    c.exner_perturbation[cell] = 0.5F * bench::noise(cell);
+    c.vapour[cell] *= is_cloudy ? 3.0F : 0.1F;
+    c.cloud_water[cell] = is_cloudy ? 2e-4F * (1.5F + bench::noise(cell)) : 0;
+    c.total_water[cell] = c.vapour[cell] + c.cloud_water[cell];
+  }
+}
+
+/// The synthetic step up to its closure.
+TurbulenceCase closure_input(Context& context, Closure closure) {
+  auto c = step_input(closure);
   auto fields = c.step_inputs();
   for (auto* field : {&c.horizontal_deformation, &c.vertical_deformation, &c.buoyancy}) {
     field->resize(c.cells());
@@ -42,8 +80,6 @@ TurbulenceCase closure_input(Context& context, Closure closure) {
   fields.vertical_deformation = c.vertical_deformation;
   fields.buoyancy = c.buoyancy;
   TurbulenceStep{context, c.grid(), c.settings, c.base()}.run(fields);
-  c.strain = c.bruvais = c.mxdefm = c.tkemy = false;
-  c.settings.fill.reset();
   c.tke_tendency.assign(c.cells(), 0);
   return c;
 }
@@ -60,6 +96,8 @@ FortranSetup setup_of(const TurbulenceCase& c) {
           n(c.active.last_y),
           n(s.closure),
           n(s.grounded),
+          s.moisture_level,
+          n(s.ice),
           s.horizontal_constant,
           s.vertical_constant,
           s.scalar_ratio,
@@ -86,6 +124,56 @@ void contest(benchmark::State& state, const Context& context, const TurbulenceCa
   state.counters["ours_ms"] = ms[0];
   state.counters["fortran_ms"] = ms[1];
   state.counters["of_fortran"] = ms[0] / ms[1];
+}
+
+void strain(benchmark::State& state, Closure closure) {
+  auto context = one_thread();
+  auto c = step_input(closure);
+  c.strain = true;
+  Outputs out;
+  auto& def_h = out[Output::horizontal_deformation];
+  auto& def_v = out[Output::vertical_deformation];
+  def_h = def_v = c.u;
+
+  Strain routine{context, c.grid(), c.settings};
+  const auto ours = [&] { routine.run({c.u, c.v, c.w, def_h, def_v}); };
+  const auto fortran = [&, setup = setup_of(c)] {
+    fortran_strain(&setup, c.inverse_thickness.data(), c.inverse_spacing_z.data(),
+                   c.centre_tilt.data(), c.face_tilt.data(), c.jacobian.data(), c.jacobian_u.data(),
+                   c.jacobian_v.data(), c.jacobian_m.data(), c.inverse_spacing_x.data(),
+                   c.inverse_spacing_x_u.data(), c.inverse_spacing_x_m.data(),
+                   c.inverse_spacing_y.data(), c.inverse_spacing_y_v.data(),
+                   c.inverse_spacing_y_m.data(), c.slope_x.data(), c.slope_x_u.data(),
+                   c.slope_x_m.data(), c.slope_y.data(), c.slope_y_v.data(), c.slope_y_m.data(),
+                   c.u.data(), c.v.data(), c.w.data(), def_h.data(), def_v.data());
+  };
+  contest(state, context, c, out, {ours}, {fortran});
+}
+
+void moist_bruvais(benchmark::State& state, int moisture_level, float cover) {
+  auto context = one_thread();
+  auto c = step_input(Closure::mellor_yamada);
+  c.bruvais = true;
+  c.settings.buoyancy = Buoyancy::moist;
+  c.settings.moisture_level = moisture_level;
+  c.settings.ice = true;
+  add_clouds(c, cover);
+  Outputs out;
+  auto& n2 = out[Output::buoyancy];
+  n2.resize(c.cells());
+
+  Bruvais routine{context, c.grid(), c.settings};
+  const auto ours = [&] {
+    routine.run({c.potential_temperature, c.vapour, c.total_water, c.cloud_water,
+                 c.exner_perturbation, c.base_exner, n2});
+  };
+  const auto fortran = [&, setup = setup_of(c)] {
+    fortran_bruvais(&setup, c.lowest_level.data(), c.jacobian.data(), c.centre_heights.data(),
+                    c.potential_temperature.data(), c.vapour.data(), c.total_water.data(),
+                    c.cloud_water.data(), c.exner_perturbation.data(), c.base_exner.data(),
+                    n2.data());
+  };
+  contest(state, context, c, out, {ours}, {fortran});
 }
 
 void mxdefm(benchmark::State& state, Closure closure) {
@@ -141,13 +229,21 @@ void tkemy(benchmark::State& state) {
 }  // namespace
 
 void add_fortran_cases() {
-  for (const int option : {1, 2, 3}) {
+  const auto add = [](const std::string& name, auto routine, auto... arguments) {
     add_guarded_case(
-        fmt::format("fortran/mxdefm/option_{}", option), 1,
-        [=](benchmark::State& state) { mxdefm(state, static_cast<Closure>(option)); },
+        "fortran/" + name, 1, [=](benchmark::State& state) { routine(state, arguments...); },
         benchmark::kMillisecond);
+  };
+  add("strain/split", strain, Closure::anisotropic);
+  add("strain/full", strain, Closure::isotropic);
+  add("bruvais/level_2", moist_bruvais, 2, 0.3F);
+  add("bruvais/level_3/clear", moist_bruvais, 3, 0.0F);
+  add("bruvais/level_3/broken", moist_bruvais, 3, 0.3F);
+  add("bruvais/level_3/overcast", moist_bruvais, 3, 1.0F);
+  for (const int option : {1, 2, 3}) {
+    add(fmt::format("mxdefm/option_{}", option), mxdefm, static_cast<Closure>(option));
   }
-  add_guarded_case("fortran/tkemy", 1, tkemy, benchmark::kMillisecond);
+  add("tkemy", tkemy);
 }
 
 }  // namespace crosskern::speed

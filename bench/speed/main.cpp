@@ -42,6 +42,8 @@ int main(int argc, char** argv) try {
     crosskern::speed::add_transfer_engine_cases(device);
   }
   crosskern::speed::add_peer_cases(devices);
+  crosskern::speed::add_cpu_hartree_cases();
+  crosskern::speed::add_cpu_busy_cases();
 #ifdef CROSSKERN_FORTRAN
   crosskern::speed::add_fortran_cases();
 #endif
