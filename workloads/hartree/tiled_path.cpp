@@ -36,7 +36,8 @@ class TiledPath final : public Path<Real> {
         inverse_{program_.kernel("hartree_tiled_inverse")},
         line_groups_{
             groups_for(std::min(problem.mesh[1] * plan_.tiles_in_row(), most_line_groups))},
-        totals_{context, problem.physics, line_groups_} {
+        totals_{context, reduction_program<Real>(context, problem.physics),
+                sums_for(problem.physics.boundary), line_groups_} {
     TiledPath::set_cell(problem);
   }
 
@@ -48,7 +49,7 @@ class TiledPath final : public Path<Real> {
     const auto spectrum = describe_spectrum<Real>(lattice, problem.mesh, problem.physics);
     plan_.reached = reached_tiles(reach_of(lattice, problem, 1));
     plan_.spectrum = spectrum;
-    plan_.frame = describe_lines<Real>(lattice, spectrum);
+    plan_.frame = describe_lines<Real>(lattice);
     lattice_ = lattice;
   }
 
