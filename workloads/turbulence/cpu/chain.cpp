@@ -1,5 +1,5 @@
-// Any chain of STRAIN, BRUVAIS, MXDEFM and TKEMY, column by column. A column's results stay on the
-// stack until all its inputs are read, so TKEMY may work in place.
+// Any chain of STRAIN, BRUVAIS, MXDEFM and TKEMY, column by column. A closure's results stay on the
+// stack until all the column's inputs are read, so TKEMY may work in place.
 #include "workloads/turbulence/cpu/chain.hpp"
 
 #include <algorithm>
@@ -40,18 +40,28 @@ struct Place {
   }
 };
 
+/// With no closure to read them, STRAIN's and BRUVAIS' results go straight to their fields, which
+/// overlap no input.
+FORMULA bool writes_directly(const ChainPlan& plan) {
+  return (plan.stages & (STAGE_HORIZONTAL | STAGE_MIXING | STAGE_TKEMY)) == 0;
+}
+
+#define CROSSKERN_TARGET(name) \
+  (writes_directly(at.plan) && WRITES(at.plan, name) ? at.arrays.name + at.cell : out.name)
+
 FORMULA void strain(const Place& at, bool is_full, Results& out) {
   const Arrays& in = at.arrays;
   const StrainWalk::Column column{
       in.u + at.cell,       in.v + at.cell, in.w + at.cell, in.metrics + at.column,
       in.lifts + at.column, at.levels,      at.plan.nz,     at.plan.nx};
+  float* const horizontal = CROSSKERN_TARGET(horizontal_deformation);
+  float* const vertical = CROSSKERN_TARGET(vertical_deformation);
   if (!at.follows_west) out.walk.start(column, is_full);
-  if (is_full)
-    return out.walk.step<true>(column, out.horizontal_deformation, out.vertical_deformation);
-  out.walk.step<false>(column, out.horizontal_deformation, out.vertical_deformation);
+  if (is_full) return out.walk.step<true>(column, horizontal, vertical);
+  out.walk.step<false>(column, horizontal, vertical);
 }
 
-FORMULA void simple_bruvais(const Place& at, Results& out) {
+FORMULA void simple_bruvais(const Place& at, float* buoyancy) {
   const bool is_humid = at.plan.moisture > 0;
   const float* const theta = at.arrays.theta + at.cell;
   const float* const vapour = is_humid ? at.arrays.vapour + at.cell : theta;
@@ -59,7 +69,7 @@ FORMULA void simple_bruvais(const Place& at, Results& out) {
   const float weight = is_humid ? 0.61F : 0.0F;
   const float jacobian = at.site.jacobian;
   for_levels(at.site.first_level, at.top, [&](long k) CROSSKERN_INLINED {
-    out.buoyancy[k] = simple_buoyancy(theta + k, vapour + k, weight, gravity[k], jacobian);
+    buoyancy[k] = simple_buoyancy(theta + k, vapour + k, weight, gravity[k], jacobian);
   });
 }
 
@@ -82,7 +92,7 @@ FORMULA bool has_cloud(const Place& at) {
 
 /// moist_buoyancy() where the air is saturated. It leaves the other cells as they are, and finds
 /// each level's saturation once, where that formula takes three for each cell.
-FORMULA void saturated_bruvais(const Place& at, const float* clear, Results& out) {
+FORMULA void saturated_bruvais(const Place& at, const float* clear, float* buoyancy, Results& out) {
   const int nz = at.plan.nz;
   const int first = at.site.first_level;
   const float* const gravity = at.table(LEVEL_GRAVITY);
@@ -121,29 +131,29 @@ FORMULA void saturated_bruvais(const Place& at, const float* clear, Results& out
                              (air.total_water[1] - air.total_water[-1]));
     // An excess that is NaN is itself the result.
     const float unsaturated = is_nan(excess[k]) ? excess[k] : clear[k];
-    out.buoyancy[k] = excess[k] > 0 ? saturated : unsaturated;
+    buoyancy[k] = excess[k] > 0 ? saturated : unsaturated;
   });
 
   // The lowest frozen level, and those below it but above a NaN, have rules of their own.
   for (int k = std::max(std::min(ice.unknown, frozen), first); k <= frozen && k < at.top; ++k) {
-    out.buoyancy[k] =
+    buoyancy[k] =
         moist_buoyancy(air_on(at, k), at.plan.moisture, k, ice, gravity[k] * per_jacobian, 1);
   }
 }
 
-FORMULA void moist_bruvais(const Place& at, Results& out) {
+FORMULA void moist_bruvais(const Place& at, float* buoyancy, Results& out) {
   const int first = at.site.first_level;
   const int moisture = at.plan.moisture;
   const bool may_saturate = moisture == 3 ? has_cloud(at) : moisture >= 2;
 
-  float* const clear = may_saturate ? out.clear_buoyancy : out.buoyancy;
+  float* const clear = may_saturate ? out.clear_buoyancy : buoyancy;
   const float* const gravity = at.table(LEVEL_GRAVITY);
   const float per_jacobian = 1 / at.site.jacobian;
   for_levels(first, at.top, [&](long k) CROSSKERN_INLINED {
     constexpr int vapour_only = 1;
     clear[k] = moist_buoyancy(air_on(at, k), vapour_only, 0, {}, gravity[k] * per_jacobian, 1);
   });
-  if (may_saturate) saturated_bruvais(at, clear, out);
+  if (may_saturate) saturated_bruvais(at, clear, buoyancy, out);
 }
 
 FORMULA void horizontal_mxdefm(const Place& at, Results& out) {
@@ -251,9 +261,10 @@ FORMULA void compute(const Place& at, Results& out) {
   const bool is_full = (stages & STAGE_FULL) != 0;
   if (stages & STAGE_STRAIN) strain(at, is_full, out);
   if (stages & STAGE_BRUVAIS) {
-    (stages & STAGE_MOIST) ? moist_bruvais(at, out) : simple_bruvais(at, out);
-    out.buoyancy[at.site.first_level - 1] = out.buoyancy[at.site.first_level];
-    out.buoyancy[at.top] = out.buoyancy[at.top - 1];
+    float* const buoyancy = CROSSKERN_TARGET(buoyancy);
+    (stages & STAGE_MOIST) ? moist_bruvais(at, buoyancy, out) : simple_bruvais(at, buoyancy);
+    buoyancy[at.site.first_level - 1] = buoyancy[at.site.first_level];
+    buoyancy[at.top] = buoyancy[at.top - 1];
   }
   if (stages & STAGE_HORIZONTAL) horizontal_mxdefm(at, out);
   if (stages & STAGE_MIXING) is_full ? mxdefm<true>(at, out) : mxdefm<false>(at, out);
@@ -269,7 +280,9 @@ FORMULA void store(const Place& at, bool is_active, const Results& out) {
   const auto put = [&](float* field, const float* values, int begin, int end) CROSSKERN_INLINED {
     float* const to = field + at.cell;
     if (!is_active) begin = end = 0;
-    for_levels(begin, end, [&](long k) CROSSKERN_INLINED { to[k] = values[k]; });
+    if (!writes_directly(plan)) {
+      for_levels(begin, end, [&](long k) CROSSKERN_INLINED { to[k] = values[k]; });
+    }
     if (!plan.fills) return;
     std::fill(to, to + begin, plan.fill);
     std::fill(to + end, to + plan.nz, plan.fill);
@@ -304,7 +317,7 @@ FORMULA Streams streams_of(const ChainPlan& plan, const Arrays& arrays) {
 
 // On x86, GCC otherwise leaves STRAIN's long sums one after the other, which takes 6% longer on a
 // Xeon. Before version 12, this attribute would drop the file's other options.
-#if __GNUC__ >= 12 && !defined(__clang__)
+#if defined(CROSSKERN_WIDE_VECTORS) && __GNUC__ >= 12 && !defined(__clang__)
 #define CROSSKERN_INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
 #else
 #define CROSSKERN_INTERLEAVED
@@ -336,7 +349,7 @@ CROSSKERN_VECTORISED CROSSKERN_INTERLEAVED void run_tile(CROSSKERN_PARAMETERS) {
           x >= plan.begin_x && x < plan.end_x && y >= plan.begin_y && y < plan.end_y;
       streams.prefetch(at.cell, plan.nz);
       if (is_active) compute(at, out);
-      store(at, is_active, out);
+      if (plan.fills || !writes_directly(plan)) store(at, is_active, out);
     }
   }
 }

@@ -60,6 +60,7 @@ class StrainWalk {
       const float edges =
           edges_of(at, {k, slot}, 0, east, {south, next_south}, {north, next_north});
       const Point centre = at.metrics->centre;
+      // NOLINTNEXTLINE(misc-const-correctness): the full form adds to it
       Gradients gradients{.xx = along_x(west, east, centre),
                           .yy = along_y(south, north, centre),
                           .zz = 0,
