@@ -9,12 +9,9 @@ namespace {
 
 /// A thread offers its processor to other programs after this long, between two tasks. Linux takes
 /// it after about 3 ms in any case, and a helper that loses it in mid-task holds the caller up.
-/// On 16 Xeon cores with two busy processes on each, 1 to 2 ms were best, and 0.1 ms half as good.
+/// On 16 Xeon cores with two busy processes on each, 1 to 2 ms were best. Helpers that yield after
+/// 0.1 ms, even if only while they are idle, get next to no time.
 constexpr std::chrono::milliseconds longest_turn{2};
-
-/// A helper that has had no task for this long offers its processor all the time. It covers the
-/// pause between two kernels of one call.
-constexpr std::chrono::microseconds short_pause{100};
 
 void relax() {
 #ifdef __x86_64__
@@ -95,7 +92,7 @@ void Team::help(std::size_t member) {
         if (work(member, turn_ends)) last_run = run;
         now = worked = Clock::now();
       }
-      if (now < std::min(turn_ends, worked + short_pause)) {
+      if (now < turn_ends) {
         relax();
       } else {
         std::this_thread::yield();
