@@ -3,9 +3,14 @@
 #include <array>
 #include <cstddef>
 
+// A sanitized build has one vector width. The loader would pick before ThreadSanitizer has started,
+// which crashes it, and with AddressSanitizer's checks three widths take minutes to compile.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+#define CROSSKERN_WIDE_VECTORS
+#endif
+
 /// Builds a kernel for each vector width. The loader picks the widest that the processor has.
-/// It picks before ThreadSanitizer has started, which crashes an instrumented build.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#ifdef CROSSKERN_WIDE_VECTORS
 #define CROSSKERN_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define CROSSKERN_VECTORISED
@@ -16,7 +21,7 @@
 
 namespace crosskern::cpu_kernels {
 
-#ifdef __x86_64__
+#ifdef CROSSKERN_WIDE_VECTORS
 template <class Kernel, class... Arguments>
 [[gnu::target("avx512f")]] void with_avx512(Arguments... arguments) {
   Kernel::template run<64>(arguments...);
@@ -31,7 +36,7 @@ template <class Kernel, class... Arguments>
 /// width. `Kernel::run<bytes>` must always be inlined.
 template <class Kernel, class... Arguments>
 auto at_widest() -> void (*)(Arguments...) {
-#ifdef __x86_64__
+#ifdef CROSSKERN_WIDE_VECTORS
   if (__builtin_cpu_supports("avx512f")) return with_avx512<Kernel, Arguments...>;
   if (__builtin_cpu_supports("avx2")) return with_avx2<Kernel, Arguments...>;
 #endif

@@ -71,7 +71,9 @@ void on_all_threads(benchmark::State& state, std::size_t side) {
 
 template <class Real>
 void add_cases(const char* precision) {
-  for (const std::size_t side : {128U, 144U, 162U, 180U, 192U, 216U, 240U, 256U}) {
+  // Every length that SIESTA may choose in this range.
+  for (const std::size_t side :
+       {128U, 135U, 144U, 150U, 160U, 162U, 180U, 192U, 200U, 216U, 225U, 240U, 243U, 250U, 256U}) {
     add_guarded_case(
         fmt::format("cpu/mkl/{}/{}", side, precision), 1,
         [=](benchmark::State& state) { against_mkl<Real>(state, side); }, benchmark::kMillisecond);

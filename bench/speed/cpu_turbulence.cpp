@@ -58,8 +58,9 @@ void add_clouds(TurbulenceCase& c, float cover) {
   c.total_water = c.cloud_water = c.exner_perturbation = c.base_exner = c.vapour;
   for (std::size_t cell = 0; cell < c.cells(); ++cell) {
     const std::size_t column = cell / c.nz;
+    const std::size_t diagonal = column % c.nx + column / c.nx;
     const float z = c.centre_heights[cell % c.nz];
-    const float patch = std::fmod(0.05F * static_cast<float>(column % c.nx + column / c.nx), 1.0F);
+    const float patch = std::fmod(0.05F * static_cast<float>(diagonal), 1.0F);
     const bool is_cloudy = patch < cover && z > 1500 && z < 9000;
     c.base_exner[cell] = 1004 * std::exp(-z / 28000);
     c.exner_perturbation[cell] = 0.5F * bench::noise(cell);

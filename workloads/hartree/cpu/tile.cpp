@@ -34,7 +34,6 @@ struct Pass {
     // NOLINTNEXTLINE(modernize-use-using): GCC ignores the attributes on a dependent alias
     typedef Real Lanes __attribute__((vector_size(bytes), aligned(sizeof(Real)), may_alias));
     typename B::Value x[room];
-    [[maybe_unused]] typename B::Value spare[room];
     for (int k = 0; k < radix; ++k) {
       // Unless they are volatile, GCC loads them again for each use, which costs a quarter more.
       x[k] = {*reinterpret_cast<const volatile Lanes*>(from.re + k * from.stride),
@@ -44,7 +43,10 @@ struct Pass {
     if constexpr (fixed_radix == 2) B::two_points(x[0], x[1]);
     if constexpr (fixed_radix == 4) B::four_points(x[0], x[1], x[2], x[3]);
     if constexpr (fixed_radix == 8) B::eight_points(x);
-    if constexpr (room % 2 == 1) B::odd_points(radix, roots, x, spare);
+    if constexpr (room % 2 == 1) {
+      typename B::Value spare[room];
+      B::odd_points(radix, roots, x, spare);
+    }
     for (int k = 0; k < radix; ++k) {
       if (twist == Twist::after && k > 0) x[k] = B::twisted(x[k], twists[k]);
       *reinterpret_cast<Lanes*>(to.re + k * to.stride) = x[k].re;
@@ -133,9 +135,10 @@ std::optional<TileFft<Real>> TileFft<Real>::plan(std::size_t length) {
   const auto radices = length <= longest_line ? radices_of(static_cast<int>(length)) : std::nullopt;
   if (!radices) return std::nullopt;
   TileFft fft{.length = static_cast<int>(length), .frequency_at = std::vector<int>(length)};
-  int span = fft.length;
+  int blocks = 1;
   for (const int radix : *radices) {
-    Stage stage{radix, span / radix, fft.length / span, {}, {}, {}, {}};
+    const int span = fft.length / blocks;
+    Stage stage{radix, span / radix, blocks, {}, {}, {}, {}};
     const bool is_last = stage.count == 1;
     stage.forward =
         is_last ? pass_for<Real, Twist::never>(radix) : pass_for<Real, Twist::after>(radix);
@@ -150,7 +153,7 @@ std::optional<TileFft<Real>> TileFft<Real>::plan(std::size_t length) {
     }
     fft.butterflies += fft.length / radix;
     fft.stages.push_back(std::move(stage));
-    span /= radix;
+    blocks *= radix;
   }
   return fft;
 }
