@@ -1,6 +1,6 @@
 ! The turbulence routines as plain loops, written from their equations: the CPU backend's baseline.
-! What depends on the level or the column alone is hoisted, what neighbouring cells share is computed
-! once, and every loop over k vectorises but the search for ice.
+! What depends on the level or the column alone is hoisted, what neighbouring cells share is
+! computed once, and every loop over k vectorises but the search for ice.
 module fortran_loops
   use, intrinsic :: iso_c_binding, only: c_float, c_int
   implicit none
@@ -136,7 +136,8 @@ contains
     real(sp), intent(in) :: x
 
     over_liquid = 610.5851 + x * (44.40316 + x * (1.430341 + x * (2.641412e-2 + x * (2.995057e-4 &
-                  + x * (2.031998e-6 + x * (6.936113e-9 + x * (2.564861e-12 - x * 3.704404e-14)))))))
+                  + x * (2.031998e-6 + x * (6.936113e-9 &
+                  + x * (2.564861e-12 - x * 3.704404e-14)))))))
   end function
 
   elemental real(sp) function over_ice(x)
@@ -171,7 +172,8 @@ contains
         end do
         do k = k0, top
           n2(k, i, j) = gravity(k) * per_jac * ((thv(k + 1) - thv(k - 1)) / thv(k) &
-                        - ((rtp(k + 1, i, j) - rv(k + 1, i, j)) - (rtp(k - 1, i, j) - rv(k - 1, i, j))))
+                        - ((rtp(k + 1, i, j) - rv(k + 1, i, j)) &
+                           - (rtp(k - 1, i, j) - rv(k - 1, i, j))))
         end do
 
         if (s%level /= 3 .or. count(rcp(k0:top, i, j) > 0) > 0) then
@@ -211,7 +213,8 @@ contains
             wet = gravity(k) * per_jac &
                   * ((1 + lt * rs(k) / rd) / (1 + ep / (cp * rd) * lt * lt * rs(k)) &
                      * ((theta(k + 1, i, j) - theta(k - 1, i, j)) / theta(k, i, j) &
-                        + lt / cp * (rs(k + 1) - rs_below(k))) - (rtp(k + 1, i, j) - rtp(k - 1, i, j)))
+                        + lt / cp * (rs(k + 1) - rs_below(k))) &
+                     - (rtp(k + 1, i, j) - rtp(k - 1, i, j)))
             n2(k, i, j) = merge(wet, n2(k, i, j), excess(k) > 0)
           end do
         end if
