@@ -38,7 +38,7 @@ typedef long Signed64;
 #ifdef cl_nv_pragma_unroll
 #define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
 #define KEEP_IN_REGISTER(pointer) asm("" : "+l"(pointer))
-#define TAKES_PTX
+#define HAS_INLINE_PTX
 #else
 #define ROUGH_INVERSE(x) native_recip(x)
 #define ROUGH_INVERSE_ROOT(x) native_rsqrt(x)
@@ -67,7 +67,7 @@ typedef long long Signed64;
 #define KEEP_IN_REGISTER(pointer) \
   asm("" : "+l"(pointer));        \
   __builtin_assume(__isGlobal(pointer))
-#define TAKES_PTX
+#define HAS_INLINE_PTX
 
 #else  // C++, built with -ffp-contract=off
 
@@ -83,7 +83,7 @@ using Signed64 = long long;
 #endif
 
 // OpenCL's native functions also take denormal values, at three more instructions each.
-#ifdef TAKES_PTX
+#ifdef HAS_INLINE_PTX
 #define ROUGH_INVERSE(x) rough_inverse(x)
 #define ROUGH_INVERSE_ROOT(x) rough_inverse_root(x)
 
@@ -141,7 +141,7 @@ FORMULA float normal_root(float x) { return ROOT(x); }
 
 // The same to about one unit in the last place, which NVIDIA's estimates reach with no further
 // step.
-#ifdef TAKES_PTX
+#ifdef HAS_INLINE_PTX
 FORMULA float close_inverse(float x) { return rough_inverse(x); }
 
 FORMULA float close_root(float x) {
