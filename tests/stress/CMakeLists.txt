@@ -29,10 +29,10 @@ if(CROSSKERN_OPENCL)
   target_link_options(lesser-device PRIVATE LINKER:--no-as-needed)
   set_target_properties(lesser-device PROPERTIES CXX_VISIBILITY_PRESET default)
 
-  # Left out: what needs clFFT, which refuses such a device, and the slowest cases.
+  # Left out: what needs clFFT or strips, which refuse such a device, and the slowest cases.
   set(Hartree "Hartree*:Fused.*:Tuning.*-*clfft:*EachLibrary*:*RowsOfOnePoint*:*Siesta*vkfft")
   string(APPEND Hartree ":HartreeLarge.*:HartreeClosedForm.*:HartreeMeshes.*:*LargeHostArrays*")
-  set(Turbulence "Mxdefm*:Turbulence*")
+  set(Turbulence "Mxdefm*:Turbulence*-TurbulenceStrips.*")
   foreach(workload Hartree Turbulence)
     add_test(NAME Lesser.${workload} COMMAND workloads-tests --gtest_brief=1 "--gtest_filter=${${workload}}")
     set_tests_properties(Lesser.${workload} PROPERTIES

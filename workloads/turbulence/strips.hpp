@@ -10,7 +10,10 @@
 
 namespace crosskern::turbulence {
 
-inline bool has_bulk_copies(const DeviceInfo& device) { return device.ptx_architecture >= 90; }
+/// For sm_120, the assembler turns our fetch into a call of the driver.
+inline bool has_bulk_copies(const DeviceInfo& device) {
+  return device.ptx_architecture >= 90 && device.ptx_architecture < 120;
+}
 
 /// What a kernel is made for, beside the plan's stages, sizes and outputs.
 struct StripConditions {
