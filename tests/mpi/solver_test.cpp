@@ -368,8 +368,9 @@ TEST(Mpi, HoldsAndSendsWhatTheManualSays) {
                                       mpi::even_slab(MPI_COMM_WORLD, n),
                                       transport};
     const auto held = cpu.counters();
-    EXPECT_NEAR(static_cast<double>(held.device_bytes), part * (2 + 2.0 / n), 1024);
-    EXPECT_NEAR(static_cast<double>(held.pinned_bytes), staged ? 2 * part : 0, 1024);
+    constexpr double totals = (7 * 32 + 1) * sizeof(double);  // On both sides, for any mesh
+    EXPECT_NEAR(static_cast<double>(held.device_bytes) - totals, part * (2 + 2.0 / n), 1024);
+    EXPECT_NEAR(static_cast<double>(held.pinned_bytes) - totals, staged ? 2 * part : 0, 1024);
 
     Field field(solver.size(), 1);
     cpu.reset_phases();

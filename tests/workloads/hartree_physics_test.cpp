@@ -347,6 +347,11 @@ TEST_P(HartreePhysics, RefusesADensityThatItCannotSolveAndLeavesThePotential) {
     EXPECT_TRUE(throws<InputError>([&] { solver->solve(density, values); }, {"not finite"}));
     EXPECT_THAT(values, testing::Each(1));
   }
+
+  // Its magnitudes have a sum, but its energy overflows.
+  std::vector<float> huge(isolated.size(), 1e30F);
+  EXPECT_TRUE(throws<InputError>([&] { isolated.solve(huge, huge); }, {"not finite"}));
+  EXPECT_THAT(huge, testing::Each(1e30F));
 }
 
 CROSSKERN_TEST_ON(HartreePhysics, devices());

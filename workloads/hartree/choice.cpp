@@ -33,6 +33,7 @@ struct Request {
   seam::FftShape box;  ///< The caller's arrays
   bool has_default_physics;
   std::string fft;
+  bool takes_extras = fft != "fused-same";
 
   [[nodiscard]] bool wants_fused() const { return fft == "fused" || fft == "fused-same"; }
 };
@@ -61,7 +62,7 @@ std::vector<Candidate> candidates_for(const Context& context, const Request& req
     settings.push_back({.scheme = PlaneScheme::by_library, .library = name});
   }
   for (auto& each : settings) {
-    if (request.fft != "fused-same") each.extras = kernels::extras_of(context);
+    if (request.takes_extras) each.extras = kernels::extras_of(context);
     auto plan = plan_fused(device, request.shape, request.box, each);
     if (!plan) continue;
     if (request.wants_fused()) plan->name = request.fft;
@@ -98,7 +99,7 @@ std::string key_of(const Context& context, const Request& request,
   auto text = fmt::format("hartree tuning\n{}\n{}\n{}\n{}\n{} {} {} {} {} {}", device.backend,
                           device.name, device.driver, context.compiler_flags(), shape.mesh,
                           shape.in_place(), shape.is_double, request.has_default_physics,
-                          request.shape.mesh, request.fft == "fused-same");
+                          request.shape.mesh, request.takes_extras);
   for (const auto& candidate : candidates) text += '\n' + candidate.label;
   return detail::cache_key(text);
 }
@@ -110,7 +111,7 @@ std::optional<std::size_t> stored_winner(const std::string& key) {
 }
 
 template <class Real>
-std::unique_ptr<Path<Real>> choose(
+std::unique_ptr<Path<Real>> choose_as_requested(
     Context& context, const Request& request,
     const std::function<std::unique_ptr<Path<Real>>(const Candidate&)>& make) {
   const auto& device = context.device();
@@ -149,20 +150,33 @@ std::unique_ptr<Path<Real>> choose(
   return make_at(winner);
 }
 
+/// A driver that refuses the extras' kernels still takes the others.
+template <class Real>
+std::unique_ptr<Path<Real>> choose(
+    Context& context, Request request,
+    const std::function<std::unique_ptr<Path<Real>>(const Candidate&)>& make) {
+  try {
+    return choose_as_requested<Real>(context, request, make);
+  } catch (const CompileError&) {
+    if (!request.takes_extras || kernels::extras_of(context).local_bytes == 0) throw;
+  }
+  request.takes_extras = false;
+  return choose_as_requested<Real>(context, request, make);
+}
+
 }  // namespace
 
 template <class Real>
 std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem,
                                         const seam::FftShape& shape, const std::string& fft) {
-  return choose<Real>(context, {shape, shape, problem.physics.is_default(), fft},
-                      [&](const Candidate& candidate) {
-                        if (candidate.plan)
-                          return fused_path<Real>(context, problem, *candidate.plan);
-                        const bool is_host = context.device().dialect == Dialect::host;
+  return choose<Real>(
+      context, {shape, shape, problem.physics.is_default(), fft}, [&](const Candidate& candidate) {
+        if (candidate.plan) return fused_path<Real>(context, problem, *candidate.plan);
+        const bool is_host = context.device().dialect == Dialect::host;
         auto tiled = is_host ? tiled_path<Real>(context, problem, shape, fft) : nullptr;
         if (tiled) return tiled;
         return library_path<Real>(context, problem, shape, candidate.label);
-                      });
+      });
 }
 
 template <class Real>

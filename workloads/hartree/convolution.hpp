@@ -2,7 +2,9 @@
 // An isolated box's solve: the density, with zeros around it, convolved with a point charge's
 // potential on a mesh of twice the length.
 
+#include <array>
 #include <functional>
+#include <vector>
 
 #include "workloads/hartree/box.hpp"
 
@@ -21,9 +23,11 @@ struct Convolution {
   bool is_orthogonal;  ///< The potential is then even along each axis
   Box<Real>& passes;   ///< It outlives the path
 
-  /// The potential in one direction along the second and third axes, as Box::take_octant gives it.
-  /// It is valid until the next call, and callable only while the path is made.
-  std::function<BufferView<const Real>(int sign2, int sign3)> octant;
+  static constexpr std::array<typename Box<Real>::Signs, 4> directions{
+      {{1, 1}, {-1, 1}, {1, -1}, {-1, -1}}};
+
+  /// The potential in those directions, as Box::take_octant gives it; or one for all.
+  std::vector<Buffer<Real>> octants{};
 
   [[nodiscard]] Table<Real> table() const {
     const auto length = [&](std::size_t axis) { return static_cast<int>(shape.mesh.at(axis)); };
@@ -50,13 +54,11 @@ struct Convolution {
       const std::function<void(BufferView<const Real>, const Table<Real>&)>& enter) const {
     auto own = table();
     own.use = cpu_kernels::HartreeBox<Real>::TABLE_IS_SET;
-    for (const int sign3 : {1, -1}) {
-      for (const int sign2 : {1, -1}) {
-        own.sign2 = sign2;
-        own.sign3 = sign3;
-        enter(octant(sign2, sign3), own);
-        own.use = cpu_kernels::HartreeBox<Real>::TABLE_IS_ADDED_TO;
-      }
+    for (std::size_t at = 0; at < directions.size(); ++at) {
+      own.sign2 = directions.at(at).sign2;
+      own.sign3 = directions.at(at).sign3;
+      enter(octants[at % octants.size()].view(), own);
+      own.use = cpu_kernels::HartreeBox<Real>::TABLE_IS_ADDED_TO;
     }
   }
 };

@@ -32,33 +32,29 @@ bool is_orthogonal(const Lattice& lattice) {
   return true;
 }
 
+/// As Convolution::octants. The padded mesh's memory is free again on return.
 template <class Real>
-std::unique_ptr<Path<Real>> set_up(Context& context, const HartreeOptions& options,
-                                   const Problem& problem, Box<Real>& passes) {
+std::vector<Buffer<Real>> octants_of(Context& context, const Problem& problem,
+                                     const std::string& fft, const Convolution<Real>& convolution) {
   const seam::FftShape wide{problem.mesh, problem.layout};
   Buffer<Real> potential;
   {
-    PeriodicSolver<Real> periodic{context, problem, {.fft = options.fft}};
+    PeriodicSolver<Real> periodic{context, problem, {.fft = fft}};
     potential = Buffer<Real>{context, periodic.size()};
-    passes.place_point(potential.view(), wide);
+    convolution.passes.place_point(potential.view(), wide);
     periodic.solve(potential, potential);
   }
-
-  const bool is_double = std::is_same_v<Real, double>;
-  const seam::FftShape shape{doubled_mesh(options.mesh), Layout::dense, is_double};
-  const seam::FftShape box{options.mesh, options.layout, is_double, options.tune};
-  const Lattice lattice{options.cell, options.mesh};
-  Buffer<Real> octant{context, box.real_row() * box.rows()};
-  const auto take_octant = [&](int sign2, int sign3) {
-    // Each octant stands for its opposite too, and the transforms do not normalise.
-    const auto scale = static_cast<Real>(2 / static_cast<double>(shape.mesh[0] * shape.rows()));
-    passes.take_octant(potential.view(), wide, {sign2, sign3}, scale, octant.view());
-    return BufferView<const Real>{octant.view()};
-  };
-  const long double voxel = lattice.volume / static_cast<long double>(box.mesh[0] * box.rows());
-  return choose_path(
-      context, Convolution<Real>{shape, box, voxel, is_orthogonal(lattice), passes, take_octant},
-      options.fft);
+  // Each octant stands for its opposite too, and the transforms do not normalise.
+  const auto points = static_cast<double>(convolution.shape.mesh[0] * convolution.shape.rows());
+  std::vector<Buffer<Real>> octants;
+  for (const auto& signs : Convolution<Real>::directions) {
+    auto& octant =
+        octants.emplace_back(context, convolution.box.real_row() * convolution.box.rows());
+    convolution.passes.take_octant(potential.view(), wide, signs, static_cast<Real>(2 / points),
+                                   octant.view());
+    if (convolution.is_orthogonal) break;
+  }
+  return octants;
 }
 
 }  // namespace
@@ -66,7 +62,19 @@ std::unique_ptr<Path<Real>> set_up(Context& context, const HartreeOptions& optio
 template <class Real>
 std::unique_ptr<Path<Real>> isolated_path(Context& context, const HartreeOptions& options,
                                           const Problem& problem, Box<Real>& passes) {
-  auto path = set_up(context, options, problem, passes);
+  const bool is_double = std::is_same_v<Real, double>;
+  const seam::FftShape box{options.mesh, options.layout, is_double, options.tune};
+  const Lattice lattice{options.cell, options.mesh};
+  Convolution<Real> convolution{
+      .shape = {doubled_mesh(options.mesh), Layout::dense, is_double},
+      .box = box,
+      .voxel = lattice.volume / static_cast<long double>(box.mesh[0] * box.rows()),
+      .is_orthogonal = is_orthogonal(lattice),
+      .passes = passes};
+  convolution.octants = octants_of(context, problem, options.fft, convolution);
+  detail::release_device_memory(context);
+  auto path = choose_path(context, convolution, options.fft);
+  convolution.octants.clear();
   detail::release_device_memory(context);
   return path;
 }

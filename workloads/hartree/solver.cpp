@@ -44,6 +44,7 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
     options.cell = cell;
     const auto problem = hartree::periodic_problem(options);
     if (box_ && options.boundary == Boundary::isolated) {
+      options.tune = options.tune && !isolated_;  // The mesh is the same, and its winner is stored.
       isolated_ = hartree::isolated_path(context_, options, problem, *box_);
     } else if (periodic_ && periodic_->takes(problem)) {
       periodic_->set_cell(problem);
@@ -98,8 +99,8 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
 
   HartreeResult solve_isolated(hartree::Box<Real> & box, BufferView<const Real> density,
                                BufferView<Real> potential, bool is_host_array) {
-    // The wait for the survey is needed only where it decides the corner, or saves a host array.
-    const bool waits = options_.recentre || is_host_array;
+    // The wait for the survey is needed only where it decides the corner.
+    const bool waits = options_.recentre;
     const auto* const magnitudes = waits ? nullptr : isolated_->magnitudes();
     if (magnitudes == nullptr) box.survey(density);
     const auto* const profile = waits ? &finite_profile(box) : nullptr;
@@ -111,6 +112,7 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
       if (rolls) box.embed(density, corner, wide_.view(), shape);
       isolated_->forward(rolls ? wide_.view() : density, {}, {0, shape.mesh[2]});
       isolated_->reduce({});
+      if (is_host_array) hartree::require_finite(isolated_->result());
       isolated_->inverse({}, rolls ? wide_.view() : potential, {0, shape.mesh[2]});
       if (rolls) box.crop(wide_.view(), shape, corner, potential);
     });

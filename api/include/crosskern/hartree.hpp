@@ -26,7 +26,7 @@ enum class Layout {
 enum class Boundary {
   periodic,  ///< Along all three cell vectors, with a uniform background against any net charge
   slab,      ///< Along the first two. The third is normal to them, and crosses a vacuum
-  isolated,  ///< The box is alone in empty space. The solver pads it, to twice its length
+  isolated,  ///< The box is alone in empty space. Its set-up takes 20 times its size or more
 };
 
 struct HartreeOptions {
