@@ -45,7 +45,7 @@ TEST_F(TraceOption, WinsOverTheVariableAndMarksTheDocument) {
       run_crosskern({"hartree", density, "--device", "cpu", "--trace", file, "--json"});
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_EQ(run.json().at("system").at("traced"), true);
-  EXPECT_THAT(named(read_trace(file), "fft_forward", false), SizeIs(1));
+  EXPECT_THAT(named(read_trace(file), "hartree_tiled_lines", false), SizeIs(1));
   EXPECT_THAT(names(), ElementsAre("trace.json"));
 }
 

@@ -129,7 +129,7 @@ def test_phases_follow_the_timing():
     solver.solve(wave())
     phases = context.phases()
     assert phases.host_ms["execute"] >= phases.device_ms["execute"] > 0
-    assert phases.kernels_ms["hartree_apply"] > 0
+    assert phases.kernels_ms["hartree_tiled_lines"] > 0
     context.reset_phases()
     assert context.phases().host_ms["execute"] == 0
 
