@@ -199,7 +199,9 @@ TEST_P(ProfiledOpenCl, FollowsAWrapperThatHasTheLoadersNames) {
 }
 
 TEST_P(ProfiledOpenCl, TakesNoRelayOfNewDataForAResend) {
-  EXPECT_THAT(profile_of(program("relay", 6)).diagnoses(), IsEmpty());
+  auto found = profile_of(program("relay", 6)).diagnoses();
+  found.erase("pageable");  // Its arrays are, and whether pinning them pays depends on the host.
+  EXPECT_THAT(found, IsEmpty());
 }
 
 TEST_P(ProfiledOpenCl, SeesWhatMapsSendAgainAndWhatASubBufferWrote) {

@@ -199,7 +199,7 @@ TEST_P(Fused, KeepsPlanesWholeWhereTheNyquistColumnHasNoSparePlaceOfItsOwn) {
 TEST_P(Fused, SolvesADenseArrayOnAGpuWithNoWorkArray) {
   const Mesh mesh = device().addresses_host_memory ? small_mesh : Mesh{128, 120, 140};
   auto own = open();
-  HartreeSolver<float> solver{own, {.cell = triclinic_cell, .mesh = mesh, .fft = "fused"}};
+  const HartreeSolver<float> solver{own, {.cell = triclinic_cell, .mesh = mesh, .fft = "fused"}};
   // A host array that kernels work on must survive a density that is not finite.
   if (device().addresses_host_memory) {
     EXPECT_GE(own.counters().device_bytes, sizeof(float) * solver.size());

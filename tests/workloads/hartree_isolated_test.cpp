@@ -70,7 +70,8 @@ TEST_P(IsolatedMemory, OfARodIsEightTimesItsOwnAndATable) {
   HartreeSolver<float> solver{own, options};
   // The fused path stores half of the doubled mesh. A library's rows have two values of padding,
   // and it may keep a work array.
-  const double most = solver.fft() == "fused" ? 5.5 : device().dialect == Dialect::host ? 10 : 20;
+  const double by_library = device().dialect == Dialect::host ? 10 : 20;
+  const double most = solver.fft() == "fused" ? 5.5 : by_library;
   EXPECT_LE(static_cast<double>(own.counters().device_bytes),
             most * sizeof(float) * static_cast<double>(solver.size()));
 

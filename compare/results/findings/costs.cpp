@@ -138,9 +138,9 @@ std::vector<std::pair<std::string, Pair>> answers_of(std::vector<Pair> pairs) {
   const auto same = std::ranges::find(pairs, "fused-same",
                                       [](const Pair& pair) { return parameter(*pair.row, "fft"); });
   if (same == pairs.end() || pairs.size() == 1) return {{"", quickest(pairs)}};
-  const Pair same_text = *same;
+  const std::pair<std::string, Pair> same_text{" with the same text", *same};
   pairs.erase(same);
-  return {{" with the best kernels of each", quickest(pairs)}, {" with the same text", same_text}};
+  return {{" with the best kernels of each", quickest(pairs)}, same_text};
 }
 
 /// A block of findings for each two devices. Returns whether there was any.

@@ -55,7 +55,8 @@ std::size_t tile_line(std::size_t length, const Radices& radices) {
 /// Two stages beat three on an H200, up to where registers run short. Other compilers spill sooner.
 std::optional<Radices> long_stages(std::size_t length, const FusedPlan& plan, std::size_t axis) {
   if (!plan.takes_ptx) return std::nullopt;
-  const std::size_t most = !plan.shape.is_double ? 32 : axis == 2 ? 30 : 24;
+  const std::size_t most_doubles = axis == 2 ? 30 : 24;
+  const std::size_t most = plan.shape.is_double ? most_doubles : 32;
   // The last stage of the lines also holds the Coulomb kernel's values.
   if (auto even = axis == 2 ? std::nullopt : split(length, 2, 24)) return even;
   for (std::size_t last = 16; last * most >= length; --last) {
@@ -70,7 +71,8 @@ std::size_t registers_for(std::size_t axis, std::size_t radix, bool is_double) {
   if (radix > 24) return is_double ? 168 : 128;
   if (radix > 16) return is_double ? 168 : 80;
   if (!is_double) return 64;
-  return axis == 2 || radix > 14 ? 128 : radix > 10 ? 96 : 80;
+  if (axis == 2 || radix > 14) return 128;
+  return radix > 10 ? 96 : 80;
 }
 
 std::optional<AxisPlan> plan_axis(const DeviceInfo& device, const FusedPlan& plan, std::size_t axis,
