@@ -16,6 +16,10 @@ bool is_vector_aligned(const Context& context, const RawView& view);
 /// Whether no part of `array`, which is not empty, is page-locked.
 bool is_pageable(const Context& context, std::span<const float> array);
 
+/// Queues a copy of `bytes` between these offsets into two buffers that do not overlap.
+void copy_range(Context& context, const RawView& from, std::size_t from_offset, const RawView& to,
+                std::size_t to_offset, std::size_t bytes);
+
 /// Gives the pool's idle device memory back to the driver.
 void release_device_memory(Context& context);
 

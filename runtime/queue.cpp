@@ -74,6 +74,18 @@ void Queue::copy_bytes(const detail::RawView& from, const detail::RawView& to) {
                     [&] { state_->queue->copy({from.handle}, {to.handle}, from.bytes); });
 }
 
+void detail::copy_range(Context& context, const RawView& from, std::size_t from_offset,
+                        const RawView& to, std::size_t to_offset, std::size_t bytes) {
+  auto& state = *Access::state(context);
+  auto& queue = Access::state(context.queue());
+  check_range(state, from, from_offset, 1, bytes);
+  check_range(state, to, to_offset, 1, bytes);
+  if (bytes == 0) return;
+  state.command(queue, Phase::execute, {}, [&] {
+    queue.queue->copy({from.handle, from_offset}, {to.handle, to_offset}, bytes);
+  });
+}
+
 Event Queue::record() {
   // The deleter keeps the device open, in whichever order an Event's members are replaced.
   Event event;

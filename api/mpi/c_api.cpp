@@ -36,34 +36,46 @@ MPI_Comm from_fortran(MPI_Fint communicator) {
   return MPI_Comm_f2c(communicator);
 }
 
+crosskern_mpi_box box_of(const crosskern_mpi_box* box, const Mesh& /*mesh*/) {
+  const auto own = read(box, "the box");
+  if (own.reserved != 0) refuse_newer("the box");
+  return own;
+}
+
+crosskern_mpi_box box_of(const crosskern_mpi_slab* slab, const Mesh& mesh) {
+  const auto own = read(slab, "the slab");
+  if (own.reserved != 0) refuse_newer("the slab");
+  return {0, {0, 0, own.first}, {mesh[0], mesh[1], own.count}, own.transport, 0};
+}
+
+template <class SlabOrBox>
 void create_solver(crosskern_status earlier, crosskern_context* context, MPI_Comm communicator,
-                   const crosskern_hartree_options* options, const crosskern_mpi_slab* slab,
+                   const crosskern_hartree_options* options, const SlabOrBox* held,
                    crosskern_mpi_hartree** solver) {
   using mpi::Transport;
   std::unique_ptr<crosskern_mpi_hartree> made;
   std::optional<HartreeOptions> whole;
   bool single = false;
-  mpi::Slab planes;
+  mpi::Box box{{}, {}};
   Transport transport{};
   mpi::Communicator{communicator}.together(Call::create, [&] {
     pass_on(earlier);
     require(solver, "the address for the new handle");
     require(context, "the context");
     const auto given = read(options, "the options");
-    const auto own = read(slab, "the slab");
-    if (own.reserved != 0) refuse_newer("the slab");
     whole = hartree_options(given);
     single = is_single(given);
-    planes = {own.first, own.count};
+    const auto own = box_of(held, whole->mesh);
+    box = {std::to_array(own.first), std::to_array(own.count)};
     transport = choose(own.transport, {Transport::automatic, Transport::staged, Transport::direct},
                        "transport");
     made = std::make_unique<crosskern_mpi_hartree>();
   });
   made->ranks.emplace(communicator);
   if (single) {
-    made->in_single.emplace(context->value, communicator, *whole, planes, transport);
+    made->in_single.emplace(context->value, communicator, *whole, box, transport);
   } else {
-    made->in_double.emplace(context->value, communicator, *whole, planes, transport);
+    made->in_double.emplace(context->value, communicator, *whole, box, transport);
   }
   *solver = made.release();
 }
@@ -120,6 +132,15 @@ crosskern_status crosskern_mpi_hartree_create(crosskern_context* context, MPI_Co
                                               crosskern_mpi_hartree** solver) {
   if (solver != nullptr) *solver = nullptr;
   return guard([&] { create_solver(CROSSKERN_OK, context, communicator, options, slab, solver); });
+}
+
+crosskern_status crosskern_mpi_hartree_create_on_box(crosskern_context* context,
+                                                     MPI_Comm communicator,
+                                                     const crosskern_hartree_options* options,
+                                                     const crosskern_mpi_box* box,
+                                                     crosskern_mpi_hartree** solver) {
+  if (solver != nullptr) *solver = nullptr;
+  return guard([&] { create_solver(CROSSKERN_OK, context, communicator, options, box, solver); });
 }
 
 void crosskern_mpi_hartree_destroy(crosskern_mpi_hartree* solver) { delete solver; }
@@ -198,6 +219,14 @@ crosskern_mpi_fortran_create(crosskern_status earlier, crosskern_context* contex
                              const crosskern_mpi_slab* slab, crosskern_mpi_hartree** solver) {
   return guard(
       [&] { create_solver(earlier, context, from_fortran(communicator), options, slab, solver); });
+}
+
+CROSSKERN_API crosskern_status
+crosskern_mpi_fortran_create_on_box(crosskern_status earlier, crosskern_context* context,
+                                    MPI_Fint communicator, const crosskern_hartree_options* options,
+                                    const crosskern_mpi_box* box, crosskern_mpi_hartree** solver) {
+  return guard(
+      [&] { create_solver(earlier, context, from_fortran(communicator), options, box, solver); });
 }
 
 CROSSKERN_API crosskern_status crosskern_mpi_fortran_solve(crosskern_status earlier,

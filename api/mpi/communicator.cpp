@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <numeric>
 
 #include "api/c/edge.hpp"
 #include "api/mpi/cuda_memory.hpp"
@@ -90,20 +89,23 @@ void Communicator::add(std::span<double> values) {
   });
 }
 
-void Communicator::all_to_all(const void* from, const detail::Blocks& sent, void* to,
-                              const detail::Blocks& received, std::size_t complex_bytes) {
-  MPI_Datatype type = complex_bytes == 8 ? MPI_C_FLOAT_COMPLEX : MPI_C_DOUBLE_COMPLEX;
-  const CudaContextOf current{gets_cuda_memory ? to : nullptr};
-  report.time += timed([&] {
-    MPI_Alltoallv(from, sent.counts.data(), sent.offsets.data(), type, to, received.counts.data(),
-                  received.offsets.data(), type, handle_);
-  });
-  const auto abroad = [&](const std::vector<int>& counts) {
-    return (std::accumulate(counts.begin(), counts.end(), std::size_t{0}) - counts[rank()]) *
-           complex_bytes;
+void Communicator::swap(const detail::Message& sent, const detail::Message& received,
+                        detail::MessageKind kind) {
+  MPI_Datatype type = MPI_FLOAT;
+  if (kind.value_bytes == 8) type = MPI_DOUBLE;
+  if (kind.value_bytes == 16) type = MPI_C_DOUBLE_COMPLEX;
+  const auto peer = [](const detail::Message& message) {
+    return message.count == 0 ? MPI_PROC_NULL : static_cast<int>(message.rank);
   };
-  report.bytes_sent += abroad(sent.counts);
-  report.bytes_received += abroad(received.counts);
+  const void* const memory = received.count > 0 ? received.values : sent.values;
+  const CudaContextOf current{is_on_cuda && kind.on_device ? memory : nullptr};
+  report.time += timed([&] {
+    MPI_Sendrecv(sent.values, static_cast<int>(sent.count), type, peer(sent), 0, received.values,
+                 static_cast<int>(received.count), type, peer(received), 0, handle_,
+                 MPI_STATUS_IGNORE);
+  });
+  report.bytes_sent += sent.count * kind.value_bytes;
+  report.bytes_received += received.count * kind.value_bytes;
 }
 
 void Communicator::agree(detail::Call call, const std::exception_ptr& failure) {

@@ -31,11 +31,11 @@ class Communicator final : public detail::Exchange {
   [[nodiscard]] std::size_t node_rank() const;
 
   void add(std::span<double> values) override;
-  void all_to_all(const void* from, const detail::Blocks& sent, void* to,
-                  const detail::Blocks& received, std::size_t complex_bytes) override;
+  void swap(const detail::Message& sent, const detail::Message& received,
+            detail::MessageKind kind) override;
 
   ExchangeReport report;
-  bool gets_cuda_memory = false;
+  bool is_on_cuda = false;
 
  private:
   void agree(detail::Call call, const std::exception_ptr& failure) override;

@@ -17,26 +17,32 @@ module crosskern_mpi
   ! One rank's traffic. It is in no phase of the context.
   type, bind(c), public :: crosskern_mpi_exchange
     integer(c_size_t), private :: size = 0
-    real(c_double) :: time_ms = 0     ! In the two all-to-all exchanges of each solve
+    real(c_double) :: time_ms = 0     ! In sending and receiving
     real(c_double) :: waiting_ms = 0  ! For slower ranks, and for the sums
     integer(c_size_t) :: bytes_sent = 0, bytes_received = 0
     integer(c_int32_t) :: staged = 0  ! 1 if MPI is handed pinned host memory
     integer(c_int32_t), private :: reserved = 0
   end type
 
-  ! crosskern_hartree on a mesh that is cut into slabs, one for each rank.
+  ! crosskern_hartree on a mesh that is cut into slabs or boxes, one for each rank.
   type, public :: crosskern_mpi_hartree
     type(c_ptr) :: handle = c_null_ptr
     integer(c_size_t), private :: extents(3) = 0
     integer, private :: value_bytes = 0
   contains
-    procedure :: create, destroy, set_cell, exchange, reset_exchange
-    procedure, private :: solve_single, solve_double, solve_buffers
+    procedure :: destroy, set_cell, exchange, reset_exchange
+    procedure, private :: create_on_slab, create_on_box, solve_single, solve_double, solve_buffers
+    generic :: create => create_on_slab, create_on_box
     generic :: solve => solve_single, solve_double, solve_buffers
   end type
 
   type, bind(c) :: c_slab
     integer(c_size_t) :: size = 0, first = 0, count = 0
+    integer(c_int32_t) :: transport = 0, reserved = 0
+  end type
+
+  type, bind(c) :: c_box
+    integer(c_size_t) :: size = 0, first(3) = 0, count(3) = 0
     integer(c_int32_t) :: transport = 0, reserved = 0
   end type
 
@@ -73,6 +79,15 @@ module crosskern_mpi
       type(c_ptr), value :: context
       type(c_hartree_options), intent(in) :: options
       type(c_slab), intent(in) :: slab
+      type(c_ptr), intent(inout) :: solver
+    end function
+    integer(c_int) function c_mpi_create_on_box(earlier, context, comm, options, box, solver) &
+      bind(c, name='crosskern_mpi_fortran_create_on_box')
+      import
+      integer(c_int), value :: earlier, comm
+      type(c_ptr), value :: context
+      type(c_hartree_options), intent(in) :: options
+      type(c_box), intent(in) :: box
       type(c_ptr), intent(inout) :: solver
     end function
     subroutine c_mpi_destroy(solver) bind(c, name='crosskern_mpi_hartree_destroy')
@@ -154,8 +169,9 @@ contains
   end subroutine
 
   ! Collective. This rank holds `planes` of the whole `mesh`, from first_plane, which counts from 1.
-  subroutine create(self, context, comm, cell, mesh, first_plane, planes, real_kind, layout, &
-                    boundary, cutoff, dipole_correction, fft, tune, transport, stat, recentre)
+  subroutine create_on_slab(self, context, comm, cell, mesh, first_plane, planes, real_kind, &
+                            layout, boundary, cutoff, dipole_correction, fft, tune, transport, &
+                            stat, recentre)
     class(crosskern_mpi_hartree), intent(inout) :: self
     type(crosskern_context), intent(in) :: context
     integer, intent(in) :: comm, mesh(3), first_plane, planes
@@ -169,23 +185,62 @@ contains
     character(kind=c_char, len=:), allocatable, target :: path
     integer(c_int) :: status
 
-    call self%destroy()
     status = crosskern_ok
     call to_hartree_options(options, status, cell, mesh, real_kind, layout, boundary, cutoff, &
                             dipole_correction, tune, recentre)
-    if (present(fft)) then
-      path = trim(fft)//c_null_char
-      options%fft = c_loc(path)
-    end if
+    call prepare(self, options, path, [mesh(1), mesh(2), planes], fft)
     if (planes < 0) call refuse('the number of planes must not be negative', status)
     if (planes > 0 .and. first_plane < 1) call refuse('first_plane counts from 1', status)
     slab = c_slab(c_sizeof(slab), max(first_plane, 1) - 1, planes)
     if (present(transport)) slab%transport = int(transport, c_int32_t)
-    self%value_bytes = merge(4, 8, options%precision == 1)
-    self%extents = [mesh(1), mesh(2), planes]
-    if (options%layout == crosskern_padded) self%extents(1) = 2*(self%extents(1)/2) + 2
     call conclude(c_mpi_create(status, context%handle, int(comm, c_int), options, slab, &
                                self%handle), stat)
+  end subroutine
+
+  ! Collective. This rank holds count(i) points along axis i, from first(i), which counts from 1.
+  subroutine create_on_box(self, context, comm, cell, mesh, first, count, real_kind, layout, &
+                           boundary, cutoff, dipole_correction, fft, tune, transport, stat, &
+                           recentre)
+    class(crosskern_mpi_hartree), intent(inout) :: self
+    type(crosskern_context), intent(in) :: context
+    integer, intent(in) :: comm, mesh(3), first(3), count(3)
+    real(c_double), intent(in) :: cell(3, 3)
+    integer, intent(in), optional :: real_kind, layout, boundary, transport
+    logical, intent(in), optional :: cutoff, dipole_correction, tune, recentre
+    character(len=*), intent(in), optional :: fft
+    integer, intent(out), optional :: stat
+    type(c_hartree_options) :: options
+    type(c_box) :: box
+    character(kind=c_char, len=:), allocatable, target :: path
+    integer(c_int) :: status
+
+    status = crosskern_ok
+    call to_hartree_options(options, status, cell, mesh, real_kind, layout, boundary, cutoff, &
+                            dipole_correction, tune, recentre)
+    call prepare(self, options, path, count, fft)
+    if (any(count < 0)) call refuse('a box''s count must not be negative', status)
+    if (all(count > 0) .and. any(first < 1)) call refuse('a box''s first counts from 1', status)
+    box = c_box(c_sizeof(box), max(first, 1) - 1, count)
+    if (present(transport)) box%transport = int(transport, c_int32_t)
+    call conclude(c_mpi_create_on_box(status, context%handle, int(comm, c_int), options, box, &
+                                      self%handle), stat)
+  end subroutine
+
+  ! Empties the solver, and notes the shape of its arrays. `options` points into `path` afterwards.
+  subroutine prepare(self, options, path, count, fft)
+    class(crosskern_mpi_hartree), intent(inout) :: self
+    type(c_hartree_options), intent(inout) :: options
+    character(kind=c_char, len=:), allocatable, target, intent(out) :: path
+    integer, intent(in) :: count(3)
+    character(len=*), intent(in), optional :: fft
+    call self%destroy()
+    if (present(fft)) then
+      path = trim(fft)//c_null_char
+      options%fft = c_loc(path)
+    end if
+    self%value_bytes = merge(4, 8, options%precision == 1)
+    self%extents = count
+    if (options%layout == crosskern_padded .and. count(1) > 0) self%extents(1) = 2*(count(1)/2) + 2
   end subroutine
 
   subroutine destroy(self)
@@ -247,7 +302,7 @@ contains
     call solve_views(self, from, to, status, result, stat)
   end subroutine
 
-  ! Collective. The arrays hold this rank's slab, and may be the same. The result is global.
+  ! Collective. The arrays hold this rank's points, and may be the same. The result is global.
   subroutine solve_double(self, density, potential, result, stat)
     class(crosskern_mpi_hartree), intent(in) :: self
     real(c_double), intent(in), target :: density(..)

@@ -69,7 +69,15 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
 
 template <class Real>
 HartreeSolver<Real>::HartreeSolver(Context& context, MPI_Comm communicator,
-                                   const HartreeOptions& options, Slab slab, Transport transport) {
+                                   const HartreeOptions& options, Slab slab, Transport transport)
+    : HartreeSolver{context, communicator, options,
+                    Box{{0, 0, slab.first}, {options.mesh[0], options.mesh[1], slab.count}},
+                    transport} {}
+
+template <class Real>
+HartreeSolver<Real>::HartreeSolver(Context& context, MPI_Comm communicator,
+                                   const HartreeOptions& options, const Box& box,
+                                   Transport transport) {
   const auto& backend = detail::BackendStatus::of(context.device().backend);
   backend.refuse_if_inherited();
   bool staged = true;
@@ -78,9 +86,9 @@ HartreeSolver<Real>::HartreeSolver(Context& context, MPI_Comm communicator,
     implementation_ = std::make_unique<Implementation>(backend);
   });
   auto& ranks = implementation_->ranks.emplace(communicator);
-  ranks.gets_cuda_memory = !staged && !context.device().addresses_host_memory;
+  ranks.is_on_cuda = context.device().dialect == Dialect::cuda;
   implementation_->solver.emplace(context, ranks, options,
-                                  detail::DistributedOptions{slab.first, slab.count, staged});
+                                  detail::DistributedOptions{box.first, box.count, staged});
   ranks.report = {.staged = staged};
 }
 
@@ -106,6 +114,11 @@ void HartreeSolver<Real>::set_cell(const Matrix3& cell) {
 template <class Real>
 std::size_t HartreeSolver<Real>::size() const {
   return implementation_->solver->size();
+}
+
+template <class Real>
+const std::string& HartreeSolver<Real>::fft() const {
+  return implementation_->solver->fft();
 }
 
 template <class Real>

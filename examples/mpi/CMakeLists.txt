@@ -33,5 +33,17 @@ if(TARGET crosskern::mpi_fortran)
     add_executable(example-mpi-poisson poisson.f90)
     target_link_libraries(example-mpi-poisson PRIVATE crosskern::mpi_fortran MPI::MPI_Fortran)
     crosskern_mpi_test(Example.mpi.poisson 3 $<TARGET_FILE:example-mpi-poisson>)
+
+    # SIESTA's pencils on four ranks, beside one that stays out.
+    foreach(grid DP SP)
+      string(TOLOWER example-mpi-siesta-${grid} name)
+      add_executable(${name} ../fortran/siesta.F90 ../fortran/poison.F90 ../fortran/mpi_siesta.f90)
+      target_compile_definitions(${name} PRIVATE MPI GRID_${grid})
+      target_link_libraries(${name} PRIVATE
+        example-fortran-ports crosskern::mpi_fortran MPI::MPI_Fortran)
+      set_target_properties(${name} PROPERTIES Fortran_MODULE_DIRECTORY ${grid})
+      crosskern_mpi_test(Example.mpi.siesta_${grid} 5 $<TARGET_FILE:${name}>
+        ${crosskern_DATA_DIR}/siesta/si_fcc ${crosskern_DATA_DIR}/siesta/o2_spin)
+    endforeach()
   endif()
 endif()

@@ -106,13 +106,11 @@ double time_turbulence(Context& context, std::size_t columns, std::size_t rows) 
 void time_hartree(Context& context, std::size_t n) {
   constexpr double pi = std::numbers::pi;
   const auto slab = crosskern::mpi::even_slab(MPI_COMM_WORLD, n);
+  const crosskern::HartreeOptions options{.cell = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+                                          .mesh = {n, n, n}};
   std::optional<crosskern::mpi::HartreeSolver<float>> solver;
-  print("Hartree: compile and plan", once([&] {
-          solver.emplace(context, MPI_COMM_WORLD,
-                         crosskern::HartreeOptions{.cell = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
-                                                   .mesh = {n, n, n}},
-                         slab);
-        }));
+  print("Hartree: compile and plan",
+        once([&] { solver.emplace(context, MPI_COMM_WORLD, options, slab); }));
   std::vector<float> wave(solver->size());
   for (std::size_t at = 0; at < wave.size(); ++at) {
     const std::size_t plane = slab.first + at / (n * n);
@@ -134,6 +132,13 @@ void time_hartree(Context& context, std::size_t n) {
         "MiB");
   print("  device memory of a rank, with its two arrays",
         most(static_cast<double>(context.counters().device_bytes) / 0x1p20), "MiB");
+
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (ranks > 1) return;
+  crosskern::HartreeSolver<float> plain{context, options};
+  plain.solve(density, potential);
+  print("Hartree: the solver without MPI", median([&] { plain.solve(density, potential); }));
 }
 
 }  // namespace

@@ -59,6 +59,24 @@ static void matches_one_device(crosskern_context* context, crosskern_mpi_slab sl
   OK(crosskern_mpi_hartree_exchange(solver, &exchange));
   CHECK(exchange.waiting_ms == 0 && exchange.bytes_received == 0);
   crosskern_mpi_hartree_destroy(solver);
+
+  // The same cut, across the first axis.
+  const crosskern_mpi_box box = {.size = sizeof box,
+                                 .first = {slab.first == 0 ? 0 : 4},
+                                 .count = {(slab.count * 4 + 2) / 5, n2, n3}};
+  const size_t own_points = box.count[0] * n2 * n3;
+  for (size_t at = 0; at < own_points; ++at) {
+    field[at] = density[at / box.count[0] * n1 + box.first[0] + at % box.count[0]];
+  }
+  const crosskern_array in_box =
+      own_points == 0 ? none : crosskern_on_host(field, own_points * sizeof(double));
+  OK(crosskern_mpi_hartree_create_on_box(context, MPI_COMM_WORLD, &options, &box, &solver));
+  OK(crosskern_mpi_hartree_solve(solver, in_box, in_box, &result));
+  for (size_t at = 0; at < own_points; ++at) {
+    CHECK(fabs(field[at] - expected[at / box.count[0] * n1 + box.first[0] + at % box.count[0]]) <
+          1e-12 * largest);
+  }
+  crosskern_mpi_hartree_destroy(solver);
 }
 
 static void fails_on_all(crosskern_context* context, crosskern_mpi_slab slab, int at_fault) {

@@ -105,6 +105,40 @@ TEST_F(MpiFailure, InConstruction) {
   EXPECT_TRUE(throws<Unsupported>([&] { make(); }, {"2^31", "more ranks"}));
 }
 
+TEST_F(MpiFailure, OfBoxes) {
+  const std::size_t rank = rank_in();
+  const mpi::Box pencil{{0, rank % 2 * 3, rank / 2 * 4}, {4, 3, 4}};
+  const auto refused = [&](const mpi::Box& wrong, const std::vector<std::string>& words) {
+    return throws<InputError>(
+        [&] {
+          Solver{cpu, MPI_COMM_WORLD, options, at_fault ? wrong : pencil};
+        },
+        words);
+  };
+  EXPECT_TRUE(refused({{1, 0, 4}, {4, 3, 4}}, {"rank 2: ", "4 x 3 x 4", "does not fit"}));
+  EXPECT_TRUE(refused({{0, 0, 4}, {4, 4, 4}}, {"ranks 2 and 3 both hold the point (0, 3, 4)"}));
+  EXPECT_TRUE(refused({{0, 0, 4}, {4, 3, 3}}, {"only 12 of the 24 points of plane 7"}));
+  EXPECT_TRUE(refused({{0, 1, 4}, {4, 3, 4}}, {"both hold"}));
+
+  Solver solver{cpu, MPI_COMM_WORLD, options, pencil};
+  const auto before = potential;
+  std::vector<double> wrong(48, NAN);
+  EXPECT_TRUE(throws<InputError>([&] { solver.solve(at_fault ? wrong : density, potential); },
+                                 {"not finite"}));
+  wrong.pop_back();
+  EXPECT_TRUE(throws<InputError>([&] { solver.solve(at_fault ? wrong : density, potential); },
+                                 {"rank 2: ", "box of 4 x 3 x 4 needs 48"}));
+  EXPECT_EQ(potential, before);
+  EXPECT_GT(fail_each_allocation([&] {
+              Solver{cpu, MPI_COMM_WORLD, options, pencil, mpi::Transport::staged}.solve(density,
+                                                                                         potential);
+            }),
+            20);
+
+  options.layout = Layout::padded;
+  EXPECT_TRUE(refused({{0, 0, 4}, {2, 3, 4}}, {"rank 2: ", "dense layout"}));
+}
+
 TEST_F(MpiFailure, InASolveLeavesTheSolverAndThePotential) {
   options.dipole_correction = true;
   auto solver = make();

@@ -94,6 +94,10 @@ contains
     call refused('rank 1: the number of planes')
     call solver%create(context, comm, cell, mesh, first - 1, planes, stat=stat)
     call refused('rank 2: first_plane counts from 1')
+    call solver%create(context, comm, cell, mesh, [1, 1 - me, first], [6, 5, planes], stat=stat)
+    call refused('rank 2: a box''s first counts from 1')
+    call solver%create(context, comm, cell, mesh, [1, 1, first], [6, 5, planes - me], stat=stat)
+    call refused('rank 1: a box''s count')
 
     call solver%create(context, comm, cell, mesh, first, planes, real_kind=sp, &
                        layout=crosskern_padded)

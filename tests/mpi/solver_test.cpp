@@ -18,27 +18,36 @@ namespace crosskern::test {
 namespace {
 
 using Slabs = std::vector<mpi::Slab>;
+using Boxes = std::vector<mpi::Box>;
 
 enum class Where { host, device, host_in_place, device_in_place };
 
 struct Trial {
   HartreeOptions options;
-  Slabs slabs;
+  Slabs slabs{};
   Where where = Where::host;
   mpi::Transport transport = mpi::Transport::automatic;
+  Boxes boxes{};  ///< In place of the slabs
+
+  [[nodiscard]] int ranks() const { return static_cast<int>(slabs.size() + boxes.size()); }
+  [[nodiscard]] mpi::Box box_of(int rank) const {
+    if (slabs.empty()) return boxes.at(rank);
+    return {{0, 0, slabs.at(rank).first}, {options.mesh[0], options.mesh[1], slabs.at(rank).count}};
+  }
 };
 
-std::size_t row_of(const HartreeOptions& options) {
-  return options.layout == Layout::padded ? options.mesh[0] / 2 * 2 + 2 : options.mesh[0];
-}
-
-/// Some planes of a dense field, with NaN in any padding.
+/// A box of a dense field, with NaN in any padding.
 template <class Real>
-std::vector<Real> cut(const Field& whole, const HartreeOptions& options, mpi::Slab slab) {
-  const auto [n1, n2, n3] = options.mesh;
-  std::vector<Real> part(row_of(options) * n2 * slab.count, std::numeric_limits<Real>::quiet_NaN());
-  for (std::size_t at = 0; at < n1 * n2 * slab.count; ++at) {
-    part[at / n1 * row_of(options) + at % n1] = static_cast<Real>(whole[slab.first * n1 * n2 + at]);
+std::vector<Real> cut(const Field& whole, const HartreeOptions& options, const mpi::Box& box) {
+  if (points(box.count) == 0) return {};
+  const auto [n1, n2, n3] = box.count;
+  const std::size_t row = options.layout == Layout::padded ? n1 / 2 * 2 + 2 : n1;
+  std::vector<Real> part(row * n2 * n3, std::numeric_limits<Real>::quiet_NaN());
+  for (std::size_t at = 0; at < n1 * n2 * n3; ++at) {
+    const std::size_t line =
+        (box.first[2] + at / n1 / n2) * options.mesh[1] + box.first[1] + at / n1 % n2;
+    part[at / n1 * row + at % n1] =
+        static_cast<Real>(whole[line * options.mesh[0] + box.first[0] + at % n1]);
   }
   return part;
 }
@@ -92,15 +101,15 @@ template <class Real>
 void expect_solution(mpi::HartreeSolver<Real>& solver, Context& context, MPI_Comm ranks,
                      const Trial& trial, const Field& density, const Solution& expected) {
   const auto& options = trial.options;
-  const auto slab = trial.slabs.at(rank_in(ranks));
+  const auto box = trial.box_of(rank_in(ranks));
   const auto expect_near = [](double error, double scale, const char* what) {
     EXPECT_LE(error / scale, sizeof(Real) == 8 ? 1e-12 : 1e-5) << what;
     if (sizeof(Real) == 8) worst_error = std::max(worst_error, error / scale);
   };
-  auto field = cut<Real>(density, options, slab);
+  auto field = cut<Real>(density, options, box);
   const auto result = solve(solver, context, trial.where, field);
 
-  const auto potential = cut<double>(expected.potential, options, slab);
+  const auto potential = cut<double>(expected.potential, options, box);
   double error = 0;
   for (std::size_t at = 0; at < field.size(); ++at) {
     if (std::isnan(potential[at])) continue;
@@ -134,9 +143,15 @@ void expect_solution(mpi::HartreeSolver<Real>& solver, Context& context, MPI_Com
 template <class Real>
 void expect_solution(Context& context, const Trial& trial, const Field& density,
                      const Solution& expected) {
-  on_ranks(static_cast<int>(trial.slabs.size()), [&](MPI_Comm ranks) {
-    mpi::HartreeSolver<Real> solver{context, ranks, trial.options, trial.slabs.at(rank_in(ranks)),
-                                    trial.transport};
+  on_ranks(trial.ranks(), [&](MPI_Comm ranks) {
+    const auto make = [&](const auto& held) {
+      return mpi::HartreeSolver<Real>{context, ranks, trial.options, held.at(rank_in(ranks)),
+                                      trial.transport};
+    };
+    auto solver = trial.slabs.empty() ? make(trial.boxes) : make(trial.slabs);
+    if (trial.options.fft == "fused") {
+      EXPECT_EQ(solver.fft(), "fused");
+    }
     expect_solution(solver, context, ranks, trial, density, expected);
   });
 }
@@ -152,6 +167,22 @@ Slabs random_slabs(Random& random, std::size_t ranks, std::size_t planes) {
     std::swap(slabs.back(), slabs[random.integer(0, at)]);
   }
   return slabs;
+}
+
+/// One box is cut in two, again and again. Many come out empty.
+Boxes random_boxes(Random& random, std::size_t ranks, const HartreeOptions& options) {
+  Boxes boxes{{{}, options.mesh}};
+  while (boxes.size() < ranks) {
+    auto& lower = boxes[random.integer(0, boxes.size() - 1)];
+    const std::size_t axis = random.integer(options.layout == Layout::padded ? 1 : 0, 2);
+    auto upper = lower;
+    lower.count.at(axis) = random.integer(0, upper.count.at(axis));
+    upper.first.at(axis) += lower.count.at(axis);
+    upper.count.at(axis) -= lower.count.at(axis);
+    boxes.insert(boxes.begin() + static_cast<std::ptrdiff_t>(random.integer(0, boxes.size())),
+                 upper);
+  }
+  return boxes;
 }
 
 Field neutral_noise(Random& random, const Mesh& mesh) {
@@ -197,11 +228,11 @@ TEST_P(MpiOn, MatchesOneDeviceWithOneToFourRanks) {
   }
 }
 
-TEST_P(MpiOn, MatchesOneDeviceOnRandomMeshesSlabsAndOptions) {
+TEST_P(MpiOn, MatchesOneDeviceOnRandomMeshesBoxesAndOptions) {
   if (is_brief()) GTEST_SKIP() << "set CROSSKERN_TEST_THOROUGH=1 to run it here";
   if (!device().has_double) GTEST_SKIP() << "no double precision";
   Context cpu{"cpu"};
-  for (std::size_t seed = 0; seed < (device().dialect == Dialect::host ? 200 : 20); ++seed) {
+  for (std::size_t seed = 0; seed < (device().dialect == Dialect::host ? 400 : 20); ++seed) {
     SCOPED_TRACE(testing::Message{} << "seed " << seed);
     Random random{seed};
     const std::size_t physics = seed % 5;
@@ -215,9 +246,15 @@ TEST_P(MpiOn, MatchesOneDeviceOnRandomMeshesSlabsAndOptions) {
         .boundary = physics < 3 ? static_cast<Boundary>(physics) : Boundary::periodic,
         .cutoff = physics != 3,
         .dipole_correction = physics == 4};
-    const Trial trial{options, random_slabs(random, 1 + seed % world_size, options.mesh[2]),
-                      static_cast<Where>(random.integer(0, 3)),
-                      random.flip() ? mpi::Transport::staged : mpi::Transport::automatic};
+    Trial trial{options,
+                {},
+                static_cast<Where>(random.integer(0, 3)),
+                random.flip() ? mpi::Transport::staged : mpi::Transport::automatic};
+    if (random.flip()) {
+      trial.slabs = random_slabs(random, 1 + seed % world_size, options.mesh[2]);
+    } else {
+      trial.boxes = random_boxes(random, 1 + seed % world_size, options);
+    }
     // On the coarsest meshes a slab keeps only the mean, and a neutral density would give zero.
     const auto density = options.dipole_correction
                              ? neutral_noise(random, options.mesh)
@@ -245,14 +282,59 @@ TEST_P(MpiOn, RollsAWrappedSlabOrMoleculeAndUnshearsAsOneDeviceDoes) {
   }
   const Matrix3 box{{{6, 0, 0}, {0, 5, 0}, {0, 0, 7}}};
   Context cpu{"cpu"};
-  for (const HartreeOptions& options :
+  for (HartreeOptions options :
        {HartreeOptions{.cell = box, .mesh = mesh, .boundary = Boundary::slab},
         {.cell = box, .mesh = mesh, .boundary = Boundary::isolated, .recentre = true},
         {.cell = {{{6, 0, 0}, {30, 5, 0}, {0, 0, 7}}}, .mesh = mesh}}) {
     const auto expected = on_one_device(cpu, options, density);
     EXPECT_EQ(expected.result.corner[2] > 0, options.boundary != Boundary::periodic);
     expect_solution<double>(context(), {options, {{9, 5}, {0, 0}, {0, 9}}}, density, expected);
+    if (device().dialect == Dialect::host) continue;
+    // The rule picks one kind of path, and this is the other.
+    options.fft = device().type == DeviceType::cpu ? "fused" : "vkfft";
+    expect_solution<double>(context(), {options, {{9, 5}, {0, 9}}}, density, expected);
   }
+}
+
+// The cutoff drops lines, in other places for each cell. Its third case leaves the planes to a
+// library, and its last rolls the lines.
+TEST_P(MpiOn, TheFusedKernelsMatchOneDevice) {
+  if (device().dialect == Dialect::host) GTEST_SKIP() << "it has none";
+  if (!device().has_double) GTEST_SKIP() << "no double precision";
+  const Boxes pencils{
+      {{0, 0, 0}, {20, 7, 10}}, {{0, 7, 0}, {20, 11, 10}}, {{0, 0, 10}, {20, 18, 14}}, {{}, {}}};
+  const std::vector<Trial> trials{
+      {.options = {.cell = skewed_cell, .mesh = {20, 18, 24}, .cutoff = true}, .boxes = pencils},
+      {{.cell = upright_cell, .mesh = {15, 16, 9}, .layout = Layout::padded, .cutoff = true},
+       {{4, 5}, {0, 0}, {0, 4}},
+       Where::device_in_place},
+      {{.cell = skewed_cell, .mesh = {17, 12, 10}, .cutoff = true},
+       {{0, 3}, {3, 7}},
+       Where::device},
+      {{.cell = upright_cell, .mesh = {8, 6, 10}, .boundary = Boundary::slab}, {{0, 3}, {3, 7}}}};
+  Context cpu{"cpu"};
+  Random random{5};
+  for (auto trial : trials) {
+    SCOPED_TRACE(testing::Message{} << "N1 = " << trial.options.mesh[0]);
+    auto density = random.reals<double>(points(trial.options.mesh), 0, 1);
+    const bool rolls = trial.options.boundary == Boundary::slab;
+    if (rolls) std::fill_n(density.begin() + 2 * 48, 5 * 48, 0);
+    const auto expected = on_one_device(cpu, trial.options, density);
+    EXPECT_EQ(expected.result.corner[2] > 0, rolls);
+    trial.options.fft = "fused";
+    expect_solution<double>(context(), trial, density, expected);
+    if (is_brief()) break;
+  }
+}
+
+// Each block is longer than one piece of a staged exchange, and the blocks differ.
+TEST_P(MpiOn, SendsLongBlocksInPieces) {
+  if (is_brief()) GTEST_SKIP() << "set CROSSKERN_TEST_THOROUGH=1 to run it here";
+  const HartreeOptions options{.cell = upright_cell, .mesh = {256, 256, 60}, .cutoff = false};
+  const std::vector<Wave> waves{{{100, -2, 3}, 40, 0.3}, {{0, 0, 2}, 1, 1}, {{5, 90, -14}, 30, 2}};
+  expect_solution<float>(
+      context(), {options, {{0, 42}, {42, 18}}, Where::device, mpi::Transport::staged},
+      density_of(options.mesh, waves), solution_of(options.cell, options.mesh, waves));
 }
 
 TEST_P(MpiOn, MatchesOneDeviceWithTheSecondLibrary) {
@@ -359,17 +441,20 @@ TEST(Mpi, TakesANewCellWithNoNewMemory) {
 TEST(Mpi, HoldsAndSendsWhatTheManualSays) {
   constexpr std::size_t n = 64;
   constexpr std::size_t part = (n + 2) * n * n * sizeof(double) / world_size;
+  constexpr Matrix3 cube{{{5, 0, 0}, {0, 5, 0}, {0, 0, 5}}};
   for (const auto transport : {mpi::Transport::automatic, mpi::Transport::staged}) {
     const bool staged = transport == mpi::Transport::staged;
     Context cpu{"cpu", {.timing = Timing::host, .pooling = false}};
     mpi::HartreeSolver<double> solver{cpu,
                                       MPI_COMM_WORLD,
-                                      {.cell = upright_cell, .mesh = {n, n, n}},
+                                      {.cell = cube, .mesh = {n, n, n}},
                                       mpi::even_slab(MPI_COMM_WORLD, n),
                                       transport};
     const auto held = cpu.counters();
+    constexpr double order = (n + 2.0) * n * 2;
     constexpr double totals = (7 * 32 + 1) * sizeof(double);  // On both sides, for any mesh
-    EXPECT_NEAR(static_cast<double>(held.device_bytes) - totals, part * (2 + 2.0 / n), 1024);
+    EXPECT_NEAR(static_cast<double>(held.device_bytes) - totals, part * (2 + 2.0 / n) + order,
+                1024);
     EXPECT_NEAR(static_cast<double>(held.pinned_bytes) - totals, staged ? 2 * part : 0, 1024);
 
     Field field(solver.size(), 1);
@@ -380,7 +465,8 @@ TEST(Mpi, HoldsAndSendsWhatTheManualSays) {
     const auto report = solver.exchange();
     EXPECT_EQ(cpu.counters(), held);
     EXPECT_EQ(report.staged, staged);
-    EXPECT_EQ(report.bytes_sent, 2 * part * 3 / 4);
+    // The sphere's shadow covers pi / 4 of a plane.
+    EXPECT_NEAR(static_cast<double>(report.bytes_sent) / (2 * part * 0.75), 0.785, 0.02);
     EXPECT_EQ(report.bytes_received, report.bytes_sent);
     EXPECT_GT(report.time.count(), 0);
     EXPECT_GT(report.waiting.count(), 0);
@@ -391,6 +477,35 @@ TEST(Mpi, HoldsAndSendsWhatTheManualSays) {
     EXPECT_EQ(solver.exchange().bytes_sent, 0U);
     EXPECT_EQ(solver.exchange().staged, staged);
   }
+}
+
+TEST(Mpi, PencilsTradeOnlyWithThoseThatShareTheirPlanes) {
+  Context cpu{"cpu"};
+  const HartreeOptions options{.cell = upright_cell, .mesh = {8, 8, 8}};
+  const auto bytes_sent = [&](const auto& held) {
+    mpi::HartreeSolver<double> solver{cpu, MPI_COMM_WORLD, options, held};
+    Field field(solver.size(), 1);
+    solver.solve(field, field);
+    return solver.exchange().bytes_sent;
+  };
+  const std::size_t rank = rank_in();
+  const std::size_t of_slabs = bytes_sent(mpi::Slab{2 * rank, 2});
+  EXPECT_EQ(bytes_sent(mpi::Box{{0, 0, 2 * rank}, {8, 8, 2}}), of_slabs);
+  // Half of a pencil leaves, and half of a slab.
+  EXPECT_EQ(bytes_sent(mpi::Box{{0, rank % 2 * 4, rank / 2 * 4}, {8, 4, 4}}),
+            of_slabs + sizeof(double) * 8 * 4 * 4);
+}
+
+TEST(Mpi, OneRankIsThePlainSolver) {
+  Context cpu{"cpu", {.pooling = false}};
+  const HartreeOptions options{.cell = skewed_cell, .mesh = {12, 10, 8}};
+  const auto density = Random{6}.reals<double>(points(options.mesh), 0, 1);
+  const auto expected = on_one_device(cpu, options, density);
+  mpi::HartreeSolver<double> solver{cpu, MPI_COMM_SELF, options, {0, 8}};
+  Field potential(density.size());
+  EXPECT_EQ(solver.solve(density, potential).energy, expected.result.energy);
+  EXPECT_EQ(potential, expected.potential);
+  EXPECT_EQ(solver.exchange().time.count(), 0);
 }
 
 TEST(Mpi, SharesPlanesEvenly) {

@@ -14,6 +14,7 @@
 #include "runtime/cache_folder.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/modules.hpp"
+#include "workloads/hartree/distributed/library_part.hpp"
 #include "workloads/hartree/fused/path.hpp"
 #include "workloads/hartree/library_path.hpp"
 #include "workloads/hartree/tiled_path.hpp"
@@ -35,6 +36,7 @@ struct Request {
   seam::FftShape box;  ///< The caller's arrays
   bool has_default_physics;
   std::string fft;
+  std::optional<PartOfMesh> part{};
   bool takes_extras = fft != "fused-same";
 
   [[nodiscard]] bool wants_fused() const { return fft == "fused" || fft == "fused-same"; }
@@ -64,6 +66,7 @@ std::vector<Candidate> candidates_for(const Context& context, const DeviceInfo& 
   }
   for (auto& each : settings) {
     if (request.takes_extras) each.extras = kernels::extras_of(context);
+    each.part = request.part;
     auto plan = plan_fused(device, request.shape, request.box, each);
     if (!plan) continue;
     if (request.wants_fused()) plan->name = request.fft;
@@ -132,7 +135,7 @@ std::unique_ptr<Path<Real>> choose_as_requested(
   if (is_host || (request.fft != "auto" && !request.wants_fused())) return make({request.fft});
 
   const auto candidates = candidates_for(context, device, request, request.wants_fused());
-  const bool stores = context.options().caching == Caching::disk;
+  const bool stores = context.options().caching == Caching::disk && !request.part;
   const auto key = key_of(
       context, request, candidates_for(context, context.device(), request, request.wants_fused()));
   const auto make_at = [&](std::size_t at) { return make(candidates.at(at)); };
@@ -146,7 +149,7 @@ std::unique_ptr<Path<Real>> choose_as_requested(
     } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): its library has been removed
     }
   }
-  if (!request.box.tune) {
+  if (!request.box.tune || request.part) {
     try {
       return make_at(by_rule(context, candidates));
     } catch (const Unsupported&) {
@@ -208,6 +211,21 @@ std::unique_ptr<Path<Real>> choose_path(Context& context, const Convolution<Real
                       });
 }
 
+template <class Real>
+std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem,
+                                        const Portion<Real>& portion, const std::string& fft) {
+  const Request request{portion.shape, portion.planes, problem.physics.is_default(), fft,
+                        portion.part};
+  return choose<Real>(context, request, [&](const Candidate& candidate) {
+    return candidate.plan ? fused_path<Real>(context, problem, *candidate.plan, &portion.lines)
+                          : library_path(context, problem, portion, candidate.label);
+  });
+}
+
+template std::unique_ptr<Path<float>> choose_path(Context&, const Problem&, const Portion<float>&,
+                                                  const std::string&);
+template std::unique_ptr<Path<double>> choose_path(Context&, const Problem&, const Portion<double>&,
+                                                   const std::string&);
 template std::unique_ptr<Path<float>> choose_path(Context&, const Problem&, const seam::FftShape&,
                                                   const std::string&);
 template std::unique_ptr<Path<double>> choose_path(Context&, const Problem&, const seam::FftShape&,

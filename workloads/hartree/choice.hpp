@@ -6,6 +6,7 @@
 
 #include "backends/seam/fft.hpp"
 #include "workloads/hartree/convolution.hpp"
+#include "workloads/hartree/distributed/kept_lines.hpp"
 #include "workloads/hartree/path.hpp"
 
 namespace crosskern::hartree {
@@ -19,5 +20,10 @@ std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem
 template <class Real>
 std::unique_ptr<Path<Real>> choose_path(Context& context, const Convolution<Real>& convolution,
                                         const std::string& fft);
+
+/// A part cannot be timed alone, so only a library is tuned.
+template <class Real>
+std::unique_ptr<Path<Real>> choose_path(Context& context, const Problem& problem,
+                                        const Portion<Real>& portion, const std::string& fft);
 
 }  // namespace crosskern::hartree

@@ -10,18 +10,15 @@ template <class Real>
 struct Passes {
   using H = HartreeParts<Real>;
 
-  static void deal(const WorkGroup& group, Real* planes, Real* blocks, typename H::Deal deal,
-                   int back) {
-    const Unsigned64 span = group.shape.group_size.x * H::ROUNDS;
-    const Unsigned64 plane = group.index.x / deal.groups;
-    const Unsigned64 first = group.index.x % deal.groups * span;
-    const Unsigned64 end = std::min(first + span, deal.columns);
-    for (Unsigned64 column = first; column < end;) {
-      const Unsigned64 count = std::min(deal.share - column % deal.share, end - column);
-      Real* const in_plane = planes + plane * deal.columns + column;
-      Real* const in_block = blocks + H::dealt_to(&deal, plane, column);
-      std::copy_n(back ? in_block : in_plane, count, back ? in_plane : in_block);
-      column += count;
+  static void deal(const WorkGroup& group, Real* planes, Real* blocks, const unsigned* order,
+                   typename H::Deal deal, int back) {
+    const Unsigned64 first_plane = group.index.x / deal.groups * H::ROUNDS;
+    const Unsigned64 first = group.index.x % deal.groups * group.shape.group_size.x;
+    const Unsigned64 end = std::min<Unsigned64>(first + group.shape.group_size.x, deal.lines);
+    for (Unsigned64 line = first; line < end; ++line) {
+      H::deal_line(&deal, reinterpret_cast<typename H::SlotValue*>(planes),
+                   reinterpret_cast<typename H::SlotValue*>(blocks), order, first_plane, line,
+                   back != 0);
     }
   }
 
@@ -33,13 +30,12 @@ struct Passes {
     const Unsigned64 left = group.index.x % across * side;
     for (Unsigned64 row = top; row < std::min(top + side, shape.rows); ++row) {
       for (Unsigned64 column = left; column < std::min(left + side, shape.columns); ++column) {
-        to[row * shape.to_pitch + column] =
-            column < shape.present ? from[H::transposed_from(&shape, row, column)] : 0;
+        to[row * shape.to_pitch + column] = H::transposed(&shape, from, row, column);
       }
     }
   }
 
-  static void apply(const WorkGroup& group, Real* data, Real* results,
+  static void apply(const WorkGroup& group, Real* data, Real* results, const unsigned* order,
                     typename H::Spectrum spectrum, typename H::OwnLines own) {
     // Sums of sums keep the rounding of single precision small.
     constexpr Unsigned64 run = 128;
@@ -50,7 +46,7 @@ struct Passes {
     for (Unsigned64 first = group.index.x * span; first < end; first += run) {
       typename H::Sums sums{};
       for (Unsigned64 pair = first; pair < std::min(first + run, end); ++pair) {
-        H::solve_pair(&spectrum, &own, pair, data, &sums);
+        H::solve_pair(&spectrum, &own, pair, order, data, &sums);
       }
       H::add(&total, sums);
     }

@@ -5,21 +5,46 @@
 #include <cstddef>
 #include <exception>
 #include <span>
-#include <vector>
 
 namespace crosskern::detail {
 
 /// Which of the collective calls a process is in.
 enum class Call { open, create, solve, set_cell };
 
-/// Where each process's block lies in an array, in complex values.
-struct Blocks {
-  std::vector<int> counts;
-  std::vector<int> offsets;
+/// Values that go to another process, or come from it. There are fewer than 2^31.
+struct Message {
+  std::size_t rank = 0;
+  void* values = nullptr;
+  std::size_t count = 0;
 };
 
-/// All processes make the same calls in the same order. Only `together` throws, so whatever can
-/// fail on one process alone, be it an allocation, belongs inside it.
+/// What the values of a Message are.
+struct MessageKind {
+  std::size_t value_bytes = 0;
+  bool on_device = false;
+};
+
+/// Runs steps until one throws, and keeps that exception for the other processes.
+class Attempts {
+ public:
+  template <class Work>
+  void operator()(Work&& work) {
+    if (failure_) return;
+    try {
+      work();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  [[nodiscard]] const std::exception_ptr& failure() const { return failure_; }
+
+ private:
+  std::exception_ptr failure_;
+};
+
+/// All processes make the same calls in the same order. Only `together` and `in_pairs` throw, so
+/// whatever can fail on one process alone, be it an allocation, belongs inside them.
 class Exchange {
  public:
   Exchange() = default;
@@ -33,20 +58,32 @@ class Exchange {
   /// Runs `work`, which talks to no other process. If it throws on one, this throws on all.
   template <class Work>
   void together(Call call, Work&& work) {
-    std::exception_ptr failure;
-    try {
-      work();
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    agree(call, failure);
+    Attempts attempt;
+    attempt(work);
+    agree(call, attempt.failure());
   }
+
+  /// The process that this one sends to in a round of `in_pairs`. Rounds count from 1.
+  [[nodiscard]] std::size_t receiver_in(std::size_t round) const {
+    return (rank() + round) % ranks();
+  }
+
+  /// Calls `meet(receiver, sender, attempt)` once for each other process. `meet` calls `swap`, and
+  /// leaves what may throw to `attempt`. If that throws on one process, this throws on all.
+  template <class Meet>
+  void in_pairs(Meet&& meet) {
+    Attempts attempt;
+    for (std::size_t round = 1; round < ranks(); ++round) {
+      meet(receiver_in(round), receiver_in(ranks() - round), attempt);
+    }
+    agree(Call::solve, attempt.failure());
+  }
+
+  /// Sends one message while it receives another. An empty one is left out at both ends.
+  virtual void swap(const Message& sent, const Message& received, MessageKind kind) = 0;
 
   /// Replaces each value by its sum over the processes.
   virtual void add(std::span<double> values) = 0;
-
-  virtual void all_to_all(const void* from, const Blocks& sent, void* to, const Blocks& received,
-                          std::size_t complex_bytes) = 0;
 
  private:
   virtual void agree(Call call, const std::exception_ptr& failure) = 0;

@@ -8,13 +8,25 @@
 
 #include "crosskern/error.hpp"
 #include "runtime/memory.hpp"
-#include "workloads/kernels.hpp"
+#include "workloads/hartree/choice.hpp"
+#include "workloads/hartree/cpu/hartree_parts.hpp"
+#include "workloads/hartree/distributed/library_part.hpp"
 
 namespace crosskern::hartree {
 namespace {
 
-/// VkFFT has no real transform of length 1. Dense planes are the same with such an axis put second.
-Problem long_plane_axis_first(Problem problem) {
+std::size_t count_of(Planes planes) { return planes.end - planes.begin; }
+
+template <class Real>
+BufferView<Real> start_of(Buffer<Real>& buffer, std::size_t count) {
+  return BufferView<Real>{{buffer.native(), count * sizeof(Real), buffer.raw().owner}};
+}
+
+}  // namespace
+
+// VkFFT has no real transform of length 1. Dense planes are the same with such an axis put second.
+Problem shared_problem(const HartreeOptions& options) {
+  auto problem = periodic_problem(options);
   if (problem.layout == Layout::dense && problem.mesh[0] == 1) {
     std::swap(problem.mesh[0], problem.mesh[1]);
     std::swap(problem.cell[0], problem.cell[1]);
@@ -22,113 +34,84 @@ Problem long_plane_axis_first(Problem problem) {
   return problem;
 }
 
-std::size_t parts_of(std::size_t count, std::size_t each) { return (count + each - 1) / each; }
-
 template <class Real>
-BufferView<Real> start_of(Buffer<Real>& buffer, std::size_t count) {
-  return BufferView<Real>{{buffer.native(), count * sizeof(Real), buffer.raw().owner}};
-}
-
-void add_block(detail::Blocks& blocks, std::size_t offset, std::size_t count) {
-  blocks.offsets.push_back(static_cast<int>(offset));
-  blocks.counts.push_back(static_cast<int>(count));
-}
-
-}  // namespace
-
-template <class Real>
-Geometry<Real>::Geometry(const HartreeOptions& options)
-    : problem{long_plane_axis_first(periodic_problem(options))},
-      lattice{problem.cell, problem.mesh},
-      spectrum{describe_spectrum<Real>(lattice, problem.mesh, problem.physics)} {}
-
-template <class Real>
-Part<Real>::Part(Context& context, const HartreeOptions& options, const Geometry<Real>& geometry,
-                 std::span<const Planes> slabs, std::size_t rank, bool staged)
+Part<Real>::Part(Context& context, detail::Exchange& exchange, const HartreeOptions& options,
+                 std::span<const Planes> slabs, bool staged)
     : context_{context},
-      staged_{staged},
-      is_embedded_{options.boundary != Boundary::periodic &&
-                   geometry.problem.layout == Layout::padded},
-      all_planes_{options.mesh[2]} {
-  constexpr bool is_double = std::is_same_v<Real, double>;
-  const auto& problem = geometry.problem;
-  const auto [n1, n2, n3] = problem.mesh;
-  const std::size_t planes = slabs[rank].end - slabs[rank].begin;
-  const std::size_t all_lines = (n1 / 2 + 1) * n2;
-  const std::size_t share = parts_of(all_lines, slabs.size());
-  const auto first_line = [&](std::size_t of) { return std::min(of * share, all_lines); };
-  const std::size_t lines = first_line(rank + 1) - first_line(rank);
-
-  size_ = seam::FftShape{options.mesh, options.layout}.real_row() * options.mesh[1] * planes;
-  planes_ = {{n1, n2, planes}, problem.layout, is_double, options.tune, true};
-  rows_ = {{n3, 1, 2 * lines}, Layout::padded, is_double, options.tune, true};
-  const auto program =
-      kernels::load(context, "hartree_parts",
-                    is_double ? "DOUBLE_PRECISION+ANY_PHYSICS" : "SINGLE_PRECISION+ANY_PHYSICS",
-                    cpu_kernels::hartree_parts<Real>());
+      slabs_{slabs},
+      problem_{shared_problem(options)},
+      is_embedded_{options.boundary != Boundary::periodic && problem_.layout == Layout::padded},
+      size_{seam::FftShape{options.mesh, options.layout}.real_row() * options.mesh[1] *
+            count_of(slabs[exchange.rank()])},
+      planes_{{problem_.mesh[0], problem_.mesh[1], count_of(slabs[exchange.rank()])},
+              problem_.layout,
+              std::is_same_v<Real, double>,
+              options.tune,
+              true},
+      blocks_{context, exchange, staged} {
+  const PartOfMesh part{options.mesh[2], KeptLines::most_for(problem_.mesh, slabs.size())};
+  allocate(options.mesh, part, staged);
+  const Portion<Real> portion{{problem_.mesh, problem_.layout, planes_.is_double},
+                              planes_,
+                              part,
+                              lines_.emplace(context, problem_.mesh, exchange.rank(), slabs.size()),
+                              second_.view()};
+  path_ = choose_path(context, problem_, portion, options.fft);
+  fft_ = path_->name();
+  const auto program = parts_program<Real>(context);
   group_size_ = program.group_size;
-  const std::size_t span = group_size_ * Kernels::ROUNDS;
-  deal_ = {.planes = planes,
-           .columns = 2 * all_lines,
-           .share = 2 * share,
-           .share_reciprocal = ~Unsigned64{0} / (2 * share),
-           .groups = parts_of(2 * all_lines, span)};
-  lines_ = {.first_line = first_line(rank),
-            .pairs = lines * rows_.spectrum_row(),
-            .pitch = rows_.spectrum_row(),
-            .pitch_reciprocal = ~Unsigned64{0} / rows_.spectrum_row(),
-            .groups = parts_of(lines * rows_.spectrum_row(), span)};
-
-  allocate(options.mesh);
-  for (std::size_t other = 0; other < slabs.size(); ++other) {
-    add_block(plane_side_.blocks, first_line(other) * planes,
-              (first_line(other + 1) - first_line(other)) * planes);
-    add_block(line_side_.blocks, slabs[other].begin * lines,
-              (slabs[other].end - slabs[other].begin) * lines);
+  deal_ = program.kernel("hartree_parts_deal");
+  if (size_ > 0 && (options.boundary != Boundary::periodic || options.dipole_correction)) {
+    box_.emplace(context, options, slabs[exchange.rank()]);
   }
-
-  deal_kernel_ = program.kernel("hartree_parts_deal");
-  transpose_ = program.kernel("hartree_parts_transpose");
-  apply_ = program.kernel("hartree_parts_apply");
-  if (planes > 0) plane_fft_.emplace(context, planes_, options.fft);
-  if (lines > 0 && n3 > 1) row_fft_.emplace(context, rows_, options.fft);
-  if (lines > 0) {
-    totals_.emplace(context, reduction_program<Real>(context, problem.physics).program,
-                    sums_for(options.boundary), lines_.groups);
-  }
-  if (planes > 0 && (options.boundary != Boundary::periodic || options.dipole_correction)) {
-    box_.emplace(context, options, slabs[rank]);
-  }
+  set_cell(problem_);
 }
 
 template <class Real>
-void Part<Real>::allocate(const Mesh& mesh) {
-  const std::size_t of_planes = deal_.planes * deal_.columns;
-  const std::size_t of_lines = all_planes_ * rows_.mesh[2];
+void Part<Real>::allocate(const Mesh& mesh, const PartOfMesh& part, bool staged) {
+  const std::size_t of_a_plane = 2 * planes_.spectrum_row() * planes_.mesh[1];
+  const std::size_t of_planes = of_a_plane * planes_.mesh[2];
+  const std::size_t of_lines = 2 * part.most_lines * part.planes;
   const auto what = fmt::format("this rank's part of the mesh {}", fmt::join(mesh, " x "));
-  if (std::max(of_planes, of_lines) / 2 > std::numeric_limits<int>::max()) {
+  const std::size_t first = std::max(of_planes, of_lines);
+  if (std::max(first, of_a_plane) / 2 > std::numeric_limits<int>::max()) {
     throw Unsupported{what +
                       " has 2^31 complex values or more, which MPI cannot count; share it "
                       "among more ranks"};
   }
-  // An exchange wants two arrays, even for no values.
-  const auto first = std::max<std::size_t>({of_planes, of_lines, 1});
-  const std::size_t second = std::max(first, rows_.real_bytes() / sizeof(Real));
+  const std::size_t second = std::max(first, 4 * part.most_lines * (problem_.mesh[2] / 2 + 1));
   detail::check_capacity(context_, static_cast<double>(second * sizeof(Real)),
                          static_cast<double>((first + second) * sizeof(Real)), what);
   first_ = Buffer<Real>{context_, first};
   second_ = Buffer<Real>{context_, second};
-  if (staged_) {
-    staged_planes_ = PinnedBuffer<Real>{context_, of_planes};
-    staged_lines_ = PinnedBuffer<Real>{context_, of_lines};
+  const std::vector<Block> blocks(slabs_.size());
+  plane_side_ = {second_.view(), PinnedBuffer<Real>{context_, staged ? of_planes : 0}, blocks};
+  line_side_ = {first_.view(), PinnedBuffer<Real>{context_, staged ? of_lines : 0}, blocks};
+}
+
+template <class Real>
+bool Part<Real>::takes(const Problem& problem) const {
+  return problem.mesh == problem_.mesh &&
+         (!fft_.starts_with("fused") ||
+          problem.physics.is_default() == problem_.physics.is_default());
+}
+
+template <class Real>
+void Part<Real>::set_cell(const Problem& problem) {
+  path_->set_cell(problem);
+  lines_->set_cell(problem);
+  const std::size_t planes = planes_.mesh[2];
+  for (std::size_t other = 0; other < slabs_.size(); ++other) {
+    plane_side_.blocks[other] = {lines_->first_of(other) * planes,
+                                 lines_->count_of(other) * planes};
+    line_side_.blocks[other] = {slabs_[other].begin * lines_->count(),
+                                count_of(slabs_[other]) * lines_->count()};
   }
-  plane_side_.values = staged_ ? staged_planes_.data() : second_.native();
-  line_side_.values = staged_ ? staged_lines_.data() : first_.native();
 }
 
 template <class Real>
 const Profile* Part<Real>::take(Array<const Real> density) {
-  if (!plane_fft_) return nullptr;
+  if (size_ == 0) return nullptr;
   auto& queue = context_.queue();
   density_ = usable(density);
   if (density_.size() == 0) {
@@ -144,57 +127,46 @@ const Profile* Part<Real>::take(Array<const Real> density) {
 template <class Real>
 void Part<Real>::forward(const Mesh& corner) {
   corner_ = corner;
-  if (!plane_fft_) return;
-  auto& queue = context_.queue();
-  if (is_embedded_) {
-    // The third axis is rolled later, when each of its lines is on one process.
-    box_->embed(density_, {corner[0], corner[1], 0}, first_.view(), planes_);
-  } else if (planes_.in_place()) {
-    queue.copy(density_, first_);
+  lines_->roll = corner[2];
+  if (size_ > 0) {
+    context_.measure(Phase::execute, [&] {
+      if (is_embedded_) {
+        // The third axis is rolled later, when each of its lines is on one process.
+        box_->embed(density_, {corner[0], corner[1], 0}, first_.view(), planes_);
+      } else if (is_in_place()) {
+        context_.queue().copy(density_, first_);
+      }
+      path_->forward(is_in_place() ? first_.view() : density_, first_.view(), {0, planes_.mesh[2]});
+      deal(false);
+    });
   }
-  plane_fft_->forward(planes_.in_place() ? first_.raw() : density_.raw(), first_.raw());
-  deal(false);
-  if (staged_) queue.download(second_, staged_planes_);
-  queue.finish();
+  blocks_.prepare(plane_side_, line_side_);
 }
 
 template <class Real>
-HartreeResult Part<Real>::solve_lines(const Geometry<Real>& geometry) {
-  if (!totals_) return {};
-  auto& queue = context_.queue();
-  const auto [length, one, rows] = rows_.mesh;
-  if (staged_) queue.upload_async(staged_lines_, first_);
-  context_.measure(Phase::execute, [&] {
-    transpose(first_.view(), second_.view(),
-              {rows, length, all_planes_, rows, rows_.real_row(), 0, corner_[2]});
-    if (row_fft_) row_fft_->forward(second_.raw(), second_.raw());
-    queue.launch(apply_, {{lines_.groups}, {group_size_}}, second_, totals_->results(),
-                 geometry.spectrum, lines_);
-    totals_->finish();
-    if (row_fft_) row_fft_->inverse(second_.raw(), second_.raw());
-    transpose(second_.view(), first_.view(),
-              {all_planes_, rows, rows, rows_.real_row(), rows, all_planes_ - corner_[2], 0});
-  });
-  if (staged_) queue.download(first_, staged_lines_);
-  queue.finish();
-  return totals_->read(geometry.lattice);
+HartreeResult Part<Real>::solve_lines() {
+  context_.measure(Phase::execute, [&] { path_->reduce(first_.view()); });
+  auto result = path_->result();
+  blocks_.prepare(line_side_, plane_side_);
+  return result;
 }
 
 template <class Real>
 void Part<Real>::inverse(Array<Real> potential, const std::optional<DipoleCorrection>& correction) {
-  if (!plane_fft_) return;
+  if (size_ == 0) return;
   auto& queue = context_.queue();
   const auto direct = usable(potential);
   const auto target = direct.size() > 0 ? direct : spare();
-  if (staged_) queue.upload_async(staged_planes_, second_);
-  deal(true);
-  plane_fft_->inverse(first_.raw(), planes_.in_place() ? first_.raw() : target.raw());
-  if (is_embedded_) {
-    box_->crop(first_.view(), planes_, {corner_[0], corner_[1], 0}, target);
-  } else if (planes_.in_place()) {
-    queue.copy(start_of(first_, size_), target);
-  }
-  if (correction) box_->correct(target, *correction);
+  context_.measure(Phase::execute, [&] {
+    deal(true);
+    path_->inverse(first_.view(), is_in_place() ? first_.view() : target, {0, planes_.mesh[2]});
+    if (is_embedded_) {
+      box_->crop(first_.view(), planes_, {corner_[0], corner_[1], 0}, target);
+    } else if (is_in_place()) {
+      queue.copy(start_of(first_, size_), target);
+    }
+    if (correction) box_->correct(target, *correction);
+  });
   if (direct.size() == 0) {
     potential.on_device() ? queue.copy(target, potential.device())
                           : queue.download(target, potential.host());
@@ -204,22 +176,31 @@ void Part<Real>::inverse(Array<Real> potential, const std::optional<DipoleCorrec
 
 template <class Real>
 void Part<Real>::deal(bool back) {
-  context_.queue().launch(deal_kernel_, {{deal_.planes * deal_.groups}, {group_size_}}, first_,
-                          second_, deal_, back ? 1 : 0);
+  using Kernels = cpu_kernels::HartreeParts<Real>;
+  // A library's inverse reads every line, so it needs zeros in those that are not kept.
+  const std::size_t lines = back && !path_->takes_parts() ? lines_->order().size() : lines_->kept();
+  const typename Kernels::Deal deal{.planes = planes_.mesh[2],
+                                    .slots = lines_->order().size(),
+                                    .kept = lines_->kept(),
+                                    .lines = lines,
+                                    .share = lines_->share(),
+                                    .share_reciprocal = ~Unsigned64{0} / lines_->share(),
+                                    .groups = (lines + group_size_ - 1) / group_size_};
+  const std::size_t layers = (deal.planes + Kernels::ROUNDS - 1) / Kernels::ROUNDS;
+  context_.queue().launch(deal_, {{layers * deal.groups}, {group_size_}}, first_, second_,
+                          lines_->order(), deal, back ? 1 : 0);
 }
 
+/// Whether the planes are transformed within the first buffer.
 template <class Real>
-void Part<Real>::transpose(BufferView<const Real> from, BufferView<Real> to,
-                           const typename Kernels::Transposition& shape) {
-  const std::size_t tiles =
-      parts_of(shape.rows, Kernels::TILE_SIDE) * parts_of(shape.columns, Kernels::TILE_SIDE);
-  context_.queue().launch(transpose_, {{tiles}, {group_size_}}, from, to, shape);
+bool Part<Real>::is_in_place() const {
+  return is_embedded_ || (planes_.in_place() && !path_->takes_parts());
 }
 
 /// A device buffer that replaces an array which the device cannot work on.
 template <class Real>
 BufferView<Real> Part<Real>::spare() {
-  return start_of(planes_.in_place() && !is_embedded_ ? first_ : second_, size_);
+  return start_of(is_in_place() && !is_embedded_ ? first_ : second_, size_);
 }
 
 /// The array itself, if kernels and libraries can work on it.
@@ -232,8 +213,6 @@ BufferView<T> Part<Real>::usable(const Array<T>& array) {
   return fits ? view : BufferView<T>{};
 }
 
-template struct Geometry<float>;
-template struct Geometry<double>;
 template class Part<float>;
 template class Part<double>;
 

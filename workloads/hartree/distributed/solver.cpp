@@ -5,87 +5,25 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 
-#include "backends/nvtx/range.hpp"
 #include "crosskern/error.hpp"
 #include "runtime/memory.hpp"
 #include "workloads/hartree/distributed/part.hpp"
+#include "workloads/hartree/distributed/regrouping.hpp"
+#include "workloads/hartree/distributed/table.hpp"
 #include "workloads/hartree/periodic.hpp"
 
 namespace crosskern::detail {
 namespace {
 
-using hartree::Planes;
-
-/// A row of numbers from each process. The others add zeros to it, so all see the same bits.
-class Table {
- public:
-  static constexpr std::size_t width = 11;
-  using Row = std::array<double, width>;
-
-  explicit Table(Exchange& exchange) : exchange_{exchange}, values_(exchange.ranks() * width) {}
-
-  void share(const Row& own) {
-    std::ranges::fill(values_, 0);
-    std::ranges::copy(own, &values_[exchange_.rank() * width]);
-    exchange_.add(values_);
-  }
-
-  [[nodiscard]] double at(std::size_t rank, std::size_t column) const {
-    return values_[rank * width + column];
-  }
-
-  /// In the order of the ranks.
-  [[nodiscard]] double total(std::size_t column) const {
-    double sum = 0;
-    for (std::size_t rank = 0; rank < exchange_.ranks(); ++rank) sum += at(rank, column);
-    return sum;
-  }
-
-  void require_same(std::size_t begin, std::size_t end, const char* what) const {
-    for (std::size_t rank = 1; rank < exchange_.ranks(); ++rank) {
-      for (std::size_t column = begin; column < end; ++column) {
-        if (at(rank, column) == at(0, column)) continue;
-        throw InputError{
-            fmt::format("ranks 0 and {} differ in {}, which must be the same on all", rank, what)};
-      }
-    }
-  }
-
- private:
-  Exchange& exchange_;
-  std::vector<double> values_;
-};
+using hartree::RankTable;
+using hartree::Region;
 
 /// A row with the matrix in its first nine columns.
-Table::Row row_of(const Matrix3& matrix) {
-  Table::Row row{};
+RankTable::Row row_of(const Matrix3& matrix) {
+  RankTable::Row row{};
   for (std::size_t at = 0; at < 9; ++at) row.at(at) = matrix.at(at / 3).at(at % 3);
   return row;
-}
-
-/// Throws InputError unless each plane is in one slab.
-void require_tiling(const std::vector<Planes>& slabs, std::size_t planes) {
-  std::vector<std::size_t> order(slabs.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t at) { return std::pair{slabs[at].begin, at}; });
-  std::size_t next = 0;
-  std::size_t last_rank = 0;
-  for (const std::size_t rank : order) {
-    if (slabs[rank].begin == slabs[rank].end) continue;
-    if (slabs[rank].begin > next) break;
-    if (slabs[rank].begin < next) {
-      throw InputError{
-          fmt::format("the slabs of ranks {} and {} both hold plane {}, counted from 0", last_rank,
-                      rank, slabs[rank].begin)};
-    }
-    next = slabs[rank].end;
-    last_rank = rank;
-  }
-  if (next < planes) {
-    throw InputError{fmt::format("no rank's slab holds plane {}, counted from 0", next)};
-  }
 }
 
 }  // namespace
@@ -99,21 +37,14 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
       : context_{context},
         exchange_{exchange},
         options_{options},
-        own_{own},
-        geometry_{options},
+        staged_{own.staged},
+        problem_{hartree::shared_problem(options)},
         table_{exchange},
-        slabs_(exchange.ranks()) {
+        own_{hartree::checked_region({own.first, own.count}, options)},
+        boxes_(exchange.ranks()) {
     hartree::check_precision<Real>(context.device());
-    if (options.fft.starts_with("fused")) {
-      throw Unsupported{"the fused path needs the whole mesh on one device; use auto or a library"};
-    }
-    const std::size_t all = options.mesh[2];
-    if (own.planes == 0) own_.first_plane = 0;
-    if (own.planes > all || own_.first_plane > all - own.planes) {
-      throw InputError{
-          fmt::format("a slab of {} planes from plane {}, counted from 0, does not fit the mesh {}",
-                      own.planes, own.first_plane, fmt::join(options.mesh, " x "))};
-    }
+    // A cell with a NaN would otherwise be reported as differing between the ranks.
+    static_cast<void>(hartree::Lattice{options.cell, options.mesh});
     if (options.boundary != Boundary::periodic || options.dipole_correction) {
       profile_.emplace(options);
     }
@@ -124,53 +55,105 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
     const auto& o = options_;
     table_.share({number(o.mesh[0]), number(o.mesh[1]), number(o.mesh[2]), sizeof(Real),
                   number(o.layout), number(o.boundary), o.cutoff ? number(*o.cutoff) : -1,
-                  number(o.dipole_correction), number(o.recentre), number(own_.first_plane),
-                  number(own_.planes)});
+                  number(o.dipole_correction), number(o.recentre)});
     table_.require_same(0, 3, "the mesh");
     table_.require_same(3, 4, "the precision");
     table_.require_same(4, 5, "the layout");
     table_.require_same(5, 9, "the boundary, the cutoff, the dipole correction or recentring");
-    for (std::size_t rank = 0; rank < slabs_.size(); ++rank) {
-      slabs_[rank].begin = static_cast<std::size_t>(table_.at(rank, 9));
-      slabs_[rank].end = slabs_[rank].begin + static_cast<std::size_t>(table_.at(rank, 10));
-    }
     require_same_cell(o.cell);
+    share_boxes();
+    exchange_.together(Call::create, [&] { require_tiling(boxes_, exchange_.rank(), o.mesh); });
     exchange_.together(Call::create, [&] {
-      require_tiling(slabs_, o.mesh[2]);
-      part_ = make_part(geometry_);
+      if (boxes_.size() == 1) {
+        whole_.emplace(context_, o);
+        return;
+      }
+      slabs_ = slabs_for(boxes_, o.mesh);
+      part_ = make_part(o);
+      if (!std::ranges::all_of(boxes_, [&](const Region& box) { return box.is_slab_of(o.mesh); })) {
+        regrouping_.emplace(context_, exchange_, o, boxes_, slabs_);
+      }
     });
   }
 
   HartreeResult solve(Array<const Real> density, Array<Real> potential) {
-    const hartree::Profile* profile = nullptr;
+    HartreeResult result;
     step([&] {
       check("the density", density);
       check("the potential", potential);
       if (size() > 0 && overlap(density, potential) == Overlap::partial) {
         throw InputError{"the density and the potential overlap, without being the same array"};
       }
+      if (whole_) result = whole_->solve(density, potential);
+      if (regrouping_) regrouping_->take(density, potential);
+    });
+    if (whole_) return result;
+    if (!regrouping_) return solve_slabs(density, potential);
+    const auto slab = regrouping_->to_slabs();
+    result = solve_slabs(slab, slab);
+    regrouping_->to_boxes();
+    return result;
+  }
+
+  void set_cell(const Matrix3& cell) {
+    auto options = options_;
+    options.cell = cell;
+    auto problem = problem_;
+    std::unique_ptr<hartree::Part<Real>> part;
+    exchange_.together(Call::set_cell, [&] {
+      if (whole_) return whole_->set_cell(cell);
+      problem = hartree::shared_problem(options);
+      if (part_->takes(problem)) {
+        part_has_cell_ = false;
+        part_->set_cell(problem);
+      } else {
+        part = make_part(options);
+      }
+    });
+    require_same_cell(cell);
+    if (part) part_ = std::move(part);
+    part_has_cell_ = true;
+    problem_ = problem;
+    options_.cell = cell;
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    if (own_.points() == 0) return 0;
+    return seam::FftShape{own_.count, options_.layout}.real_row() * own_.count[1] * own_.count[2];
+  }
+
+  [[nodiscard]] const std::string& fft() const { return whole_ ? whole_->fft() : part_->fft(); }
+
+ private:
+  HartreeResult solve_slabs(Array<const Real> density, Array<Real> potential) {
+    const hartree::Profile* profile = nullptr;
+    step([&] {
+      if (!part_has_cell_) part_->set_cell(problem_);
+      part_has_cell_ = true;
       profile = part_->take(density);
       if (!profile_) part_->forward({});
     });
     Mesh corner{};
     if (profile_) {
       add_up(profile, *profile_);
-      corner = hartree::corner_for(*profile_, options_);
-      step([&] { part_->forward(corner); });
+      step([&] {
+        corner = hartree::corner_for(*profile_, options_);
+        part_->forward(corner);
+      });
     }
-    send(part_->plane_side(), part_->line_side());
+    part_->send_to_lines();
     HartreeResult result;
-    step([&] { result = part_->solve_lines(geometry_); });
+    step([&] { result = part_->solve_lines(); });
 
     // All have the same sums from here on, and so refuse a density together.
     result = hartree::require_finite(add_up(result));
-    result.cutoff = geometry_.problem.physics.cutoff;
+    result.cutoff = problem_.physics.cutoff;
     result.corner = corner;
     std::optional<hartree::DipoleCorrection> correction;
     if (profile_ && options_.dipole_correction)
       correction.emplace(*profile_, options_).add_to(result);
 
-    send(part_->line_side(), part_->plane_side());
+    part_->send_to_planes();
     step([&] {
       part_->inverse(potential, correction);
       if (!profile_) return;
@@ -180,35 +163,24 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
     return result;
   }
 
-  void set_cell(const Matrix3& cell) {
-    std::optional<hartree::Geometry<Real>> geometry;
-    std::unique_ptr<hartree::Part<Real>> part;
-    exchange_.together(Call::set_cell, [&] {
-      auto options = options_;
-      options.cell = cell;
-      geometry.emplace(options);
-      if (geometry->problem.mesh != geometry_.problem.mesh) part = make_part(*geometry);
-    });
-    require_same_cell(cell);
-    if (part) part_ = std::move(part);
-    geometry_ = *geometry;
-    options_.cell = cell;
-  }
-
-  [[nodiscard]] std::size_t size() const {
-    return seam::FftShape{options_.mesh, options_.layout}.real_row() * options_.mesh[1] *
-           own_.planes;
-  }
-
- private:
   template <class Work>
   void step(Work work) {
     exchange_.together(Call::solve, [&] { with_host_arrays(context_.queue(), work); });
   }
 
-  void send(const hartree::Side& from, const hartree::Side& to) {
-    const seam::Range range{"exchange"};
-    exchange_.all_to_all(from.values, from.blocks, to.values, to.blocks, 2 * sizeof(Real));
+  void share_boxes() {
+    RankTable::Row row{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      row.at(axis) = static_cast<double>(own_.first.at(axis));
+      row.at(3 + axis) = static_cast<double>(own_.count.at(axis));
+    }
+    table_.share(row);
+    for (std::size_t rank = 0; rank < boxes_.size(); ++rank) {
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        boxes_[rank].first.at(axis) = static_cast<std::size_t>(table_.at(rank, axis));
+        boxes_[rank].count.at(axis) = static_cast<std::size_t>(table_.at(rank, 3 + axis));
+      }
+    }
   }
 
   /// `own` is null on a process that has no planes.
@@ -240,30 +212,34 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
     table_.require_same(0, 9, "the cell");
   }
 
-  auto make_part(const hartree::Geometry<Real>& geometry) {
-    return std::make_unique<hartree::Part<Real>>(context_, options_, geometry, slabs_,
-                                                 exchange_.rank(), own_.staged);
+  auto make_part(const HartreeOptions& options) {
+    return std::make_unique<hartree::Part<Real>>(context_, exchange_, options, slabs_, staged_);
   }
 
   template <class T>
   void check(const char* what, const Array<T>& array) const {
     check_owner(context_, array.device().raw(), what);
     if (array.size() == size()) return;
-    throw InputError{fmt::format("{} has {} values, and a {} slab of {} x {} x {} needs {}", what,
-                                 array.size(),
+    throw InputError{fmt::format("{} has {} values, and a {} {} of {} needs {}", what, array.size(),
                                  options_.layout == Layout::padded ? "padded" : "dense",
-                                 options_.mesh[0], options_.mesh[1], own_.planes, size())};
+                                 own_.is_slab_of(options_.mesh) ? "slab" : "box",
+                                 fmt::join(own_.count, " x "), size())};
   }
 
   Context context_;
   Exchange& exchange_;
   HartreeOptions options_;
-  DistributedOptions own_;
-  hartree::Geometry<Real> geometry_;
-  Table table_;
-  std::vector<Planes> slabs_;
-  std::optional<hartree::Profile> profile_;  // The whole mesh's sums, if the options need them
+  bool staged_;
+  hartree::Problem problem_;
+  RankTable table_;
+  Region own_;
+  std::vector<Region> boxes_;
+  std::vector<hartree::Planes> slabs_;
+  std::optional<hartree::Profile> profile_;   // The whole mesh's sums, if the options need them
+  std::optional<HartreeSolver<Real>> whole_;  // A process that is alone has this, and no part
   std::unique_ptr<hartree::Part<Real>> part_;
+  bool part_has_cell_ = true;                            // False after a set_cell that failed
+  std::optional<hartree::Regrouping<Real>> regrouping_;  // Unless all boxes are slabs
 };
 
 template <class Real>
@@ -292,6 +268,11 @@ void DistributedSolver<Real>::set_cell(const Matrix3& cell) {
 template <class Real>
 std::size_t DistributedSolver<Real>::size() const {
   return implementation_->size();
+}
+
+template <class Real>
+const std::string& DistributedSolver<Real>::fft() const {
+  return implementation_->fft();
 }
 
 template class DistributedSolver<float>;

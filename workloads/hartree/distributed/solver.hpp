@@ -1,9 +1,10 @@
 #pragma once
-// A Hartree solve whose planes are shared out among processes. It is exported for libcrosskern_mpi
+// A Hartree solve whose mesh is shared out among processes. It is exported for libcrosskern_mpi
 // of the same release, and is no part of the public API.
 
 #include <cstddef>
 #include <memory>
+#include <string>
 
 #include "crosskern/hartree.hpp"
 #include "workloads/hartree/distributed/exchange.hpp"
@@ -11,12 +12,12 @@
 namespace crosskern::detail {
 
 struct DistributedOptions {
-  std::size_t first_plane = 0;
-  std::size_t planes = 0;
+  Mesh first{};  ///< This process's box
+  Mesh count{};
   bool staged = true;  ///< The exchange gets pinned host memory, and not the device's own
 };
 
-/// As HartreeSolver, on this process's planes. Every call but `size` is collective.
+/// As HartreeSolver, on this process's box. Every call but `size` and `fft` is collective.
 template <class Real>
 class CROSSKERN_API DistributedSolver {
  public:
@@ -30,6 +31,7 @@ class CROSSKERN_API DistributedSolver {
   HartreeResult solve(Array<const Real> density, Array<Real> potential);
   void set_cell(const Matrix3& cell);
   [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] const std::string& fft() const;
 
  private:
   class Implementation;

@@ -5,20 +5,27 @@
 // rows, so that the third axis needs nothing of a library that the planes do not.
 
 enum {
-  ROUNDS = 8,     // Values, or pairs of slots, that an item takes
+  ROUNDS = 8,     // Planes, or pairs of slots, that an item takes
   TILE_SIDE = 32  // The side of a transposition's tile, which is one warp wide
 };
 
-// The planes' values, cut into a block for each process. A block has `share` columns of each plane.
+typedef struct __attribute__((aligned(2 * sizeof(Real)))) {
+  Real re, im;
+} SlotValue;
+
+// The planes' kept lines, cut into a block for each process. A block has `share` lines of each
+// plane. Lines count in the order of workloads/hartree/distributed/kept_lines.hpp.
 typedef struct {
-  Unsigned64 planes, columns;
+  Unsigned64 planes, slots;            // `slots` in each plane
+  Unsigned64 kept, lines;              // On the way back, those from `kept` to `lines` get zeros
   Unsigned64 share, share_reciprocal;  // The last blocks may be narrower
-  Unsigned64 groups;                   // For each plane
+  Unsigned64 groups;                   // For each ROUNDS planes
 } Deal;
 
-// A matrix of `rows` x `columns`, made from one with `present` rows, and zeros past those.
+// A matrix of `rows` x `columns`, with zeros past the rows and columns that the source has.
 typedef struct {
-  Unsigned64 rows, columns, present;
+  Unsigned64 rows, columns;
+  Unsigned64 present_rows, present_columns;
   Unsigned64 from_pitch, to_pitch;
   Unsigned64 row_roll, column_roll;  // Which of the source's come first
 } Transposition;
@@ -30,25 +37,46 @@ typedef struct {
   Unsigned64 groups;
 } OwnLines;
 
-// The source's index for an element, whose column must be below `present`.
-FORMULA Unsigned64 transposed_from(const Transposition* shape, Unsigned64 row, Unsigned64 column) {
+FORMULA Real transposed(const Transposition* shape, GLOBAL const Real* from, Unsigned64 row,
+                        Unsigned64 column) {
+  if (row >= shape->present_rows || column >= shape->present_columns) return 0;
   row += shape->row_roll;
   column += shape->column_roll;
-  return (column < shape->present ? column : column - shape->present) * shape->from_pitch +
-         (row < shape->rows ? row : row - shape->rows);
+  if (row >= shape->present_rows) row -= shape->present_rows;
+  if (column >= shape->present_columns) column -= shape->present_columns;
+  return from[column * shape->from_pitch + row];
 }
 
-FORMULA Unsigned64 dealt_to(const Deal* deal, Unsigned64 plane, Unsigned64 column) {
-  const Unsigned64 begin = divide(column, deal->share_reciprocal) * deal->share;
-  const Unsigned64 rest = deal->columns - begin;
-  return begin * deal->planes + plane * (rest < deal->share ? rest : deal->share) + column - begin;
+// Moves one line's slots of ROUNDS planes. All loads come before the stores, so that their
+// latencies overlap.
+FORMULA void deal_line(const Deal* deal, GLOBAL SlotValue* planes, GLOBAL SlotValue* blocks,
+                       GLOBAL const unsigned* order, Unsigned64 first_plane, Unsigned64 line,
+                       bool back) {
+  const bool is_kept = line < deal->kept;
+  const Unsigned64 begin = divide(line, deal->share_reciprocal) * deal->share;
+  const Unsigned64 width = deal->kept - begin < deal->share ? deal->kept - begin : deal->share;
+  const Unsigned64 in_plane = first_plane * deal->slots + order[line];
+  const Unsigned64 in_block = begin * deal->planes + first_plane * width + (line - begin);
+  const SlotValue zero = {0, 0};
+  SlotValue values[ROUNDS];
+  EACH(at, ROUNDS) {
+    values[at] = zero;
+    if (!is_kept || first_plane + at >= deal->planes) continue;
+    values[at] =
+        *(back ? blocks + (in_block + at * width) : planes + (in_plane + at * deal->slots));
+  }
+  EACH(at, ROUNDS) {
+    if (first_plane + at >= deal->planes) continue;
+    *(back ? planes + (in_plane + at * deal->slots) : blocks + (in_block + at * width)) =
+        values[at];
+  }
 }
 
 // With the two rows' transforms A and B, the slot k3 holds A + iB, and the slot -k3 holds A* + iB*.
 FORMULA void solve_pair(const Spectrum* spectrum, const OwnLines* own, Unsigned64 pair,
-                        GLOBAL Real* data, Sums* sums) {
+                        GLOBAL const unsigned* order, GLOBAL Real* data, Sums* sums) {
   const Unsigned64 line = divide(pair, own->pitch_reciprocal);
-  Slot slot = slot_at(spectrum, own->first_line + line);
+  Slot slot = slot_at(spectrum, order[own->first_line + line]);
   slot.k3 = (int)(pair - line * own->pitch);
   GLOBAL Real* const a = data + 2 * (pair + line * own->pitch);
   GLOBAL Real* const b = a + 2 * own->pitch;

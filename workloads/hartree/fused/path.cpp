@@ -21,7 +21,7 @@ class FusedPasses {
         nyquist_{context, 2 * (plan.is_split() ? plan.shape.mesh[1] * plan.box.mesh[2] : 1)},
         totals_{context, program_, plan.is_tabulated() ? 3 : sums_for(physics.boundary),
                 shape_.groups.x},
-        planes_{plane_transform<Real>(context, plan, totals_)} {}
+        planes_{plan.box.mesh[2] > 0 ? plane_transform<Real>(context, plan, totals_) : nullptr} {}
 
   void set_reach(const std::vector<Reach>& reach) {
     context_.queue().upload(reach, reach_);
@@ -66,14 +66,17 @@ class FusedPasses {
   Buffer<Real> nyquist_;
   Totals<Real> totals_;
   bool has_totals_ = false;
-  std::unique_ptr<PlaneTransform<Real>> planes_;
+  std::unique_ptr<PlaneTransform<Real>> planes_;  // Null in a part that has no planes
 };
 
 template <class Real>
 class FusedPath final : public Path<Real> {
  public:
-  FusedPath(Context& context, const Problem& problem, const FusedPlan& plan)
-      : plan_{plan}, lattice_{problem.cell, problem.mesh}, passes_{context, plan, problem.physics} {
+  FusedPath(Context& context, const Problem& problem, const FusedPlan& plan, const KeptLines* lines)
+      : plan_{plan},
+        lines_{lines},
+        lattice_{problem.cell, problem.mesh},
+        passes_{context, plan, problem.physics} {
     FusedPath::set_cell(problem);
   }
 
@@ -97,7 +100,12 @@ class FusedPath final : public Path<Real> {
     if (!reach_arrived_) send(reach_);
     passes_.forward(density, spectrum, planes);
   }
-  void reduce(BufferView<Real> spectrum) override { passes_.reduce(spectrum, spectrum_, frame_); }
+  void reduce(BufferView<Real> spectrum) override {
+    if (lines_ == nullptr) return passes_.reduce(spectrum, spectrum_, frame_);
+    const auto narrow = [](std::size_t number) { return static_cast<std::uint32_t>(number); };
+    passes_.reduce(spectrum, spectrum_, frame_, lines_->order(), narrow(lines_->first()),
+                   narrow(lines_->count()), narrow(lines_->roll));
+  }
   void inverse(BufferView<Real> spectrum, BufferView<Real> potential, Planes planes) override {
     passes_.inverse(spectrum, potential, planes);
   }
@@ -111,6 +119,7 @@ class FusedPath final : public Path<Real> {
   }
 
   FusedPlan plan_;
+  const KeptLines* lines_;
   Lattice lattice_;
   FusedPasses<Real> passes_;
   std::vector<Reach> reach_;  // To restore it after a set_cell that failed
@@ -174,8 +183,8 @@ class FusedConvolution final : public Path<Real> {
 
 template <class Real>
 std::unique_ptr<Path<Real>> fused_path(Context& context, const Problem& problem,
-                                       const FusedPlan& plan) {
-  return std::make_unique<FusedPath<Real>>(context, problem, plan);
+                                       const FusedPlan& plan, const KeptLines* lines) {
+  return std::make_unique<FusedPath<Real>>(context, problem, plan, lines);
 }
 
 template <class Real>
@@ -184,8 +193,10 @@ std::unique_ptr<Path<Real>> fused_path(Context& context, const Convolution<Real>
   return std::make_unique<FusedConvolution<Real>>(context, convolution, plan);
 }
 
-template std::unique_ptr<Path<float>> fused_path(Context&, const Problem&, const FusedPlan&);
-template std::unique_ptr<Path<double>> fused_path(Context&, const Problem&, const FusedPlan&);
+template std::unique_ptr<Path<float>> fused_path(Context&, const Problem&, const FusedPlan&,
+                                                 const KeptLines*);
+template std::unique_ptr<Path<double>> fused_path(Context&, const Problem&, const FusedPlan&,
+                                                  const KeptLines*);
 template std::unique_ptr<Path<float>> fused_path(Context&, const Convolution<float>&,
                                                  const FusedPlan&);
 template std::unique_ptr<Path<double>> fused_path(Context&, const Convolution<double>&,

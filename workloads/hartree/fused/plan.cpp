@@ -161,12 +161,15 @@ void chain(FusedPlan& plan, const DeviceInfo& device) {
 std::optional<FusedPlan> plan_fused(const DeviceInfo& device, const seam::FftShape& shape,
                                     const seam::FftShape& box, const FusedSettings& settings) {
   if (device.local_memory_bytes == 0) return std::nullopt;
-  FusedPlan plan{.shape = shape, .box = box, .takes_ptx = device.ptx_architecture >= 75};
+  FusedPlan plan{.shape = shape,
+                 .box = box,
+                 .part = settings.part,
+                 .takes_ptx = device.ptx_architecture >= 75};
   const auto third = plan_axis(device, plan, 2, settings);
   if (!third) return std::nullopt;
   plan.axes[2] = *third;
   // In single precision, a kernel of three stages has no instructions to spare for asking.
-  if (plan.outgrows_cache() && (shape.is_double || third->radices.size() < 3)) {
+  if (!plan.part && plan.outgrows_cache() && (shape.is_double || third->radices.size() < 3)) {
     // On an H200, half or twice this many bytes for each unit gain half as much.
     const std::size_t bytes_of_a_k2 = shape.spectrum_bytes() / shape.rows() * box.mesh[2];
     plan.ahead[2] = tiles_for((60 << 10) * device.compute_units, bytes_of_a_k2);
@@ -190,6 +193,9 @@ std::optional<FusedPlan> plan_fused(const DeviceInfo& device, const seam::FftSha
   const std::size_t unrotated = std::gcd(plan.align, shape.mesh[0] / 2);
   if (plan.is_split() && unrotated * 2 * shape.value_bytes() >= 32) plan.align = unrotated;
 
+  // A part's lines are dealt out singly, from rows that are not rotated.
+  if (plan.part) plan.align = 1;
+
   if (settings.scheme.value_or(PlaneScheme::whole) == PlaneScheme::whole) {
     if (auto whole = with_whole_planes(plan, device, settings)) return whole;
   }
@@ -206,6 +212,7 @@ std::size_t FusedPlan::groups(Pass pass) const {
   if (pass == Pass::columns) return tiles_for(shape.spectrum_row(), axes[1].lines);
   if (pass == Pass::chained) return groups(Pass::rows) + groups(Pass::columns);
   if (pass == Pass::whole) return cluster;
+  if (part) return tiles_for(part->most_lines, axes[2].lines);
   const std::size_t pitch = tiles_for(tiles_for(shape.mesh[0], 2), align) * align;
   return tiles_for((pitch + 1 - shape.mesh[0] % 2) * shape.mesh[1], axes[2].lines);
 }

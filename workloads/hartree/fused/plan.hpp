@@ -21,6 +21,12 @@ enum class PlaneScheme {
   whole,       ///< Each plane in the local memory of one group or cluster
 };
 
+/// The lines that one process takes of a distributed solve.
+struct PartOfMesh {
+  std::size_t planes = 0;  ///< Those of all processes. The rest of a line is zero
+  std::size_t most_lines = 0;
+};
+
 /// What tuning may change. The rest, and what it leaves empty, follows rules.
 struct FusedSettings {
   seam::Extras extras{};
@@ -29,6 +35,7 @@ struct FusedSettings {
   std::optional<std::size_t> group_size{};  ///< The most
   std::optional<PlaneScheme> scheme{};      ///< Where the mesh allows it; by default the quickest
   std::string library = "auto";             ///< For PlaneScheme::by_library
+  std::optional<PartOfMesh> part{};         ///< The box then holds this process's planes
 };
 
 struct AxisPlan {
@@ -43,7 +50,8 @@ enum class Pass { rows = 1, columns, lines, chained, whole };
 
 struct FusedPlan {
   seam::FftShape shape;
-  seam::FftShape box;  ///< The real array's. Where it is the smaller, the kernel is a table.
+  seam::FftShape box;  ///< The real array's. If smaller and no part, the kernel is a table.
+  std::optional<PartOfMesh> part{};
   std::array<AxisPlan, 3>
       axes{};  ///< The first two are empty where a library transforms the planes
   PlaneScheme scheme = PlaneScheme::by_library;
@@ -58,11 +66,12 @@ struct FusedPlan {
   bool takes_ptx = false;
   bool starts_early = false;
 
-  [[nodiscard]] bool is_tabulated() const { return box.mesh != shape.mesh; }
+  [[nodiscard]] bool is_tabulated() const { return !part && box.mesh != shape.mesh; }
 
   /// Whether the Nyquist column lies apart, so that the rest fits in a dense array.
   [[nodiscard]] bool is_split() const {
-    return scheme != PlaneScheme::by_library && !shape.in_place() && shape.mesh[0] % 2 == 0;
+    return !part && scheme != PlaneScheme::by_library && !shape.in_place() &&
+           shape.mesh[0] % 2 == 0;
   }
 
   /// Whether it pays to ask the cache for what is soon to be read.

@@ -13,7 +13,7 @@ template <class Real>
 class ByLibrary final : public PlaneTransform<Real> {
  public:
   ByLibrary(Context& context, const FusedPlan& plan, Totals<Real>& totals)
-      : fft_{context, planes_of(plan.shape), plan.library}, totals_{totals} {}
+      : fft_{context, planes_of(plan.box), plan.library}, totals_{totals} {}
 
   void forward(BufferView<const Real> density, const Slots<Real>& slots,
                Planes /*planes*/) override {

@@ -51,13 +51,14 @@ Source fused_source(const FusedPlan& plan, Pass pass, Dialect dialect, bool any_
                   {"ALIGN", plan.align},
                   {"IS_SPLIT", plan.is_split()},
                   {"IS_TABULATED", plan.is_tabulated()},
+                  {"IS_LISTED", plan.part && pass == Pass::lines},
                   {"CLUSTER", pass == Pass::whole ? plan.cluster : 1},
                   {"TILE_POINTS", plan.tile_bytes(pass) / (2 * shape.value_bytes())},
                   {"DYNAMIC_TILE", has_dynamic_tile(plan, pass, dialect)},
                   {"STARTS_EARLY", plan.starts_early},
                   {"TAKES_PTX", plan.takes_ptx}};
   if (pass == Pass::lines) {
-    numbers.insert({{"BOX3", box.mesh[2]},
+    numbers.insert({{"BOX3", plan.part ? plan.part->planes : box.mesh[2]},
                     {"GROUPS", plan.groups(pass)},
                     {"AHEAD", plan.ahead[2]},
                     {"LIBRARY_PLANES", plan.scheme == PlaneScheme::by_library}});

@@ -21,6 +21,11 @@
 typedef struct {
   GLOBAL Complex* rows;
   GLOBAL Complex* nyquist;  // One slot for each row
+#if IS_LISTED
+  // `rows` is one line's slot in the first plane, and a process's lines lie side by side.
+  unsigned lines;
+  unsigned roll;  // The plane at which the line begins
+#endif
 } Slots;
 
 // The lines of one k1 that may meet the cutoff sphere: `count` values of k2 from `first`, counting

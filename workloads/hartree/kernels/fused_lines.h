@@ -1,27 +1,53 @@
 // The third axis in one pass: its forward transform, the Coulomb kernel with the sums, and its
-// inverse.
+// inverse. Under IS_LISTED it takes one process's lines of a distributed solve, as
+// workloads/hartree/distributed/kept_lines.hpp lays them out.
 #include "workloads/hartree/kernels/hartree_finish.h"
 
 enum { axis = 3 };
 
-// The rows from one point of the first stage to the next.
+// Where a task's points of the first stage lie.
+#if IS_LISTED
+typedef struct {
+  Slots slots;
+  unsigned first_plane;
+} LinePoints;
+
+FORMULA LinePoints points_of(Slots slots, int k1, int k2, Task task) {
+  const LinePoints line = {slots, task.position + slots.roll};
+  return line;
+}
+
+FORMULA GLOBAL Complex* point_on(LinePoints line, int at) {
+  const unsigned plane = line.first_plane + at * POSITION_STEP(0);
+  return line.slots.rows + (plane < BOX3 ? plane : plane - BOX3) * line.slots.lines;
+}
+#else
+// The rows from one point to the next.
 #define ROW_STEP ((Unsigned64)POSITION_STEP(0) * N2)
 
+typedef Series LinePoints;
+
+FORMULA LinePoints points_of(Slots slots, int k1, int k2, Task task) {
+  return series_of(slots, k2 + (Unsigned64)task.position * N2, k1, ROW_STEP);
+}
+
+FORMULA GLOBAL Complex* point_on(LinePoints line, int at) { return slot_on(line, ROW_STEP, at); }
+#endif
+
 FORMULA void load_line(Slots slots, int k1, int k2, Task task, Complex* points) {
-  const Series series = series_of(slots, k2 + (Unsigned64)task.position * N2, k1, ROW_STEP);
+  const LinePoints line = points_of(slots, k1, k2, task);
   EACH_POINT(at, 0) {
-    points[at] = is_below(BOX3, task.position, POSITION_STEP(0), at)
-                     ? load_wide(slot_on(series, ROW_STEP, at))
-                     : complex_of(0, 0);
+    points[at] = is_below(BOX3, task.position, POSITION_STEP(0), at) ? load_wide(point_on(line, at))
+                                                                     : complex_of(0, 0);
   }
 }
 
 // `points` have their real and imaginary parts swapped.
 FORMULA void store_line(const Complex* points, int k1, int k2, Task task, Slots slots) {
-  const Series series = series_of(slots, k2 + (Unsigned64)task.position * N2, k1, ROW_STEP);
+  const LinePoints line = points_of(slots, k1, k2, task);
   EACH_POINT(at, 0) {
     if (!is_below(BOX3, task.position, POSITION_STEP(0), at)) continue;
-    *slot_on(series, ROW_STEP, at) = swapped(points[at]);
+    *point_on(line, at) = swapped(points[at]);
   }
 }
 
@@ -107,25 +133,46 @@ FORMULA void fetch_rows(GLOBAL const Complex* rows, GLOBAL const Reach* reach) {
 #define LINE_REGISTERS
 #endif
 
-// The lines of the Nyquist column come last, side by side.
+#if IS_LISTED
+#define LIST_PARAMETERS                                                            \
+  , GLOBAL const unsigned *order, const unsigned first_line, const unsigned lines, \
+      const unsigned roll
+#else
+#define LIST_PARAMETERS
+#endif
+
 LINE_REGISTERS
 REGISTER_CAPPED_KERNEL(CROSSKERN_MOST_REGISTERS)
 hartree_lines(GLOBAL Complex* rows, GLOBAL Complex* nyquist, GLOBAL const Complex* __restrict roots,
-              GLOBAL const Reach* __restrict reach, GLOBAL Real* results, LINE_PARAMETERS) {
+              GLOBAL const Reach* __restrict reach, GLOBAL Real* results,
+              LINE_PARAMETERS LIST_PARAMETERS) {
   DECLARE_TILE;
-  const Slots slots = {rows, nyquist};
   const Unsigned64 line = (Unsigned64)GROUP * LINES + (unsigned)ITEM % LINES;
+#if IS_LISTED
+  const bool exists = line < lines;
+  const Slots slots = {rows + (exists ? line : 0), nyquist, lines, roll};
+  const unsigned slot = exists ? order[first_line + line] : 0;
+  const int k1 = (int)(slot % ROW);
+  const int k2 = (int)(slot / ROW);
+  bool busy = exists;
+#else
+  // The lines of the Nyquist column come last, side by side.
+  const Slots slots = {rows, nyquist};
   const bool is_nyquist = line >= (Unsigned64)PITCH * N2;
   const int k1 = is_nyquist ? BELOW_NYQUIST : (int)(line % PITCH);
   const int index2 = (int)(is_nyquist ? line - (Unsigned64)PITCH * N2 : line / PITCH);
   const int k2 = k2_of(index2);
   const bool exists = is_nyquist ? HAS_NYQUIST && index2 < N2 : k1 < BELOW_NYQUIST;
   bool busy = exists && (IS_TABULATED || reaches(reach[k1].first, reach[k1].count, k2));
+#endif
   Sums sums = {{0}};
   if (4 * ITEM < LENGTH) PREFETCH(roots + 4 * ITEM);
   if (busy) prepare_line(LINE_ARGUMENTS, k1, k2);
   SUM_BESIDE(&sums);
   await_previous_kernel();
+#if IS_LISTED
+  if (first_line > 0 && GROUP == 0 && ITEM == 0) results[MEAN_AT] = 0;
+#endif
 
   EACH_TASK(index, 0, busy && STAGES > 1) {
     const Task task = task_of(axis, 0, index);

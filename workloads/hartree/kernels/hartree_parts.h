@@ -5,21 +5,12 @@
 // This header uses the types of the one above.
 #include "workloads/hartree/formulas/hartree_parts.h"
 
-FIXED_GROUP_KERNEL hartree_parts_deal(GLOBAL Real* planes, GLOBAL Real* blocks, const Deal deal,
+FIXED_GROUP_KERNEL hartree_parts_deal(GLOBAL SlotValue* planes, GLOBAL SlotValue* blocks,
+                                      GLOBAL const unsigned* order, const Deal deal,
                                       const int back) {
-  const Unsigned64 plane = (Unsigned64)GROUP / deal.groups;
-  const Unsigned64 first = ((Unsigned64)GROUP - plane * deal.groups) * ROUNDS * GROUP_SIZE + ITEM;
-  for (int round = 0; round < ROUNDS; ++round) {
-    const Unsigned64 column = first + round * GROUP_SIZE;
-    if (column >= deal.columns) return;
-    GLOBAL Real* const in_plane = planes + plane * deal.columns + column;
-    GLOBAL Real* const in_block = blocks + dealt_to(&deal, plane, column);
-    if (back) {
-      *in_plane = *in_block;
-    } else {
-      *in_block = *in_plane;
-    }
-  }
+  const Unsigned64 layer = (Unsigned64)GROUP / deal.groups;
+  const Unsigned64 line = ((Unsigned64)GROUP - layer * deal.groups) * GROUP_SIZE + ITEM;
+  if (line < deal.lines) deal_line(&deal, planes, blocks, order, layer * ROUNDS, line, back != 0);
 }
 
 FIXED_GROUP_KERNEL hartree_parts_transpose(GLOBAL const Real* from, GLOBAL Real* to,
@@ -31,8 +22,7 @@ FIXED_GROUP_KERNEL hartree_parts_transpose(GLOBAL const Real* from, GLOBAL Real*
   for (int at = ITEM; at < TILE_SIDE * TILE_SIDE; at += GROUP_SIZE) {
     const Unsigned64 row = top + at % TILE_SIDE;
     const Unsigned64 column = left + at / TILE_SIDE;
-    const bool exists = row < shape.rows && column < shape.present;
-    tile[at % TILE_SIDE][at / TILE_SIDE] = exists ? from[transposed_from(&shape, row, column)] : 0;
+    tile[at % TILE_SIDE][at / TILE_SIDE] = transposed(&shape, from, row, column);
   }
   BARRIER();
   for (int at = ITEM; at < TILE_SIDE * TILE_SIDE; at += GROUP_SIZE) {
@@ -46,7 +36,8 @@ FIXED_GROUP_KERNEL hartree_parts_transpose(GLOBAL const Real* from, GLOBAL Real*
 
 NARROW_SUB_GROUPS
 FIXED_GROUP_KERNEL hartree_parts_apply(GLOBAL Real* data, GLOBAL Real* results,
-                                       const Spectrum spectrum, const OwnLines own) {
+                                       GLOBAL const unsigned* order, const Spectrum spectrum,
+                                       const OwnLines own) {
   LOCAL Real tree[SUM_COUNT][GROUP_SIZE];
   const Unsigned64 first = (Unsigned64)GROUP * ROUNDS * GROUP_SIZE + ITEM;
   if (first == 0) results[MEAN_AT] = own_mean(&spectrum, &own, data);
@@ -54,7 +45,7 @@ FIXED_GROUP_KERNEL hartree_parts_apply(GLOBAL Real* data, GLOBAL Real* results,
 #pragma unroll 1
   for (int round = 0; round < ROUNDS; ++round) {
     const Unsigned64 pair = first + round * GROUP_SIZE;
-    if (pair < own.pairs) solve_pair(&spectrum, &own, pair, data, &sums);
+    if (pair < own.pairs) solve_pair(&spectrum, &own, pair, order, data, &sums);
   }
   EACH(sum, SUM_COUNT) tree[sum][ITEM] = sums.of[sum];
   BARRIER();

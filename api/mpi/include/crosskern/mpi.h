@@ -40,6 +40,15 @@ typedef struct crosskern_mpi_slab {
 crosskern_status crosskern_mpi_even_slab(MPI_Comm communicator, size_t planes,
                                          crosskern_mpi_slab* slab);
 
+/* A rank's points of the mesh, such as one of SIESTA's pencils, and how they reach MPI. */
+typedef struct crosskern_mpi_box {
+  size_t size;
+  size_t first[3]; /* The lowest corner, counted from 0 */
+  size_t count[3]; /* The box is empty if one is 0 */
+  int32_t transport;
+  int32_t reserved; /* 0 */
+} crosskern_mpi_box;
+
 typedef struct crosskern_mpi_hartree crosskern_mpi_hartree;
 
 /* Collective. `options` describes the whole mesh. */
@@ -47,10 +56,17 @@ crosskern_status crosskern_mpi_hartree_create(crosskern_context* context, MPI_Co
                                               const crosskern_hartree_options* options,
                                               const crosskern_mpi_slab* slab,
                                               crosskern_mpi_hartree** solver);
+
+/* Collective. The same for boxes, which hold each point of the mesh once. */
+crosskern_status crosskern_mpi_hartree_create_on_box(crosskern_context* context,
+                                                     MPI_Comm communicator,
+                                                     const crosskern_hartree_options* options,
+                                                     const crosskern_mpi_box* box,
+                                                     crosskern_mpi_hartree** solver);
 void crosskern_mpi_hartree_destroy(crosskern_mpi_hartree* solver);
 
-/* Collective. The arrays hold this rank's slab, and `result`, which may be NULL, the whole mesh's.
- */
+/* Collective. The arrays hold this rank's points, and `result`, which may be NULL, the whole
+ * mesh's. */
 crosskern_status crosskern_mpi_hartree_solve(crosskern_mpi_hartree* solver, crosskern_array density,
                                              crosskern_array potential,
                                              crosskern_hartree_result* result);
@@ -65,7 +81,7 @@ size_t crosskern_mpi_hartree_bytes(const crosskern_mpi_hartree* solver);
 /* This rank's traffic since creation, or the last reset. It is in no phase of the context. */
 typedef struct crosskern_mpi_exchange {
   size_t size;
-  double time_ms;    /* In the two all-to-all exchanges of each solve */
+  double time_ms;    /* In sending and receiving */
   double waiting_ms; /* For slower ranks, and for the sums */
   size_t bytes_sent; /* To other ranks */
   size_t bytes_received;
