@@ -8,6 +8,7 @@ add_library(crosskern_workloads_objects OBJECT
   hartree/plane_pipeline.cpp hartree/solver.cpp hartree/spectrum.cpp hartree/totals.cpp
   hartree/tuning.cpp hartree/inspection.cpp hartree/steps.cpp hartree/vacuum.cpp
   hartree/distributed/block_exchange.cpp hartree/distributed/kept_lines.cpp
+  hartree/distributed/node_memory.cpp
   hartree/distributed/library_part.cpp hartree/distributed/part.cpp hartree/distributed/regions.cpp
   hartree/distributed/regrouping.cpp hartree/distributed/solver.cpp hartree/tiled_path.cpp
   hartree/fused/butterflies.cpp hartree/fused/lines.cpp hartree/fused/path.cpp hartree/fused/plan.cpp

@@ -91,18 +91,21 @@ void Communicator::add(std::span<double> values) {
 
 void Communicator::swap(const detail::Message& sent, const detail::Message& received,
                         detail::MessageKind kind) {
+  // Only the size matters, since all ranks have one byte order.
   MPI_Datatype type = MPI_FLOAT;
   if (kind.value_bytes == 8) type = MPI_DOUBLE;
   if (kind.value_bytes == 16) type = MPI_C_DOUBLE_COMPLEX;
+  const auto count = [](const detail::Message& message) {
+    return message.is_shared ? 0 : static_cast<int>(message.count);
+  };
   const auto peer = [](const detail::Message& message) {
     return message.count == 0 ? MPI_PROC_NULL : static_cast<int>(message.rank);
   };
   const void* const memory = received.count > 0 ? received.values : sent.values;
   const CudaContextOf current{is_on_cuda && kind.on_device ? memory : nullptr};
   report.time += timed([&] {
-    MPI_Sendrecv(sent.values, static_cast<int>(sent.count), type, peer(sent), 0, received.values,
-                 static_cast<int>(received.count), type, peer(received), 0, handle_,
-                 MPI_STATUS_IGNORE);
+    MPI_Sendrecv(sent.values, count(sent), type, peer(sent), 0, received.values, count(received),
+                 type, peer(received), 0, handle_, MPI_STATUS_IGNORE);
   });
   report.bytes_sent += sent.count * kind.value_bytes;
   report.bytes_received += received.count * kind.value_bytes;

@@ -249,7 +249,8 @@ TEST_P(MpiOn, MatchesOneDeviceOnRandomMeshesBoxesAndOptions) {
     Trial trial{options,
                 {},
                 static_cast<Where>(random.integer(0, 3)),
-                random.flip() ? mpi::Transport::staged : mpi::Transport::automatic};
+                random.integer(0, 15) >> rank_in() & 1U ? mpi::Transport::staged
+                                                        : mpi::Transport::automatic};
     if (random.flip()) {
       trial.slabs = random_slabs(random, 1 + seed % world_size, options.mesh[2]);
     } else {
@@ -327,14 +328,27 @@ TEST_P(MpiOn, TheFusedKernelsMatchOneDevice) {
   }
 }
 
-// Each block is longer than one piece of a staged exchange, and the blocks differ.
+// A block is longer than one piece. The second rank then takes the device too, and shares the
+// staged blocks with the first; or it takes the CPU backend, and so trades by messages as other
+// nodes do.
 TEST_P(MpiOn, SendsLongBlocksInPieces) {
   if (is_brief()) GTEST_SKIP() << "set CROSSKERN_TEST_THOROUGH=1 to run it here";
-  const HartreeOptions options{.cell = upright_cell, .mesh = {256, 256, 60}, .cutoff = false};
+  if (!device().has_double) GTEST_SKIP() << "no double precision";
+  const HartreeOptions options{.cell = upright_cell, .mesh = {256, 256, 72}, .cutoff = false};
   const std::vector<Wave> waves{{{100, -2, 3}, 40, 0.3}, {{0, 0, 2}, 1, 1}, {{5, 90, -14}, 30, 2}};
-  expect_solution<float>(
-      context(), {options, {{0, 42}, {42, 18}}, Where::device, mpi::Transport::staged},
-      density_of(options.mesh, waves), solution_of(options.cell, options.mesh, waves));
+  const bool takes_part = rank_in() < 2;
+  const auto density = takes_part ? density_of(options.mesh, waves) : Field{};
+  const auto expected = takes_part ? solution_of(options.cell, options.mesh, waves) : Solution{};
+  Context cpu{"cpu"};
+  for (const bool shares : {true, false}) {
+    const bool is_staged = shares || rank_in() == 0;
+    expect_solution<double>(is_staged ? context() : cpu,
+                            {options,
+                             {{0, 68}, {68, 4}},
+                             Where::device,
+                             is_staged ? mpi::Transport::staged : mpi::Transport::direct},
+                            density, expected);
+  }
 }
 
 TEST_P(MpiOn, MatchesOneDeviceWithTheSecondLibrary) {
@@ -455,7 +469,7 @@ TEST(Mpi, HoldsAndSendsWhatTheManualSays) {
     constexpr double totals = (7 * 32 + 1) * sizeof(double);  // On both sides, for any mesh
     EXPECT_NEAR(static_cast<double>(held.device_bytes) - totals, part * (2 + 2.0 / n) + order,
                 1024);
-    EXPECT_NEAR(static_cast<double>(held.pinned_bytes) - totals, staged ? 2 * part : 0, 1024);
+    EXPECT_NEAR(static_cast<double>(held.pinned_bytes) - totals, 0, 1024);  // One node shares them
 
     Field field(solver.size(), 1);
     cpu.reset_phases();

@@ -3,19 +3,69 @@
 #include <algorithm>
 
 #include "backends/nvtx/range.hpp"
+#include "crosskern/error.hpp"
 #include "runtime/memory.hpp"
 
 namespace crosskern::hartree {
 namespace {
 
-constexpr std::size_t piece_bytes = 2 << 20;
+/// Empty past the block's end. Pieces are long enough to hide a link's latency.
+template <class Real>
+Block piece_of(const Block& block, std::size_t index) {
+  constexpr std::size_t length = (16 << 20) / (2 * sizeof(Real));
+  const std::size_t skipped = std::min(index * length, block.count);
+  return {block.first + skipped, std::min(length, block.count - skipped)};
+}
 
 template <class Real>
-std::span<Real> staged_values(Side<Real>& side, const Block& piece) {
-  return std::span{side.staged}.subspan(2 * piece.first, 2 * piece.count);
+std::span<Real> staged_values(Side<Real>& side, std::size_t rank, const Block& piece) {
+  auto& block = side.staged[rank];
+  Real* const values = block.own.size() > 0 ? block.own.data()
+                                            : reinterpret_cast<Real*>(block.shared.bytes().data());
+  return {values + 2 * (piece.first - side.blocks[rank].first), 2 * piece.count};
 }
 
 }  // namespace
+
+// The process that has a block's planes offers the memory, and the one that has its lines answers.
+template <class Real>
+void BlockExchange<Real>::connect(Side<Real>& plane_side, Side<Real>& line_side,
+                                  std::span<const Planes> slabs, std::size_t lines) {
+  const auto bytes_for = [&](std::size_t rank) {
+    return staged_ ? 2 * sizeof(Real) * lines * (slabs[rank].end - slabs[rank].begin) : 0;
+  };
+  const std::size_t own_bytes = bytes_for(exchange_.rank());
+  exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& attempt) {
+    auto& offered = plane_side.staged[receiver];
+    auto& taken = line_side.staged[sender];
+    if (own_bytes > 0) attempt([&] { offered.shared = NodeMemory{own_bytes}; });
+    NodeAddress offer = offered.shared.address();
+    NodeAddress other_offer;
+    exchange_.swap({receiver, &offer, 1}, {sender, &other_offer, 1}, {sizeof offer});
+    if (staged_) attempt([&] { taken.shared = NodeMemory{other_offer, bytes_for(sender)}; });
+    std::int32_t accepts = taken.shared.bytes().empty() ? 0 : 1;
+    std::int32_t is_accepted = 0;
+    exchange_.swap({sender, &accepts, 1}, {receiver, &is_accepted, 1}, {sizeof accepts});
+    offered.shared.end_offer();
+    if (is_accepted == 0) offered.shared = {};
+    attempt([&] {
+      lock_or_allocate(offered, own_bytes);
+      lock_or_allocate(taken, bytes_for(sender));
+    });
+  });
+}
+
+template <class Real>
+void BlockExchange<Real>::lock_or_allocate(StagedBlock<Real>& block, std::size_t bytes) {
+  if (block.shared.bytes().empty()) {
+    block.own = PinnedBuffer<Real>{context_, bytes / sizeof(Real)};
+    return;
+  }
+  try {
+    block.lock = PinnedRange{context_, block.shared.bytes()};
+  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the copies are then only slower
+  }
+}
 
 template <class Real>
 void BlockExchange<Real>::prepare(Side<Real>& from, Side<Real>& to) {
@@ -26,10 +76,11 @@ void BlockExchange<Real>::prepare(Side<Real>& from, Side<Real>& to) {
                      to.blocks[exchange_.rank()].first * bytes, own.count * bytes);
   downloads_.clear();
   for (std::size_t round = 1; staged_ && round < exchange_.ranks(); ++round) {
+    const std::size_t receiver = exchange_.receiver_in(round);
     for (std::size_t index = 0;; ++index) {
-      const Block piece = piece_of(from.blocks[exchange_.receiver_in(round)], index);
+      const Block piece = piece_of<Real>(from.blocks[receiver], index);
       if (piece.count == 0) break;
-      queue.download_async(from.device, staged_values(from, piece), 2 * piece.first);
+      queue.download_async(from.device, staged_values(from, receiver, piece), 2 * piece.first);
       downloads_.push_back(queue.record());
     }
   }
@@ -42,33 +93,29 @@ void BlockExchange<Real>::run(Side<Real>& from, Side<Real>& to) {
   auto download = downloads_.begin();
   exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& attempt) {
     for (std::size_t index = 0;; ++index) {
-      const Block leaving = piece_of(from.blocks[receiver], index);
-      const Block coming = piece_of(to.blocks[sender], index);
+      const Block leaving = piece_of<Real>(from.blocks[receiver], index);
+      const Block coming = piece_of<Real>(to.blocks[sender], index);
       if (leaving.count + coming.count == 0) return;
       if (staged_ && leaving.count > 0) attempt([&] { (download++)->wait(); });
       exchange_.swap(message(from, receiver, leaving), message(to, sender, coming),
                      {2 * sizeof(Real), !staged_});
       if (!staged_ || coming.count == 0) continue;
       attempt([&] {
-        context_.queue().upload_async(staged_values(to, coming), to.device, 2 * coming.first);
+        context_.queue().upload_async(staged_values(to, sender, coming), to.device,
+                                      2 * coming.first);
       });
     }
   });
 }
 
-/// Empty past the block's end.
-template <class Real>
-Block BlockExchange<Real>::piece_of(const Block& block, std::size_t index) const {
-  const std::size_t length = staged_ ? piece_bytes / (2 * sizeof(Real)) : block.count;
-  const std::size_t skipped = std::min(index * length, block.count);
-  return {block.first + skipped, std::min(length, block.count - skipped)};
-}
-
 template <class Real>
 detail::Message BlockExchange<Real>::message(Side<Real>& side, std::size_t rank,
                                              const Block& piece) const {
-  Real* const values = staged_ ? side.staged.data() : static_cast<Real*>(side.device.native());
-  return {rank, values + 2 * piece.first, piece.count};
+  if (!staged_) {
+    return {rank, static_cast<Real*>(side.device.native()) + 2 * piece.first, piece.count};
+  }
+  return {rank, staged_values(side, rank, piece).data(), piece.count,
+          !side.staged[rank].shared.bytes().empty()};
 }
 
 template class BlockExchange<float>;

@@ -5,6 +5,8 @@
 
 #include "crosskern/context.hpp"
 #include "workloads/hartree/distributed/exchange.hpp"
+#include "workloads/hartree/distributed/node_memory.hpp"
+#include "workloads/hartree/path.hpp"
 
 namespace crosskern::hartree {
 
@@ -14,21 +16,33 @@ struct Block {
   std::size_t count = 0;
 };
 
-/// One end of an exchange.
+/// Where a block lies on the host between two devices.
+template <class Real>
+struct StagedBlock {
+  NodeMemory shared;  ///< If the other process maps it too. It then serves both ways
+  PinnedRange lock;
+  PinnedBuffer<Real> own;  ///< Otherwise
+};
+
+/// One end of an exchange. The vectors have an entry for each process.
 template <class Real>
 struct Side {
   BufferView<Real> device;
-  PinnedBuffer<Real> staged;  ///< The same layout on the host, if the exchange is staged
-  std::vector<Block> blocks;  ///< For each process
+  std::vector<Block> blocks;
+  std::vector<StagedBlock<Real>> staged;
 };
 
-/// A process's own block never leaves its device. Staged blocks travel in pieces, so that the
-/// copies to and from the device run while MPI sends.
+/// A process's own block never leaves its device. The others travel one after another, so that the
+/// copies of staged blocks to and from the device run while MPI sends.
 template <class Real>
 class BlockExchange {
  public:
   BlockExchange(Context& context, detail::Exchange& exchange, bool staged)
       : context_{context}, exchange_{exchange}, staged_{staged} {}
+
+  /// Collective. Gives the sides their host memory, for a process that has `lines` lines at most.
+  void connect(Side<Real>& plane_side, Side<Real>& line_side, std::span<const Planes> slabs,
+               std::size_t lines);
 
   /// Waits until the first piece can be sent. It talks to no other process.
   void prepare(Side<Real>& from, Side<Real>& to);
@@ -37,7 +51,7 @@ class BlockExchange {
   void run(Side<Real>& from, Side<Real>& to);
 
  private:
-  [[nodiscard]] Block piece_of(const Block& block, std::size_t index) const;
+  void lock_or_allocate(StagedBlock<Real>& block, std::size_t bytes);
   detail::Message message(Side<Real>& side, std::size_t rank, const Block& piece) const;
 
   Context context_;

@@ -16,11 +16,13 @@ struct Message {
   std::size_t rank = 0;
   void* values = nullptr;
   std::size_t count = 0;
+  bool is_shared =
+      false;  ///< Both ends map the values, so only the word that they are ready is sent
 };
 
 /// What the values of a Message are.
 struct MessageKind {
-  std::size_t value_bytes = 0;
+  std::size_t value_bytes = 0;  ///< 4, 8 or 16
   bool on_device = false;
 };
 

@@ -40,6 +40,8 @@ Part<Real>::Part(Context& context, detail::Exchange& exchange, const HartreeOpti
     : context_{context},
       slabs_{slabs},
       problem_{shared_problem(options)},
+      wanted_fft_{options.fft},
+      part_{options.mesh[2], KeptLines::most_for(problem_.mesh, slabs.size())},
       is_embedded_{options.boundary != Boundary::periodic && problem_.layout == Layout::padded},
       size_{seam::FftShape{options.mesh, options.layout}.real_row() * options.mesh[1] *
             count_of(slabs[exchange.rank()])},
@@ -49,15 +51,9 @@ Part<Real>::Part(Context& context, detail::Exchange& exchange, const HartreeOpti
               options.tune,
               true},
       blocks_{context, exchange, staged} {
-  const PartOfMesh part{options.mesh[2], KeptLines::most_for(problem_.mesh, slabs.size())};
-  allocate(options.mesh, part, staged);
-  const Portion<Real> portion{{problem_.mesh, problem_.layout, planes_.is_double},
-                              planes_,
-                              part,
-                              lines_.emplace(context, problem_.mesh, exchange.rank(), slabs.size()),
-                              second_.view()};
-  path_ = choose_path(context, problem_, portion, options.fft);
-  fft_ = path_->name();
+  allocate(options.mesh);
+  lines_.emplace(context, problem_.mesh, exchange.rank(), slabs.size());
+  choose(problem_);
   const auto program = parts_program<Real>(context);
   group_size_ = program.group_size;
   deal_ = program.kernel("hartree_parts_deal");
@@ -68,10 +64,10 @@ Part<Real>::Part(Context& context, detail::Exchange& exchange, const HartreeOpti
 }
 
 template <class Real>
-void Part<Real>::allocate(const Mesh& mesh, const PartOfMesh& part, bool staged) {
+void Part<Real>::allocate(const Mesh& mesh) {
   const std::size_t of_a_plane = 2 * planes_.spectrum_row() * planes_.mesh[1];
   const std::size_t of_planes = of_a_plane * planes_.mesh[2];
-  const std::size_t of_lines = 2 * part.most_lines * part.planes;
+  const std::size_t of_lines = 2 * part_.most_lines * part_.planes;
   const auto what = fmt::format("this rank's part of the mesh {}", fmt::join(mesh, " x "));
   const std::size_t first = std::max(of_planes, of_lines);
   if (std::max(first, of_a_plane) / 2 > std::numeric_limits<int>::max()) {
@@ -79,25 +75,34 @@ void Part<Real>::allocate(const Mesh& mesh, const PartOfMesh& part, bool staged)
                       " has 2^31 complex values or more, which MPI cannot count; share it "
                       "among more ranks"};
   }
-  const std::size_t second = std::max(first, 4 * part.most_lines * (problem_.mesh[2] / 2 + 1));
+  const std::size_t second = std::max(first, 4 * part_.most_lines * (problem_.mesh[2] / 2 + 1));
   detail::check_capacity(context_, static_cast<double>(second * sizeof(Real)),
                          static_cast<double>((first + second) * sizeof(Real)), what);
   first_ = Buffer<Real>{context_, first};
   second_ = Buffer<Real>{context_, second};
-  const std::vector<Block> blocks(slabs_.size());
-  plane_side_ = {second_.view(), PinnedBuffer<Real>{context_, staged ? of_planes : 0}, blocks};
-  line_side_ = {first_.view(), PinnedBuffer<Real>{context_, staged ? of_lines : 0}, blocks};
+  plane_side_.device = second_.view();
+  line_side_.device = first_.view();
+  for (auto* const side : {&plane_side_, &line_side_}) {
+    side->blocks.resize(slabs_.size());
+    side->staged.resize(slabs_.size());
+  }
 }
 
 template <class Real>
-bool Part<Real>::takes(const Problem& problem) const {
-  return problem.mesh == problem_.mesh &&
-         (!fft_.starts_with("fused") ||
-          problem.physics.is_default() == problem_.physics.is_default());
+void Part<Real>::choose(const Problem& problem) {
+  const Portion<Real> portion{
+      {problem.mesh, problem.layout, planes_.is_double}, planes_, part_, *lines_, second_.view()};
+  auto path = choose_path(context_, problem, portion, wanted_fft_);
+  fft_ = path->name();
+  path_ = std::move(path);
+  problem_ = problem;
 }
 
 template <class Real>
 void Part<Real>::set_cell(const Problem& problem) {
+  if (fft_.starts_with("fused") && problem.physics.is_default() != problem_.physics.is_default()) {
+    choose(problem);
+  }
   path_->set_cell(problem);
   lines_->set_cell(problem);
   const std::size_t planes = planes_.mesh[2];

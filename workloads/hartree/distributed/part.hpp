@@ -15,7 +15,7 @@ namespace crosskern::hartree {
 Problem shared_problem(const HartreeOptions& options);
 
 /// A part holds some planes of the mesh, and an even share of the spectrum's kept lines. Either may
-/// be none. Only the two `send` functions are collective.
+/// be none. Only `connect` and the two `send` functions are collective.
 template <class Real>
 class Part {
  public:
@@ -23,10 +23,11 @@ class Part {
   Part(Context& context, detail::Exchange& exchange, const HartreeOptions& options,
        std::span<const Planes> slabs, bool staged);
 
-  /// Whether `problem` needs no other plan or kernels.
-  [[nodiscard]] bool takes(const Problem& problem) const;
+  /// It comes once, before the first solve.
+  void connect() { blocks_.connect(plane_side_, line_side_, slabs_, part_.most_lines); }
 
-  /// If this throws, the part cannot solve until another call succeeds.
+  /// The problem has the same mesh as before. If this throws, the part cannot solve until another
+  /// call succeeds.
   void set_cell(const Problem& problem);
 
   /// Brings the density to the device. Returns its planes' profile, if the options need it.
@@ -46,7 +47,8 @@ class Part {
   [[nodiscard]] const std::string& fft() const { return fft_; }
 
  private:
-  void allocate(const Mesh& mesh, const PartOfMesh& part, bool staged);
+  void allocate(const Mesh& mesh);
+  void choose(const Problem& problem);
   void deal(bool back);
   [[nodiscard]] bool is_in_place() const;
   BufferView<Real> spare();
@@ -56,7 +58,9 @@ class Part {
 
   Context context_;
   std::span<const Planes> slabs_;
-  Problem problem_;   // The constructor's, whose kind of physics the kernels are built for
+  Problem problem_;  // The one that the path was chosen for
+  std::string wanted_fft_;
+  PartOfMesh part_;
   bool is_embedded_;  // The planes are copied into ones with a layout or a mesh of their own
   std::size_t size_;  // The values in each of the caller's arrays
   seam::FftShape planes_;

@@ -74,6 +74,7 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
         regrouping_.emplace(context_, exchange_, o, boxes_, slabs_);
       }
     });
+    if (part_) part_->connect();
   }
 
   HartreeResult solve(Array<const Real> density, Array<Real> potential) {
@@ -88,11 +89,14 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
       if (regrouping_) regrouping_->take(density, potential);
     });
     if (whole_) return result;
-    if (!regrouping_) return solve_slabs(density, potential);
-    const auto slab = regrouping_->to_slabs();
-    result = solve_slabs(slab, slab);
-    regrouping_->to_boxes();
-    return result;
+    // After any rank's failure, no copy may be left to write a block that two ranks share.
+    return with_host_arrays(context_.queue(), [&] {
+      if (!regrouping_) return solve_slabs(density, potential);
+      const auto slab = regrouping_->to_slabs();
+      auto solved = solve_slabs(slab, slab);
+      regrouping_->to_boxes();
+      return solved;
+    });
   }
 
   void set_cell(const Matrix3& cell) {
@@ -103,7 +107,7 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
     exchange_.together(Call::set_cell, [&] {
       if (whole_) return whole_->set_cell(cell);
       problem = hartree::shared_problem(options);
-      if (part_->takes(problem)) {
+      if (problem.mesh == problem_.mesh) {
         part_has_cell_ = false;
         part_->set_cell(problem);
       } else {
@@ -111,7 +115,10 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
       }
     });
     require_same_cell(cell);
-    if (part) part_ = std::move(part);
+    if (part) {
+      part->connect();
+      part_ = std::move(part);
+    }
     part_has_cell_ = true;
     problem_ = problem;
     options_.cell = cell;
@@ -165,7 +172,7 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
 
   template <class Work>
   void step(Work work) {
-    exchange_.together(Call::solve, [&] { with_host_arrays(context_.queue(), work); });
+    exchange_.together(Call::solve, work);
   }
 
   void share_boxes() {
