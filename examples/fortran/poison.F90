@@ -47,7 +47,7 @@ contains
 #ifdef MPI
   subroutine plan(cell, mesh, box, is_new, reports)
     ! SIESTA's MPI_Comm_World holds only the ranks that call poison, which may be fewer than all.
-    use mpi_siesta, only: MPI_Comm_World, MPI_Integer, MPI_Allgather, MPI_Comm_rank, MPI_Comm_size
+    use mpi_siesta
     real(dp), intent(in) :: cell(3, 3)
     integer, intent(in) :: mesh(3), box(3)
     logical, intent(out) :: is_new, reports

@@ -133,6 +133,13 @@ void time_hartree(Context& context, std::size_t n) {
   print("  device memory of a rank, with its two arrays",
         most(static_cast<double>(context.counters().device_bytes) / 0x1p20), "MiB");
 
+  context.set_timing(crosskern::Timing::device);
+  context.reset_phases();
+  solver->solve(density, potential);
+  print("  the first rank's kernels, in one solve",
+        context.phases().device[crosskern::Phase::execute].count());
+  context.set_timing(crosskern::Timing::off);
+
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (ranks > 1) return;

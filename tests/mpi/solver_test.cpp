@@ -328,13 +328,12 @@ TEST_P(MpiOn, TheFusedKernelsMatchOneDevice) {
   }
 }
 
-// A block is longer than one piece. The second rank then takes the device too, and shares the
-// staged blocks with the first; or it takes the CPU backend, and so trades by messages as other
-// nodes do.
-TEST_P(MpiOn, SendsLongBlocksInPieces) {
+// The second rank takes the device too, and shares the staged blocks with the first; or it takes
+// the CPU backend, and so trades by messages as a rank on another node does.
+TEST_P(MpiOn, StagesInSharedMemoryOrByMessages) {
   if (is_brief()) GTEST_SKIP() << "set CROSSKERN_TEST_THOROUGH=1 to run it here";
   if (!device().has_double) GTEST_SKIP() << "no double precision";
-  const HartreeOptions options{.cell = upright_cell, .mesh = {256, 256, 72}, .cutoff = false};
+  const HartreeOptions options{.cell = upright_cell, .mesh = {256, 256, 32}, .cutoff = false};
   const std::vector<Wave> waves{{{100, -2, 3}, 40, 0.3}, {{0, 0, 2}, 1, 1}, {{5, 90, -14}, 30, 2}};
   const bool takes_part = rank_in() < 2;
   const auto density = takes_part ? density_of(options.mesh, waves) : Field{};
@@ -344,7 +343,7 @@ TEST_P(MpiOn, SendsLongBlocksInPieces) {
     const bool is_staged = shares || rank_in() == 0;
     expect_solution<double>(is_staged ? context() : cpu,
                             {options,
-                             {{0, 68}, {68, 4}},
+                             {{0, 28}, {28, 4}},
                              Where::device,
                              is_staged ? mpi::Transport::staged : mpi::Transport::direct},
                             density, expected);

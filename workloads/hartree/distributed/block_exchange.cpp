@@ -1,7 +1,5 @@
 #include "workloads/hartree/distributed/block_exchange.hpp"
 
-#include <algorithm>
-
 #include "backends/nvtx/range.hpp"
 #include "crosskern/error.hpp"
 #include "runtime/memory.hpp"
@@ -9,20 +7,12 @@
 namespace crosskern::hartree {
 namespace {
 
-/// Empty past the block's end. Pieces are long enough to hide a link's latency.
 template <class Real>
-Block piece_of(const Block& block, std::size_t index) {
-  constexpr std::size_t length = (16 << 20) / (2 * sizeof(Real));
-  const std::size_t skipped = std::min(index * length, block.count);
-  return {block.first + skipped, std::min(length, block.count - skipped)};
-}
-
-template <class Real>
-std::span<Real> staged_values(Side<Real>& side, std::size_t rank, const Block& piece) {
+std::span<Real> staged_values(Side<Real>& side, std::size_t rank) {
   auto& block = side.staged[rank];
   Real* const values = block.own.size() > 0 ? block.own.data()
                                             : reinterpret_cast<Real*>(block.shared.bytes().data());
-  return {values + 2 * (piece.first - side.blocks[rank].first), 2 * piece.count};
+  return {values, 2 * side.blocks[rank].count};
 }
 
 }  // namespace
@@ -69,53 +59,35 @@ void BlockExchange<Real>::lock_or_allocate(StagedBlock<Real>& block, std::size_t
 
 template <class Real>
 void BlockExchange<Real>::prepare(Side<Real>& from, Side<Real>& to) {
-  auto& queue = context_.queue();
-  const Block own = from.blocks[exchange_.rank()];
+  const std::size_t own = exchange_.rank();
   constexpr std::size_t bytes = 2 * sizeof(Real);
-  detail::copy_range(context_, from.device.raw(), own.first * bytes, to.device.raw(),
-                     to.blocks[exchange_.rank()].first * bytes, own.count * bytes);
-  downloads_.clear();
-  for (std::size_t round = 1; staged_ && round < exchange_.ranks(); ++round) {
-    const std::size_t receiver = exchange_.receiver_in(round);
-    for (std::size_t index = 0;; ++index) {
-      const Block piece = piece_of<Real>(from.blocks[receiver], index);
-      if (piece.count == 0) break;
-      queue.download_async(from.device, staged_values(from, receiver, piece), 2 * piece.first);
-      downloads_.push_back(queue.record());
-    }
+  detail::copy_range(context_, from.device.raw(), from.blocks[own].first * bytes, to.device.raw(),
+                     to.blocks[own].first * bytes, from.blocks[own].count * bytes);
+  for (std::size_t other = 0; staged_ && other < exchange_.ranks(); ++other) {
+    if (other == own) continue;
+    context_.queue().download_async(from.device, staged_values(from, other),
+                                    2 * from.blocks[other].first);
   }
-  downloads_.empty() ? queue.finish() : downloads_.front().wait();
 }
 
 template <class Real>
 void BlockExchange<Real>::run(Side<Real>& from, Side<Real>& to) {
   const seam::Range range{"exchange"};
-  auto download = downloads_.begin();
   exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& attempt) {
-    for (std::size_t index = 0;; ++index) {
-      const Block leaving = piece_of<Real>(from.blocks[receiver], index);
-      const Block coming = piece_of<Real>(to.blocks[sender], index);
-      if (leaving.count + coming.count == 0) return;
-      if (staged_ && leaving.count > 0) attempt([&] { (download++)->wait(); });
-      exchange_.swap(message(from, receiver, leaving), message(to, sender, coming),
-                     {2 * sizeof(Real), !staged_});
-      if (!staged_ || coming.count == 0) continue;
-      attempt([&] {
-        context_.queue().upload_async(staged_values(to, sender, coming), to.device,
-                                      2 * coming.first);
-      });
-    }
+    exchange_.swap(message(from, receiver), message(to, sender), {2 * sizeof(Real), !staged_});
+    if (!staged_) return;
+    attempt([&] {
+      context_.queue().upload_async(staged_values(to, sender), to.device,
+                                    2 * to.blocks[sender].first);
+    });
   });
 }
 
 template <class Real>
-detail::Message BlockExchange<Real>::message(Side<Real>& side, std::size_t rank,
-                                             const Block& piece) const {
-  if (!staged_) {
-    return {rank, static_cast<Real*>(side.device.native()) + 2 * piece.first, piece.count};
-  }
-  return {rank, staged_values(side, rank, piece).data(), piece.count,
-          !side.staged[rank].shared.bytes().empty()};
+detail::Message BlockExchange<Real>::message(Side<Real>& side, std::size_t rank) const {
+  const auto [first, count] = side.blocks[rank];
+  if (!staged_) return {rank, static_cast<Real*>(side.device.native()) + 2 * first, count};
+  return {rank, staged_values(side, rank).data(), count, !side.staged[rank].shared.bytes().empty()};
 }
 
 template class BlockExchange<float>;

@@ -32,8 +32,9 @@ struct Side {
   std::vector<StagedBlock<Real>> staged;
 };
 
-/// A process's own block never leaves its device. The others travel one after another, so that the
-/// copies of staged blocks to and from the device run while MPI sends.
+/// A process's own block never leaves its device. A staged block goes to the device while the next
+/// is received. All blocks leave the device first, since an event for each is slow
+/// where processes share a GPU through OpenCL.
 template <class Real>
 class BlockExchange {
  public:
@@ -44,7 +45,8 @@ class BlockExchange {
   void connect(Side<Real>& plane_side, Side<Real>& line_side, std::span<const Planes> slabs,
                std::size_t lines);
 
-  /// Waits until the first piece can be sent. It talks to no other process.
+  /// Queues the copies that `run` needs, for which the caller then waits. It talks to no other
+  /// process.
   void prepare(Side<Real>& from, Side<Real>& to);
 
   /// Collective. The queue's later work sees all the blocks.
@@ -52,12 +54,11 @@ class BlockExchange {
 
  private:
   void lock_or_allocate(StagedBlock<Real>& block, std::size_t bytes);
-  detail::Message message(Side<Real>& side, std::size_t rank, const Block& piece) const;
+  detail::Message message(Side<Real>& side, std::size_t rank) const;
 
   Context context_;
   detail::Exchange& exchange_;
   bool staged_;
-  std::vector<Event> downloads_;  // One for each piece, in the order of sending
 };
 
 extern template class BlockExchange<float>;

@@ -65,18 +65,13 @@ class Exchange {
     agree(call, attempt.failure());
   }
 
-  /// The process that this one sends to in a round of `in_pairs`. Rounds count from 1.
-  [[nodiscard]] std::size_t receiver_in(std::size_t round) const {
-    return (rank() + round) % ranks();
-  }
-
   /// Calls `meet(receiver, sender, attempt)` once for each other process. `meet` calls `swap`, and
   /// leaves what may throw to `attempt`. If that throws on one process, this throws on all.
   template <class Meet>
   void in_pairs(Meet&& meet) {
     Attempts attempt;
     for (std::size_t round = 1; round < ranks(); ++round) {
-      meet(receiver_in(round), receiver_in(ranks() - round), attempt);
+      meet((rank() + round) % ranks(), (rank() + ranks() - round) % ranks(), attempt);
     }
     agree(Call::solve, attempt.failure());
   }

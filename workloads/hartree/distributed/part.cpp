@@ -146,13 +146,15 @@ void Part<Real>::forward(const Mesh& corner) {
     });
   }
   blocks_.prepare(plane_side_, line_side_);
+  context_.queue().finish();
 }
 
 template <class Real>
 HartreeResult Part<Real>::solve_lines() {
   context_.measure(Phase::execute, [&] { path_->reduce(first_.view()); });
-  auto result = path_->result();
   blocks_.prepare(line_side_, plane_side_);
+  auto result = path_->result();
+  context_.queue().finish();
   return result;
 }
 

@@ -105,6 +105,7 @@ class FusedPath final : public Path<Real> {
     const auto narrow = [](std::size_t number) { return static_cast<std::uint32_t>(number); };
     passes_.reduce(spectrum, spectrum_, frame_, lines_->order(), narrow(lines_->first()),
                    narrow(lines_->count()), narrow(lines_->roll));
+    passes_.totals();  // They are read before the inverse, so their kernel follows at once.
   }
   void inverse(BufferView<Real> spectrum, BufferView<Real> potential, Planes planes) override {
     passes_.inverse(spectrum, potential, planes);
