@@ -119,6 +119,7 @@ Target pick(const Fields& given) {
   CROSSKERN_PICK(vertical_tke);
   CROSSKERN_PICK(tke_tendency);
   CROSSKERN_PICK(richardson);
+  CROSSKERN_PICK(horizontal_tracer);
 #undef CROSSKERN_PICK
   return target;
 }
@@ -155,9 +156,16 @@ crosskern_status crosskern_turbulence_create(crosskern_context* context, int32_t
     auto& owner = require(context, "the context").value;
     const auto cells = to_grid(read(grid, "the grid"));
     const auto mixing = to_settings(settings, routine);
+    const auto step = [&](std::optional<TracerAdvection> tracer) {
+      return TurbulenceStep{owner, cells, mixing, to_base(read(base, "the base state")), tracer};
+    };
     switch (routine) {
       case CROSSKERN_STEP:
-        return {TurbulenceStep{owner, cells, mixing, to_base(read(base, "the base state"))}};
+        return {step(std::nullopt)};
+      case CROSSKERN_STEP_TRACER:
+        return {step(TracerAdvection::standard)};
+      case CROSSKERN_STEP_TRACER_MONOTONIC:
+        return {step(TracerAdvection::monotonic)};
       case CROSSKERN_STRAIN:
         return {Strain{owner, cells, mixing}};
       case CROSSKERN_BRUVAIS:

@@ -1,4 +1,5 @@
-! The turbulence routines. docs/fortran.md gives each name's counterpart in BRAMS.
+! The routines for BRAMS' mixing coefficients, which are about a sixth of its `diffuse`.
+! docs/fortran.md gives each name's counterpart in BRAMS.
 module crosskern_turbulence_routines
   use, intrinsic :: iso_c_binding
   use crosskern_edge
@@ -8,7 +9,8 @@ module crosskern_turbulence_routines
 
   integer, parameter, public :: crosskern_step = 1, crosskern_strain = 2, crosskern_bruvais = 3, &
     crosskern_mxdefm = 4, crosskern_mxdefm_tracer = 5, crosskern_mxdefm_tracer_monotonic = 6, &
-    crosskern_tkemy = 7, crosskern_klbnd = 8
+    crosskern_tkemy = 7, crosskern_klbnd = 8, crosskern_step_tracer = 9, &
+    crosskern_step_tracer_monotonic = 10
 
   ! The values of idiffk, of ihorgrad, and the bits of ibcon.
   integer, parameter, public :: crosskern_mellor_yamada = 1, crosskern_anisotropic = 2, &
@@ -50,7 +52,7 @@ module crosskern_turbulence_routines
     type(crosskern_buffer) :: u, v, w, potential_temperature, vapour, total_water, cloud_water, &
       exner_perturbation, tke, density, base_exner, horizontal_deformation, &
       vertical_deformation, buoyancy, horizontal_momentum, vertical_momentum, vertical_scalar, &
-      vertical_tke, tke_tendency, richardson, coefficient
+      vertical_tke, tke_tendency, richardson, coefficient, horizontal_tracer
   end type
 
   type, public :: crosskern_turbulence
@@ -83,7 +85,7 @@ module crosskern_turbulence_routines
     type(c_array) :: u, v, w, potential_temperature, vapour, total_water, cloud_water, &
       exner_perturbation, tke, density, base_exner, horizontal_deformation, &
       vertical_deformation, buoyancy, horizontal_momentum, vertical_momentum, vertical_scalar, &
-      vertical_tke, tke_tendency, richardson, coefficient
+      vertical_tke, tke_tendency, richardson, coefficient, horizontal_tracer
   end type
 
   interface
@@ -274,7 +276,7 @@ contains
   subroutine run(self, u, v, w, potential_temperature, vapour, total_water, cloud_water, &
     exner_perturbation, tke, density, base_exner, horizontal_deformation, vertical_deformation, &
     buoyancy, horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke, &
-    tke_tendency, richardson, coefficient, on_device, background, stat)
+    tke_tendency, richardson, coefficient, on_device, background, stat, horizontal_tracer)
     class(crosskern_turbulence), intent(in) :: self
     real(c_float), intent(in), optional, target, dimension(..) :: u, v, w, &
       potential_temperature, vapour, total_water, cloud_water, exner_perturbation, tke, density, &
@@ -284,7 +286,7 @@ contains
       vertical_deformation, buoyancy
     real(c_float), intent(inout), optional, target, dimension(..) :: &
       horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke, tke_tendency, &
-      richardson, coefficient
+      richardson, coefficient, horizontal_tracer
     type(crosskern_device_fields), intent(in), optional :: on_device
     logical, intent(in), optional :: background
     integer, intent(out), optional :: stat
@@ -329,6 +331,8 @@ contains
     call view_field(self, 'richardson', richardson, buffers%richardson, fields%richardson, status)
     call view_field(self, 'coefficient', coefficient, buffers%coefficient, fields%coefficient, &
                     status)
+    call view_field(self, 'horizontal_tracer', horizontal_tracer, buffers%horizontal_tracer, &
+                    fields%horizontal_tracer, status)
     if (status == crosskern_ok) then
       if (switch(background) == 1) then
         status = c_start(self%handle, fields)

@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <cstddef>
 #include <map>
+#include <utility>
 
 #include "crosskern/hartree.hpp"
 #include "formats/turbulence_case.hpp"
@@ -209,6 +211,28 @@ TEST(CTurbulence, TracerTakesMonotonicAdvection) {
   EXPECT_TRUE(reference.matches());
 }
 
+// Without the map, BRAMS' horizontal coefficient is that of tracers whose floor is as high.
+TEST(CTurbulence, StepGivesTheTracersCoefficient) {
+  for (const auto& [routine, factor] :
+       {std::pair{CROSSKERN_STEP_TRACER, 10.F}, {CROSSKERN_STEP_TRACER_MONOTONIC, 100.F}}) {
+    Reference reference{"chain_idiffk2"};
+    reference.settings.floor_strength *= factor;
+    reference.fields.horizontal_tracer = std::exchange(reference.fields.horizontal_momentum, {});
+    EXPECT_TRUE(ok(crosskern_turbulence_run(reference.create(routine).get(), &reference.fields)));
+    EXPECT_TRUE(reference.matches());
+    EXPECT_TRUE(fails(crosskern_turbulence_run(reference.create().get(), &reference.fields),
+                      CROSSKERN_INPUT_ERROR, "horizontal_tracer"));
+  }
+}
+
+TEST(CTurbulence, FieldsMayEndBeforeTheTracersCoefficient) {
+  Reference reference{"chain_idiffk1"};
+  reference.fields.size = offsetof(Fields, horizontal_tracer);
+  reference.fields.horizontal_tracer = reference.fields.u;  // It would be refused, if it were read.
+  EXPECT_TRUE(ok(crosskern_turbulence_run(reference.create().get(), &reference.fields)));
+  EXPECT_TRUE(reference.matches());
+}
+
 TEST(CTurbulence, DefaultsAreThoseOfCxx) {
   const crosskern_mixing_settings defaults = CROSSKERN_MIXING_DEFAULTS;
   const auto converted = settings_of({.boundaries = DomainEdges{}});
@@ -236,7 +260,7 @@ TEST(CTurbulence, RefusesWhatIsWrong) {
       return error.what();
     }
   };
-  EXPECT_THAT(failure([](auto&) {}, 9), HasSubstr("routine 9"));
+  EXPECT_THAT(failure([](auto&) {}, 11), HasSubstr("routine 11"));
   EXPECT_THAT(failure([](auto& c) { c.settings = sized<crosskern_mixing_settings>(); }),
               HasSubstr("CROSSKERN_MIXING_DEFAULTS"));
   EXPECT_THAT(failure([](auto& c) { c.settings.closure = 4; }), HasSubstr("idiffk"));

@@ -77,8 +77,8 @@ TEST(StripKernel, CompilesUnderNvrtcWithBulkAndWithPlainCopies) {
 #ifdef CROSSKERN_HAS_NVRTC
   using namespace cpu_kernels;
   turbulence::ChainPlan plan{};
-  plan.stages = STAGE_STRAIN | STAGE_BRUVAIS | STAGE_HORIZONTAL | STAGE_TKEMY;
-  plan.writes = 1 << slot_tendency | 1 << slot_vertical_momentum;
+  plan.stages = STAGE_STRAIN | STAGE_BRUVAIS | STAGE_HORIZONTAL | STAGE_TKEMY | STAGE_TRACER;
+  plan.writes = 1 << slot_tendency | 1 << slot_vertical_momentum | 1 << slot_horizontal_tracer;
   plan.nz = plan.nx = 45;
   for (const int architecture : {90, 75}) {
     const auto gpu = test::described_gpu("sm_" + std::to_string(architecture)).device;

@@ -51,6 +51,7 @@ int outputs_of(int stages, bool has_all) {
       if_any(STAGE_TKEMY, 1 << slot_vertical_tke | 1 << slot_tendency);
   if (coefficients != 0 && !has_all) return coefficients;
   return coefficients | if_any(STAGE_MIXING, 1 << slot_richardson) |
+         if_any(STAGE_TRACER, 1 << slot_horizontal_tracer) |
          if_any(STAGE_STRAIN, 1 << slot_horizontal_deformation | 1 << slot_vertical_deformation) |
          if_any(STAGE_BRUVAIS, 1 << slot_buoyancy);
 }
@@ -84,6 +85,8 @@ void add_chain(const DeviceInfo& device, const kernels::Variant& variant, Source
   };
   sources[fmt::format("chain-{}", variant.define)] = tiles(false);
   for (const auto& form : grid_forms) {
+    const bool is_step = (*stages & (STAGE_HORIZONTAL | STAGE_MIXING)) != 0;
+    plan.stages = *stages | (is_step && form.has_all_outputs ? STAGE_TRACER : 0);
     plan.nz = form.levels;
     plan.fills = form.fills;
     plan.writes = outputs_of(plan.stages, form.has_all_outputs);

@@ -129,6 +129,20 @@ def test_fields_may_be_on_the_device(context, share):
     case.check(case.fields | {name: buffer.download() for name, buffer in buffers.items()})
 
 
+@pytest.mark.parametrize(("tracer", "factor"), [("standard", 10), ("monotonic", 100)])
+def test_the_step_gives_the_tracers_coefficient(context, tracer, factor):
+    """Without the map, BRAMS' horizontal coefficient is that of tracers whose floor is as high."""
+    case = Case("chain_idiffk2")
+    case.settings = dataclasses.replace(case.settings, floor_strength=factor)
+    for fields in (case.fields, case.expected):
+        fields["horizontal_tracer"] = fields.pop("horizontal_momentum")
+    with pytest.raises(ck.InputError, match="horizontal_tracer needs"):
+        case.make(context).run(**case.fields)
+    case.extra["tracer"] = tracer
+    case.make(context).run(**case.fields)
+    case.check(case.fields)
+
+
 def test_a_grid_may_have_any_type_and_order(cpu):
     case = Case("tkemy_lpw")
     arrays = {name: value for name, value in vars(case.grid).items() if hasattr(value, "dtype")}

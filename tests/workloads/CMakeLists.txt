@@ -7,7 +7,7 @@ set(cases
   mxdefm_grid_test.cpp mxdefm_input_test.cpp turbulence_brams_test.cpp
   turbulence_closed_form_test.cpp turbulence_grid_test.cpp turbulence_input_test.cpp
   turbulence_nan_test.cpp turbulence_run_test.cpp turbulence_strips_test.cpp
-  turbulence_power_test.cpp)
+  turbulence_power_test.cpp turbulence_tracer_test.cpp)
 crosskern_tests(workloads
   SOURCES ${cases} hartree_harness.cpp hartree_reference.cpp mxdefm_cases.cpp mxdefm_harness.cpp
           turbulence_cases.cpp turbulence_harness.cpp

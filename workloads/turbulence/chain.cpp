@@ -60,8 +60,9 @@ Chain::Chain(Context& context, const TurbulenceGrid& grid, const MixingSettings&
   room_ -= std::min(room_, tables.levels.size() * sizeof(float) + rounding);
 
   auto all = constants;
-  all.insert(all.end(), {table(slot_sites, tables.sites), table(slot_metrics, tables.metrics),
-                         table(slot_lifts, tables.lifts)});
+  all.insert(all.end(),
+             {table(slot_sites, tables.sites), table(slot_tracer_sites, tables.tracer_sites),
+              table(slot_metrics, tables.metrics), table(slot_lifts, tables.lifts)});
   std::erase_if(all, [](const Field& field) { return field.use != Use::read; });
   hold(all);
 }
@@ -107,6 +108,9 @@ void Chain::hold(const Fields& constants) {
 void Chain::check(const Fields& fields) {
   for (const auto& field : fields) {
     if (field.use == Use::refused && field.array.size() > 0) {
+      if (field.slot == slot_horizontal_tracer) {
+        throw InputError{"horizontal_tracer needs a step that was made with a tracer advection"};
+      }
       throw InputError{fmt::format("the closure (idiffk) {} does not give {}",
                                    static_cast<int>(settings_.closure), field.name)};
     }

@@ -84,7 +84,7 @@ LaunchShape plan_for_device(const DeviceInfo& device, std::size_t group_size, Ch
 }
 
 Signed64 elements_in_row(const ChainPlan& plan, std::size_t slot) {
-  const bool is_table = slot == slot_sites || slot == slot_metrics || slot == slot_lifts;
+  const bool is_table = slot < slot_u;
   return Signed64{plan.nx} * (is_table ? 1 : plan.nz);
 }
 
@@ -119,6 +119,7 @@ std::map<std::string, std::string> tile_defines(const DeviceInfo& device, const 
   std::map<std::string, std::string> tuning{
       {"CROSSKERN_MOST_REGISTERS", std::to_string(registers_for(plan.stages))}};
   if (walks_single_columns(device, plan.stages)) tuning["WALK_WIDTH"] = "1";
+  if ((plan.stages & STAGE_TRACER) == 0) tuning["HAS_TRACER"] = "0";
   if (is_fixed) {
     tuning.insert({{"FIXED_NZ", std::to_string(plan.nz)},
                    {"FIXED_NX", std::to_string(plan.nx)},

@@ -154,6 +154,13 @@ std::vector<Lift> make_lifts(const Inputs& in, const ChainPlan& plan) {
   return table;
 }
 
+void add_horizontal_mixing(const ChainPlan& plan, const Tables& mixing, std::vector<Site>& sites) {
+  for_columns(plan, {}, [&](auto at) {
+    sites[at].floor = mixing.columns[at].floor;
+    sites[at].length2 = mixing.columns[at].length2;
+  });
+}
+
 ChainPlan make_plan(const TurbulenceGrid& grid, const MixingSettings& settings, int stages,
                     bool bounds) {
   const auto range = stages == 0 ? ColumnRange{1, grid.nx, 1, grid.ny} : active_range(grid);
@@ -216,14 +223,17 @@ ChainTables::ChainTables(const TurbulenceGrid& grid, const MixingSettings& setti
   if ((stages & (STAGE_HORIZONTAL | STAGE_MIXING)) == 0) return;
   const Tables mixing{grid, settings, std::nullopt};
   plan.ratio = mixing.cells.ratio;
-  for_columns(plan, {}, [&](auto at) {
-    sites[at].floor = mixing.columns[at].floor;
-    sites[at].length2 = mixing.columns[at].length2;
-  });
+  add_horizontal_mixing(plan, mixing, sites);
   for (std::size_t level = 0; level < mixing.levels.size(); ++level) {
     levels[LEVEL_LENGTH2 * grid.nz + level] = mixing.levels[level].length2;
     levels[LEVEL_CENTRE * grid.nz + level] = mixing.levels[level].height;
   }
+
+  if ((stages & STAGE_TRACER) == 0) return;
+  const auto advection =
+      (stages & STAGE_MONOTONIC) ? TracerAdvection::monotonic : TracerAdvection::standard;
+  tracer_sites = sites;
+  add_horizontal_mixing(plan, {grid, settings, advection}, tracer_sites);
 }
 
 }  // namespace crosskern::turbulence

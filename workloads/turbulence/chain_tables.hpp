@@ -20,6 +20,7 @@ struct ChainTables {
 
   /// Empty where no stage reads them.
   std::vector<cpu_kernels::Site> sites;
+  std::vector<cpu_kernels::Site> tracer_sites;  ///< With the tracers' floor and mixing length
   std::vector<cpu_kernels::Metrics> metrics;
   std::vector<cpu_kernels::Lift> lifts;
 };

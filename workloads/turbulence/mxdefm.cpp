@@ -28,7 +28,7 @@ detail::FittedProgram load_program(Context& context, Routine routine) {
                        cpu_kernels::mxdefm(routine == Routine::isotropic));
 }
 
-turbulence::Tables make_tables(const Context& context, const TurbulenceGrid& grid,
+turbulence::Tables make_tables(const Context& context, TurbulenceGrid grid,
                                const MixingSettings& settings,
                                std::optional<TracerAdvection> tracer) {
   const bool horizontal =
@@ -37,6 +37,7 @@ turbulence::Tables make_tables(const Context& context, const TurbulenceGrid& gri
                        static_cast<double>(grid.ny) * sizeof(float);
   detail::check_capacity(context, bytes, bytes * (horizontal ? 2 : 4), turbulence::describe(grid));
   turbulence::check_sizes(grid, 65536);
+  if (tracer) grid.active = {1, grid.nx, 1, grid.ny};
   return {grid, settings, tracer};
 }
 

@@ -52,6 +52,11 @@ int step_stages(const MixingSettings& settings) {
                                                      : STAGE_MIXING);
 }
 
+int tracer_stages(std::optional<TracerAdvection> tracer) {
+  if (!tracer) return 0;
+  return STAGE_TRACER | (*tracer == TracerAdvection::monotonic ? STAGE_MONOTONIC : 0);
+}
+
 bool reads_exner(int stages, int moisture) { return (stages & STAGE_MOIST) != 0 && moisture >= 2; }
 
 template <class Fields>
@@ -98,12 +103,15 @@ Chain::Fields step_fields(const ChainPlan& plan, const StepFields& fields) {
       output(slot_horizontal_momentum, "horizontal_momentum", fields.horizontal_momentum));
   list.push_back(output(slot_richardson, "richardson", fields.richardson,
                         (plan.stages & STAGE_MIXING) ? Use::written : Use::refused));
+  list.push_back(output(slot_horizontal_tracer, "horizontal_tracer", fields.horizontal_tracer,
+                        (plan.stages & STAGE_TRACER) ? Use::written : Use::refused));
   return list;
 }
 
 std::unique_ptr<Chain> make_step(Context& context, const TurbulenceGrid& grid,
-                                 const MixingSettings& settings, const BaseState& base) {
-  const int stages = step_stages(settings);
+                                 const MixingSettings& settings, const BaseState& base,
+                                 std::optional<TracerAdvection> tracer) {
+  const int stages = step_stages(settings) | tracer_stages(tracer);
   const Chain::Fields constants{
       {slot_density, "density", Use::read, base.density},
       {slot_base_exner, "the base state's exner",
@@ -164,8 +172,9 @@ void Klbnd::run(Array<float> coefficient, Array<const float> density) {
 }
 
 TurbulenceStep::TurbulenceStep(Context& context, const TurbulenceGrid& grid,
-                               const MixingSettings& settings, const BaseState& base)
-    : ChainOwner{make_step(context, grid, settings, base)} {}
+                               const MixingSettings& settings, const BaseState& base,
+                               std::optional<TracerAdvection> tracer)
+    : ChainOwner{make_step(context, grid, settings, base, tracer)} {}
 
 void TurbulenceStep::run(const StepFields& fields) {
   chain().run(step_fields(chain().plan(), fields));

@@ -44,6 +44,7 @@ std::array<StripRing, SLOT_COUNT> uses_of(const ChainPlan& plan) {
     rings[slot_w] = stencil(nz);
   }
   if (has(~(STAGE_STRAIN | STAGE_FULL))) rings[slot_sites] = {.width = floats_of<Site>, .lead = 0};
+  if (WRITES(plan, horizontal_tracer)) rings[slot_tracer_sites] = rings[slot_sites];
   read_if(has(STAGE_BRUVAIS), slot_theta);
   read_if(has(STAGE_BRUVAIS) && plan.moisture > 0, slot_vapour);
   read_if(has(STAGE_MOIST), slot_total_water);

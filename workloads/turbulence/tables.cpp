@@ -94,7 +94,7 @@ Tables::Tables(const TurbulenceGrid& grid, const MixingSettings& settings,
     : routine{tracer ? Routine::horizontal : routine_for(settings.closure)},
       size{grid.nz * grid.nx * grid.ny},
       levels{make_levels(grid, settings, routine)} {
-  const auto range = tracer ? ColumnRange{1, grid.nx, 1, grid.ny} : active_range(grid);
+  const auto range = active_range(grid);
   const float ratio = settings.scalar_ratio;
   if (routine != Routine::horizontal && finite(ratio, "scalar_ratio (zkhkm)") <= 0) {
     throw InputError{fmt::format("scalar_ratio (zkhkm) must be positive, not {}", ratio)};

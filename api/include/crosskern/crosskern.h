@@ -413,6 +413,7 @@ const char* crosskern_hartree_fft(const crosskern_hartree* solver);
 
 typedef struct crosskern_turbulence crosskern_turbulence;
 
+/* The routines for BRAMS' mixing coefficients, which are about a sixth of its `diffuse`. */
 enum {
   CROSSKERN_STEP = 1, /* STRAIN, BRUVAIS, MXDEFM and, under closure 1, TKEMY, in one kernel */
   CROSSKERN_STRAIN = 2,
@@ -421,7 +422,9 @@ enum {
   CROSSKERN_MXDEFM_TRACER = 5,
   CROSSKERN_MXDEFM_TRACER_MONOTONIC = 6,
   CROSSKERN_TKEMY = 7,
-  CROSSKERN_KLBND = 8
+  CROSSKERN_KLBND = 8,
+  CROSSKERN_STEP_TRACER = 9,           /* A step that can also give `horizontal_tracer` */
+  CROSSKERN_STEP_TRACER_MONOTONIC = 10 /* The same, for advmnt > 0 */
 };
 
 /* The values of idiffk, of ihorgrad, and the bits of ibcon. */
@@ -522,6 +525,7 @@ typedef struct crosskern_turbulence_fields {
   crosskern_array tke_tendency; /* Added to */
   crosskern_array richardson;
   crosskern_array coefficient; /* KLBND's, in place */
+  crosskern_array horizontal_tracer;
 } crosskern_turbulence_fields;
 
 /* `settings` may be NULL. A step copies `density` and `base_exner` from `base`, and the other

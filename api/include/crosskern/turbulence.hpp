@@ -95,7 +95,7 @@ struct MixingSettings {
   bool ice = false;        ///< Whether any of ipris, isnow, iaggr, igraup and ihail is on
   bool grounded = true;    ///< nstbot = 1
 
-  /// If set, TurbulenceStep ends with KLBND on the coefficients of momentum and of scalars.
+  /// If set, TurbulenceStep ends with KLBND on every coefficient but the TKE's, as BRAMS does.
   std::optional<DomainEdges> boundaries{};
 
   /// Whether each run first refuses non-finite values, anywhere in its inputs. This is slow.

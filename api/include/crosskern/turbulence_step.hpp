@@ -1,5 +1,7 @@
 #pragma once
-// The turbulence step of CCATT-BRAMS, whole and routine by routine. For MXDEFM see turbulence.hpp.
+// The mixing coefficients of CCATT-BRAMS, in one step or routine by routine. They are about a sixth
+// of the time of its `diffuse`, which goes on to mix the winds and the scalars with them. For
+// MXDEFM see turbulence.hpp.
 //
 // Every field has nz * nx * ny values, level fastest, and is on the host or on the device. An empty
 // output is neither written nor returned. Outputs overlap no other field, unless stated.
@@ -9,6 +11,7 @@
 // host; otherwise the work is left on the context's queue.
 
 #include <memory>
+#include <optional>
 
 #include "crosskern/turbulence.hpp"
 
@@ -130,14 +133,19 @@ struct StepFields {
   Array<float> horizontal_deformation{};
   Array<float> vertical_deformation{};
   Array<float> buoyancy{};
+  Array<float> horizontal_tracer{};  ///< scr3, kg/(m s); from a step that was made with `tracer`
 };
 
-/// STRAIN, BRUVAIS, MXDEFM and, under Closure::mellor_yamada, TKEMY, in one kernel. It takes
-/// closures 1, 2 and 3.
+/// The mixing coefficients from the wind and the air: STRAIN, BRUVAIS, MXDEFM and, under
+/// Closure::mellor_yamada, TKEMY, in one kernel. It takes closures 1, 2 and 3. It mixes nothing,
+/// and does not give the velocity gradients that BRAMS' DIFFVEL takes from STRAIN.
 class CROSSKERN_API TurbulenceStep : detail::ChainOwner {
  public:
+  /// With `tracer`, the step can also give the horizontal coefficient for chemical tracers
+  /// (mxdefm_tracer), in the active cells. It is made from the horizontal deformation under every
+  /// closure. BRAMS has overwritten that by then under closures 2 and 3, and so differs there.
   TurbulenceStep(Context& context, const TurbulenceGrid& grid, const MixingSettings& settings,
-                 const BaseState& base);
+                 const BaseState& base, std::optional<TracerAdvection> tracer = {});
 
   void run(const StepFields& fields);
 

@@ -141,6 +141,12 @@ MixingSettings read_settings(const Options& options) {
   return settings;
 }
 
+std::optional<TracerAdvection> read_tracer(const Options& options) {
+  if (!options.has("tracer")) return std::nullopt;
+  return options.choice<TracerAdvection>("tracer", {{"standard", TracerAdvection::standard},
+                                                    {"monotonic", TracerAdvection::monotonic}});
+}
+
 template <class Struct>
 struct Field {
   Field(const char* label, Array<const float> Struct::*member) : name{label}, input{member} {}
@@ -182,7 +188,7 @@ FIELDS(StepFields, NAMED(u), NAMED(v), NAMED(w), NAMED(potential_temperature), N
        NAMED(total_water), NAMED(cloud_water), NAMED(exner_perturbation), NAMED(tke),
        NAMED(horizontal_momentum), NAMED(vertical_momentum), NAMED(vertical_scalar),
        NAMED(vertical_tke), NAMED(tke_tendency), NAMED(richardson), NAMED(horizontal_deformation),
-       NAMED(vertical_deformation), NAMED(buoyancy))
+       NAMED(vertical_deformation), NAMED(buoyancy), NAMED(horizontal_tracer))
 
 /// Calls `work(context, fields)` under the lock, with the arrays that `given` names.
 template <class Struct, class Work>
@@ -227,11 +233,12 @@ void with_fields(const SharedSession& session, const Shape& shape, const nb::dic
 class Routine {
  public:
   Routine(SharedSession session, const std::string& name, const nb::dict& grid_options,
-          const nb::dict& mixing_options, const nb::dict& rest)
+          const nb::dict& mixing_options, const nb::dict& base)
       : owned_{std::move(session), [](Context&) { return std::shared_ptr<void>{}; }} {
     Operands held{nullptr};
     const auto grid = read_grid(Options{grid_options}, held);
     const auto settings = read_settings(Options{mixing_options});
+    const auto tracer = read_tracer(Options{mixing_options});
     shape_ = {grid.ny, grid.nx, grid.nz};
     if (name == "strain") {
       make<Strain, StrainFields>(grid, settings);
@@ -242,12 +249,9 @@ class Routine {
     } else if (name == "klbnd") {
       make<Klbnd, KlbndFields>(grid, settings);
     } else if (name == "step") {
-      make_step(grid, settings, rest);
-    } else if (const Options options{rest}; options.has("tracer")) {
-      make<Mxdefm, MixingFields>(
-          grid, settings,
-          options.choice<TracerAdvection>("tracer", {{"standard", TracerAdvection::standard},
-                                                     {"monotonic", TracerAdvection::monotonic}}));
+      make_step(grid, settings, base, tracer);
+    } else if (tracer) {
+      make<Mxdefm, MixingFields>(grid, settings, *tracer);
     } else {
       make<Mxdefm, MixingFields>(grid, settings);
     }
@@ -264,10 +268,12 @@ class Routine {
     run_ = &Routine::run_as<Kind, Struct>;
   }
 
-  void make_step(const TurbulenceGrid& grid, const MixingSettings& settings, const nb::dict& base) {
+  void make_step(const TurbulenceGrid& grid, const MixingSettings& settings, const nb::dict& base,
+                 std::optional<TracerAdvection> tracer) {
     with_fields<BaseState>(
         owned_.session(), shape_, base, [&](Context& context, const auto& state) {
-          owned_.locked() = std::make_shared<TurbulenceStep>(context, grid, settings, state);
+          owned_.locked() =
+              std::make_shared<TurbulenceStep>(context, grid, settings, state, tracer);
         });
     run_ = &Routine::run_as<TurbulenceStep, StepFields>;
   }

@@ -1,4 +1,6 @@
-"""The turbulence step of CCATT-BRAMS, whole and routine by routine.
+"""The mixing coefficients of CCATT-BRAMS, in one step or routine by routine.
+
+They are about a sixth of the time of its `diffuse`, which goes on to mix the fields with them.
 
 Every field is a float32 array of the grid's shape, on the host or on the device, and is given by
 name. An output that is left out is not written.
@@ -12,16 +14,23 @@ from ._dlpack import Array
 from ._grid import MixingSettings, TurbulenceGrid, grid_options
 
 _DEFAULTS = MixingSettings()
+_Tracer = Literal["standard", "monotonic"]
 
 
 def _make(
-    context: Context, name: str, grid: TurbulenceGrid, settings: MixingSettings, **rest: Any
+    context: Context,
+    name: str,
+    grid: TurbulenceGrid,
+    settings: MixingSettings,
+    tracer: _Tracer | None = None,
+    **base: Any,
 ) -> _core.Routine:
     if not isinstance(settings, MixingSettings):
         raise TypeError(
             f"settings must be a crosskern.MixingSettings, not {type(settings).__name__}"
         )
-    return _core.Routine(session_of(context), name, grid_options(grid), vars(settings), rest)
+    mixing = vars(settings) | {"tracer": tracer}
+    return _core.Routine(session_of(context), name, grid_options(grid), mixing, base)
 
 
 class _StrainFields(TypedDict, total=False):
@@ -95,9 +104,9 @@ class Mxdefm:
         grid: TurbulenceGrid,
         settings: MixingSettings = _DEFAULTS,
         *,
-        tracer: Literal["standard", "monotonic"] | None = None,
+        tracer: _Tracer | None = None,
     ) -> None:
-        self._routine = _make(context, "mxdefm", grid, settings, tracer=tracer)
+        self._routine = _make(context, "mxdefm", grid, settings, tracer)
 
     def run(self, **fields: Unpack[_MixingFields]) -> None:
         """Reads horizontal_deformation and density, and writes horizontal_momentum.
@@ -162,12 +171,15 @@ class _StepFields(_StrainFields, total=False):
     tke_tendency: Array | None
     richardson: Array | None
     buoyancy: Array | None
+    horizontal_tracer: Array | None
 
 
 class TurbulenceStep:
-    """STRAIN, BRUVAIS, MXDEFM and, under "mellor_yamada", TKEMY, in one kernel.
+    """BRAMS' mixing coefficients, which are about a sixth of its `diffuse`. It mixes nothing.
 
-    It keeps a copy of the base state: `density`, and for the moist variant `exner`.
+    It runs STRAIN, BRUVAIS, MXDEFM and, under "mellor_yamada", TKEMY, in one kernel. It keeps a
+    copy of the base state: `density`, and for the moist variant `exner`. With `tracer`, which names
+    their advection, it can also give the coefficient of chemical tracers.
     """
 
     def __init__(
@@ -178,8 +190,9 @@ class TurbulenceStep:
         *,
         density: Array,
         exner: Array | None = None,
+        tracer: _Tracer | None = None,
     ) -> None:
-        self._routine = _make(context, "step", grid, settings, density=density, exner=exner)
+        self._routine = _make(context, "step", grid, settings, tracer, density=density, exner=exner)
 
     def run(self, **fields: Unpack[_StepFields]) -> None:
         """Reads what the settings need, and writes the outputs that are given.
@@ -187,6 +200,7 @@ class TurbulenceStep:
         Inputs: u, v, w, potential_temperature, vapour, total_water, cloud_water,
         exner_perturbation and tke. Outputs: horizontal_momentum, vertical_momentum,
         vertical_scalar, horizontal_deformation, vertical_deformation and buoyancy; under
-        "mellor_yamada" vertical_tke and tke_tendency, which is added to, and else richardson.
+        "mellor_yamada" vertical_tke and tke_tendency, which is added to, and else richardson;
+        with `tracer`, horizontal_tracer.
         """
         self._routine.run(fields)

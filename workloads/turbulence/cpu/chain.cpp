@@ -17,7 +17,7 @@ struct Results {
   using Levels = float[MOST_LEVELS + 80];
 
   Levels horizontal_deformation, vertical_deformation, buoyancy, richardson;
-  Levels horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke;
+  Levels horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke, horizontal_tracer;
   Levels speed, time, rate, ratio, settled_momentum, settled_scalar, momentum, scalar;
   Levels production, dissipation, tendency;
   Levels clear_buoyancy, temperature, saturation, excess;
@@ -156,12 +156,11 @@ FORMULA void moist_bruvais(const Place& at, float* buoyancy, Results& out) {
   if (may_saturate) saturated_bruvais(at, clear, buoyancy, out);
 }
 
-FORMULA void horizontal_mxdefm(const Place& at, Results& out) {
+FORMULA void horizontal_mxdefm(const Place& at, Site site, float* coefficient, const Results& out) {
   const float* const density = at.arrays.density + at.cell;
-  const Column column = site_column(at.site);
+  const Column column = site_column(site);
   for_levels(at.site.first_level, at.top, [&](long k) CROSSKERN_INLINED {
-    out.horizontal_momentum[k] =
-        horizontal_coefficient(column, out.horizontal_deformation[k], density[k]);
+    coefficient[k] = horizontal_coefficient(column, out.horizontal_deformation[k], density[k]);
   });
 }
 
@@ -266,7 +265,9 @@ FORMULA void compute(const Place& at, Results& out) {
     buoyancy[at.site.first_level - 1] = buoyancy[at.site.first_level];
     buoyancy[at.top] = buoyancy[at.top - 1];
   }
-  if (stages & STAGE_HORIZONTAL) horizontal_mxdefm(at, out);
+  if (stages & STAGE_HORIZONTAL) horizontal_mxdefm(at, at.site, out.horizontal_momentum, out);
+  if (WRITES(at.plan, horizontal_tracer))
+    horizontal_mxdefm(at, at.arrays.tracer_sites[at.column], out.horizontal_tracer, out);
   if (stages & STAGE_MIXING) is_full ? mxdefm<true>(at, out) : mxdefm<false>(at, out);
   if (stages & STAGE_TKEMY) {
     const bool is_alone = stages == STAGE_TKEMY;
@@ -298,6 +299,7 @@ FORMULA void store(const Place& at, bool is_active, const Results& out) {
   CROSSKERN_PUT(vertical_momentum, first, at.top);
   CROSSKERN_PUT(vertical_scalar, first, at.top);
   CROSSKERN_PUT(vertical_tke, first, at.top);
+  CROSSKERN_PUT(horizontal_tracer, first, at.top);
 }
 
 /// The fields to prefetch, without those that are absent, or are read in clouds alone. A stencil's

@@ -9,6 +9,8 @@ enum {
   STAGE_HORIZONTAL = 16,  // MXDEFM, option 1
   STAGE_MIXING = 32,      // MXDEFM, option 2, or with STAGE_FULL option 3
   STAGE_TKEMY = 64,
+  STAGE_TRACER = 128,     // mxdefm_tracer, in a step
+  STAGE_MONOTONIC = 256,  // With STAGE_TRACER
 };
 
 #define MOST_LEVELS 1024
@@ -25,9 +27,10 @@ typedef struct __attribute__((aligned(16))) {
 } Site;
 
 // Every kernel takes every array, as X(type, name), and leaves alone those that it has no use for.
-// TKEMY alone reads `vertical_deformation` and `buoyancy`.
+// The tables come before `u`. TKEMY alone reads `vertical_deformation` and `buoyancy`.
 #define ALL_ARRAYS(X)              \
   X(const Site, sites)             \
+  X(const Site, tracer_sites)      \
   X(const Metrics, metrics)        \
   X(const Lift, lifts)             \
   X(const float, u)                \
@@ -49,7 +52,8 @@ typedef struct __attribute__((aligned(16))) {
   X(float, horizontal_momentum)    \
   X(float, vertical_momentum)      \
   X(float, vertical_scalar)        \
-  X(float, vertical_tke)
+  X(float, vertical_tke)           \
+  X(float, horizontal_tracer)
 
 #define AS_PARAMETER(type, name) , GLOBAL type* name
 #define AS_MEMBER(type, name) GLOBAL type* name;

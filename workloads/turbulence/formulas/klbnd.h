@@ -3,7 +3,8 @@
 #define EACH_BOUNDED(plan, ACTION)                                    \
   if (WRITES(plan, horizontal_momentum)) ACTION(horizontal_momentum); \
   if (WRITES(plan, vertical_momentum)) ACTION(vertical_momentum);     \
-  if (WRITES(plan, vertical_scalar)) ACTION(vertical_scalar)
+  if (WRITES(plan, vertical_scalar)) ACTION(vertical_scalar);         \
+  if (WRITES(plan, horizontal_tracer)) ACTION(horizontal_tracer)
 
 // Whether cells of the column may hold the fill in place of a coefficient. In the active columns of
 // a step they do not, whatever their value.

@@ -86,6 +86,8 @@ FORMULA void walk_north(const Tile* tile, IN_LOCAL Shared* shared, Walk walk) {
     EACH(at, WALK_WIDTH) {
       if (HAS_CLOSURE)
         mix_cell(plan->ratio, constants.heights, site[at], density[at], &results[at]);
+      if (HAS_TRACER && WRITES(*plan, horizontal_tracer))
+        mix_tracer((in->tracer_sites + position.column)[at], density[at], &results[at]);
       if (HAS(STAGE_TKEMY)) {
         tendency[at] =
             run_tkemy(tile, shared, constants.heights, site[at], entry_of(tile, row, walk.x + at),

@@ -21,7 +21,7 @@ typedef struct __attribute__((aligned(8))) {
 
 typedef struct {
   float horizontal_deformation, vertical_deformation, buoyancy, richardson;
-  float horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke;
+  float horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke, horizontal_tracer;
   float production, dissipation;
 } Results;
 
@@ -56,6 +56,12 @@ FORMULA void mix_cell(Ratio ratio, Level heights, Site site, float density, Resu
     out->horizontal_momentum =
         horizontal_coefficient(site_column(site), out->horizontal_deformation, density);
   }
+}
+
+// The tracers' coefficient is MXDEFM's horizontal one, from a site with a lower floor.
+FORMULA void mix_tracer(Site tracer_site, float density, Results* out) {
+  out->horizontal_tracer =
+      horizontal_coefficient(site_column(tracer_site), out->horizontal_deformation, density);
 }
 
 // TKEMY, on what `out` holds so far.

@@ -77,6 +77,8 @@ FORMULA void prefetch_row(const Tile* tile, Walk walk, Position position, int ro
     PREFETCH(in->buoyancy + cell + ahead);
   }
   if (HAS_SITES && !HAS(STAGE_TKEMY)) PREFETCH(in->sites + column + rows * position.nx);
+  if (HAS_TRACER && WRITES(tile->plan, horizontal_tracer))
+    PREFETCH(in->tracer_sites + column + rows * position.nx);
   if (HAS_CLOSURE) PREFETCH(in->density + cell + ahead);
   if (HAS(STAGE_TKEMY) && WRITES(tile->plan, tendency)) PREFETCH(in->tendency + cell + ahead);
 }

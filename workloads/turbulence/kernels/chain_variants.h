@@ -48,12 +48,18 @@
 #define HAS_SITES HAS(~(STAGE_STRAIN | STAGE_FULL))
 #define HAS_CLOSURE HAS(STAGE_TKEMY | STAGE_MIXING)
 
+// The host turns this off where a step has no STAGE_TRACER. A prebuilt step serves both kinds.
+#ifndef HAS_TRACER
+#define HAS_TRACER HAS(STAGE_HORIZONTAL | STAGE_MIXING)
+#endif
+
 #define EACH_COEFFICIENT(ACTION)                                         \
   if (HAS(STAGE_HORIZONTAL | STAGE_MIXING)) ACTION(horizontal_momentum); \
   if (HAS_CLOSURE) ACTION(vertical_momentum);                            \
   if (HAS_CLOSURE) ACTION(vertical_scalar);                              \
   if (HAS(STAGE_MIXING)) ACTION(richardson);                             \
-  if (HAS(STAGE_TKEMY)) ACTION(vertical_tke)
+  if (HAS(STAGE_TKEMY)) ACTION(vertical_tke);                            \
+  if (HAS_TRACER) ACTION(horizontal_tracer)
 
 #define EACH_DEFORMATION(ACTION)                         \
   if (HAS(STAGE_STRAIN)) ACTION(horizontal_deformation); \

@@ -1,4 +1,4 @@
-// KLBND, on those of the three coefficients that are written.
+// KLBND, on those of its coefficients that are written.
 #include "workloads/turbulence/kernels/arguments.h"
 
 // An item for each column.

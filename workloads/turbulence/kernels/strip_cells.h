@@ -131,6 +131,7 @@ FORMULA void finish_row(const Strip* strip, const Walk* walk, int row, const Gra
     }
     const float density = HAS_CLOSURE ? ROW(density, row)[cell] : 0.0f;
     mix_cell(strip->plan->ratio, walk->constants.heights, site, density, out);
+    if (IS_SENT(horizontal_tracer)) mix_tracer(TABLE_ROW(Site, tracer_sites, row)[x], density, out);
     if (HAS(STAGE_TKEMY)) {
       const Scales scales = strip->shared->scales[row & 1][x];
       close_cell(scales, walk->constants.heights, site, density, ROW(tke, row)[cell], out);
