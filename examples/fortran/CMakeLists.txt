@@ -1,6 +1,7 @@
 # The ports and what stands in for their programs. The module's tests use them too.
 add_library(example-fortran-ports STATIC
-  reference_data.f90 brams_model.f90 brams_port.f90 siesta_port.f90)
+  reference_data.f90 brams_modules.f90 brams_cases.f90 brams_model.f90 brams_port.f90
+  siesta_port.f90)
 target_link_libraries(example-fortran-ports PUBLIC crosskern::fortran)
 target_include_directories(example-fortran-ports PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 
@@ -25,6 +26,5 @@ function(fortran_example_test test name)
 endfunction()
 
 fortran_example_test(siesta siesta h2o si_fcc cnt_3_3 o2_spin)
-foreach(option 1 2 3)
-  fortran_example_test(brams${option} brams chain_idiffk${option})
-endforeach()
+fortran_example_test(brams.nested brams chain_idiffk1 chain_idiffk2 chain_idiffk1)
+fortran_example_test(brams.moist brams chain_idiffk3)

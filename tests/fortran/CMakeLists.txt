@@ -32,7 +32,7 @@ set_tests_properties(Fortran.Stops PROPERTIES
 # The examples' own tests take the default device, which is never OpenCL on a processor.
 if(CROSSKERN_OPENCL)
   add_test(NAME Fortran.OpenCl.siesta COMMAND example-fortran-siesta ${data}/siesta/si_fcc)
-  add_test(NAME Fortran.OpenCl.brams COMMAND example-fortran-brams ${data}/brams/chain_idiffk2)
+  add_test(NAME Fortran.OpenCl.brams COMMAND example-fortran-brams ${data}/brams/chain_idiffk1)
   add_test(NAME Fortran.OpenCl.Layer COMMAND fortran-test Layer)
   set_tests_properties(Fortran.OpenCl.siesta Fortran.OpenCl.brams Fortran.OpenCl.Layer PROPERTIES
     ENVIRONMENT "${cache};CROSSKERN_DEVICE=opencl" SKIP_REGULAR_EXPRESSION "backend is unavailable")

@@ -2,13 +2,15 @@
 program module_test
   use, intrinsic :: ieee_arithmetic, only: ieee_is_nan
   use, intrinsic :: iso_c_binding
-  use brams_model
+  use brams_cases, only: field, read_grid
   use brams_port, only: model_grid, model_settings
   use crosskern
+  use reference_data
   implicit none
   integer, parameter :: dp = c_double
   real(dp), parameter :: pi = acos(-1.0_dp)
   real(dp), parameter :: box(3, 3) = reshape([4, 0, 0, 0, 5, 0, 0, 0, 12], [3, 3])
+  real, parameter :: unwritten = -9999  ! Marks the cells that BRAMS left alone
   type(crosskern_context) :: gpu
   integer :: stat
 
@@ -25,6 +27,7 @@ program module_test
     call cases()
   case ('Turbulence')
     call turbulence_on_buffers_and_in_the_background()
+    call mxdefm_in_place()
     call turbulence_refusals()
   case ('Threads')
     call threads()
@@ -275,6 +278,31 @@ contains
     call solver%destroy()
   end subroutine
 
+  ! The port's settings, for the routines as the reference cases ran them.
+  type(crosskern_mixing_settings) function case_settings()
+    case_settings = model_settings()
+    case_settings%boundaries = .false.
+    case_settings%use_fill = .false.
+  end function
+
+  ! With the bounds of data/README.md. A field is `chained` if it comes from our own deformation and
+  ! buoyancy. Cells that BRAMS left alone must hold `unwritten`.
+  subroutine compare(name, found, chained)
+    character(len=*), intent(in) :: name
+    real, intent(in) :: found(:, :, :)
+    logical, intent(in) :: chained
+    real, allocatable :: wanted(:, :, :), bound(:, :, :)
+    real :: largest
+
+    allocate (wanted, source=field('out_'//name))
+    largest = maxval(abs(wanted), wanted > unwritten)
+    allocate (bound, source=1e-5*abs(wanted) + 1e-6*largest)
+    if (chained) bound = 1e-3*largest
+    if (name == 'n2') bound = 2e-7
+    where (wanted == unwritten) bound = 0
+    call check(largest > 0 .and. all(abs(found - wanted) <= bound), name//' as in BRAMS')
+  end subroutine
+
   subroutine cases()
     call gpu%create('cpu')  ! The binding is the same on every device, and this one is quickest.
     call run_cases(crosskern_strain, 'strain_', [character(len=12) :: 'idiffk2', 'idiffk3'])
@@ -293,7 +321,7 @@ contains
     character(len=*), intent(in) :: stem, endings(:)
     integer :: i
     do i = 1, size(endings)
-      call read_model(argument(2)//'/'//stem//trim(endings(i)))
+      call read_grid(1, argument(2)//'/'//stem//trim(endings(i)))
       call run_case(routine, after(file_text(argument(2)//'/'//stem//trim(endings(i))// &
                                              '/params.json'), 'outputs'))
     end do
@@ -318,7 +346,7 @@ contains
       if (written(i) .and. all(i /= [9, 11])) out(i)%values = unwritten
     end do
     if (written(5)) call move_alloc(out(5)%values, out(4)%values)
-    call plan%create(gpu, routine, model_grid(), model_settings(), field('in_dn0'), field('in_pi0'))
+    call plan%create(gpu, routine, model_grid(), case_settings(), field('in_dn0'), field('in_pi0'))
     call plan%run(u=field('in_u'), v=field('in_v'), w=field('in_w'), &
                   potential_temperature=field('in_theta'), vapour=field('in_rv'), &
                   total_water=field('in_rtp'), cloud_water=field('in_rcp'), &
@@ -346,7 +374,7 @@ contains
     real, allocatable :: vkm(:, :, :), bounded(:, :, :)
     real, pointer :: unused(:, :, :) => null()
 
-    call read_model(argument(2)//'/chain_idiffk2')
+    call read_grid(1, argument(2)//'/chain_idiffk2')
     up = field('in_u')
     vp = [field('in_v'), 1.0, 2.0]  ! Longer than the grid, as BRAMS' work arrays are
     theta = field('in_theta')
@@ -356,7 +384,7 @@ contains
     call device%density%upload(field('in_dn0'))
     call device%vertical_momentum%create(gpu, 4*size(up, kind=c_size_t))
 
-    settings = model_settings()
+    settings = case_settings()
     settings%use_fill = .true.
     settings%fill = unwritten
     settings%slab_rows = 3
@@ -385,6 +413,23 @@ contains
     call device%vertical_momentum%destroy()
     call step%destroy()
     call klbnd%destroy()
+  end subroutine
+
+  ! As in BRAMS, the scalars' coefficient replaces the deformation.
+  subroutine mxdefm_in_place()
+    type(crosskern_turbulence) :: plan
+    real, allocatable, target, dimension(:, :, :) :: vt3dh, vt3dk, scr1, scr2
+
+    call read_grid(1, argument(2)//'/chain_idiffk2')
+    vt3dh = field('out_def_h')
+    allocate (vt3dk, scr1, scr2, source=vt3dh)
+    call plan%create(gpu, crosskern_mxdefm, model_grid(), case_settings())
+    call plan%run(horizontal_deformation=vt3dh, vertical_deformation=field('out_def_v'), &
+                  buoyancy=field('out_n2'), density=field('in_dn0'), horizontal_momentum=scr2, &
+                  vertical_momentum=scr1, vertical_scalar=vt3dh, richardson=vt3dk)
+    call compare('km_h', scr2, chained=.false.)
+    call compare('kh_v', vt3dh, chained=.false.)
+    call plan%destroy()
   end subroutine
 
   subroutine turbulence_refusals()
