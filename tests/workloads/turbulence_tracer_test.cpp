@@ -72,7 +72,7 @@ class TurbulenceTracer : public DeviceTest {
   }
 
   /// With each advection, from the device and in slabs, with kept cells and with a fill.
-  void check(Context& on, TurbulenceCase problem, std::optional<float> second_fill = -7.F) {
+  static void check(Context& on, TurbulenceCase problem, std::optional<float> second_fill = -7.F) {
     const auto whole = run_step(on, problem, TracerAdvection::standard, Place::device);
     EXPECT_TRUE(agrees(problem, whole.others));
     EXPECT_TRUE(follows_formula(problem, TracerAdvection::standard, whole));

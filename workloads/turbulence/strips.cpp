@@ -178,6 +178,7 @@ std::optional<StripPlan> plan_strips(const DeviceInfo& device, const ChainPlan& 
   define("HAS_RAISED_GROUND", conditions.has_raised_ground);
   define("MOISTURE", plan.moisture);
   define("SEEKS_ICE", (plan.stages & STAGE_MOIST) != 0 && plan.seeks_ice != 0);
+  define("HAS_TRACER", WRITES(plan, horizontal_tracer));
   define("FIXED_WRITES", plan.writes);
   define("FIXED_FILLS", plan.fills);
   return strips;

@@ -30,9 +30,9 @@ typedef struct __attribute__((aligned(16))) {
 // The tables come before `u`. TKEMY alone reads `vertical_deformation` and `buoyancy`.
 #define ALL_ARRAYS(X)              \
   X(const Site, sites)             \
-  X(const Site, tracer_sites)      \
   X(const Metrics, metrics)        \
   X(const Lift, lifts)             \
+  X(const Site, tracer_sites)      \
   X(const float, u)                \
   X(const float, v)                \
   X(const float, w)                \

@@ -32,9 +32,11 @@
 #define IS_MOIST 0
 #endif
 
-// The steps that spill under ocloc 22.43: the moist ones on Arc, and all on Ponte Vecchio, whose
-// narrowest sub-groups have 16 items.
+// The steps that spill under ocloc 22.43: on Arc the moist ones and the strips of option 1 with a
+// tracer, and all on Ponte Vecchio, whose narrowest sub-groups have 16 items.
 #if defined(OPTION_1_MOIST) || defined(OPTION_2_MOIST) || defined(OPTION_3_MOIST)
+#define STEP_REGISTERS DOUBLED_REGISTERS
+#elif defined(OPTION_1) && defined(FIELDS_ARE_LOCAL) && HAS_TRACER
 #define STEP_REGISTERS DOUBLED_REGISTERS
 #elif CROSSKERN_SUB_GROUP_SIZE > 8 && (defined(OPTION_1) || defined(OPTION_2) || defined(OPTION_3))
 #define STEP_REGISTERS DOUBLED_REGISTERS
@@ -48,7 +50,8 @@
 #define HAS_SITES HAS(~(STAGE_STRAIN | STAGE_FULL))
 #define HAS_CLOSURE HAS(STAGE_TKEMY | STAGE_MIXING)
 
-// The host turns this off where a step has no STAGE_TRACER. A prebuilt step serves both kinds.
+// The host turns this off where the tracers' coefficient is not wanted. A prebuilt step serves both
+// kinds.
 #ifndef HAS_TRACER
 #define HAS_TRACER HAS(STAGE_HORIZONTAL | STAGE_MIXING)
 #endif
