@@ -109,7 +109,7 @@ Status run_turbulence(const TurbulenceArguments& options, bool json) {
 void add_turbulence(CLI::App& app, Invocation& invocation) {
   const auto options = std::make_shared<TurbulenceArguments>();
   auto& command =
-      add_command(app, invocation, "turbulence", "Run the turbulence routines of a BRAMS case",
+      add_command(app, invocation, "turbulence", "Compute the mixing coefficients of a BRAMS case",
                   [options, &invocation] { return run_turbulence(*options, invocation.json); });
   add_path_option(command, "CASE", options->input, "A folder with params.json and in_<name>.npy")
       .required();

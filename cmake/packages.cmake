@@ -5,7 +5,7 @@ set(CPACK_PACKAGE_VENDOR "The crosskern developers")
 set(CPACK_PACKAGE_CONTACT "The crosskern developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Runs, checks and times the same work through CUDA and OpenCL")
 set(CPACK_PACKAGE_DESCRIPTION
-  "A library and a command line, with SIESTA's Hartree solver and BRAMS' turbulence step.")
+  "A library and a command line, with SIESTA's Hartree solver and BRAMS' mixing coefficients.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} crosskern runtime /
                                  ${PROJECT_BINARY_DIR} crosskern development /)
