@@ -3,7 +3,7 @@ set(cases
   fft_check_test.cpp hartree_steps_test.cpp hartree_vacuum_test.cpp
   hartree_identity_test.cpp hartree_isolated_test.cpp hartree_plan_test.cpp
   hartree_input_test.cpp hartree_large_test.cpp hartree_physics_test.cpp hartree_siesta_test.cpp
-  hartree_sweep_test.cpp hartree_tiled_test.cpp
+  hartree_order_test.cpp hartree_sweep_test.cpp hartree_tiled_test.cpp
   mxdefm_grid_test.cpp mxdefm_input_test.cpp turbulence_brams_test.cpp
   turbulence_closed_form_test.cpp turbulence_grid_test.cpp turbulence_input_test.cpp
   turbulence_nan_test.cpp turbulence_run_test.cpp turbulence_strips_test.cpp

@@ -23,9 +23,14 @@ Solvers make_solver(Context& context, const HartreeOptions& options, Precision p
 template <class Real>
 Solution run(Context& context, const HartreeOptions& options, HartreeSolver<Real>& solver,
              const Field& density, const Placement& placement) {
-  const std::size_t length = options.mesh[0];
+  const bool is_xyz = options.axis_order == AxisOrder::xyz;
+  const std::size_t length = options.mesh[is_xyz ? 2 : 0];
   const std::size_t row = options.layout == Layout::padded ? 2 * (length / 2) + 2 : length;
-  const auto position = [&](std::size_t i) { return i / length * row + i % length; };
+  const auto position = [&](std::size_t i) {
+    if (!is_xyz) return i / length * row + i % length;
+    const auto [j1, j2, j3] = coordinates(options.mesh, i);
+    return (j1 * options.mesh[1] + j2) * row + j3;
+  };
   const std::vector<Real> poison(density.size() / length * row,
                                  std::numeric_limits<Real>::quiet_NaN());
   EXPECT_EQ(solver.size(), poison.size());

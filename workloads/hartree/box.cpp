@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "workloads/hartree/axis_order.hpp"
 #include "workloads/kernels.hpp"
 
 namespace crosskern::hartree {
@@ -9,28 +10,39 @@ namespace crosskern::hartree {
 template <class Real>
 Box<Real>::Box(Context& context, const HartreeOptions& options, Planes planes)
     : context_{context},
-      extents_{extents_of({options.mesh[0], options.mesh[1], planes.end - planes.begin},
-                          options.layout)},
+      axis_order_{options.axis_order},
+      extents_{extents_of(
+          {reordered(options.mesh, axis_order_)[0], options.mesh[1], planes.end - planes.begin},
+          options.layout)},
       first_plane_{static_cast<int>(planes.begin)},
-      all_planes_{static_cast<int>(options.mesh[2])},
+      all_planes_{static_cast<int>(reordered(options.mesh, axis_order_)[2])},
       program_{kernels::load(context, "hartree_box",
                              std::is_same_v<Real, double> ? "DOUBLE_PRECISION" : "SINGLE_PRECISION",
                              cpu_kernels::hartree_box<Real>())},
-      survey_{program_.kernel("hartree_box_survey")},
       resize_{program_.kernel("hartree_box_resize")},
-      ramp_{program_.kernel("hartree_box_ramp")},
-      tile_sums_{context,
-                 shape_of(extents_).groups.x * cpu_kernels::HartreeBox<Real>::SURVEY_COUNT},
+      ramp_{program_.kernel(axis_order_ == AxisOrder::zyx ? "hartree_box_ramp"
+                                                          : "hartree_box_ramp_rows")},
       profile_{options} {
+  if (reordered(profile_.axis, axis_order_) == 0) {
+    column_sums_.emplace(context, program_, extents_);
+    return;
+  }
+  survey_ = program_.kernel("hartree_box_survey");
+  tile_sums_.emplace(context,
+                     shape_of(extents_).groups.x * cpu_kernels::HartreeBox<Real>::SURVEY_COUNT);
   if (!options.recentre) return;
   project_ = program_.kernel("hartree_box_project");
-  line_sums_ = Buffer<Real>{context, (options.mesh[0] + options.mesh[1]) * extents_.n3};
+  line_sums_ =
+      Buffer<Real>{context, static_cast<std::size_t>(extents_.n1 + extents_.n2) * extents_.n3};
   host_line_sums_ = PinnedBuffer<Real>{context, line_sums_.size()};
 }
 
 template <class Real>
 void Box<Real>::survey(BufferView<const Real> density) {
-  context_.queue().launch(survey_, shape_of(extents_), density, tile_sums_.target(), extents_);
+  if (column_sums_) column_sums_->queue(density);
+  if (tile_sums_) {
+    context_.queue().launch(survey_, shape_of(extents_), density, tile_sums_->target(), extents_);
+  }
   if (line_sums_.size() == 0) return;
   const LaunchShape shape{{static_cast<std::size_t>(extents_.n3)}, {program_.group_size}};
   context_.queue().launch(project_, shape, density, line_sums_, extents_);
@@ -38,42 +50,52 @@ void Box<Real>::survey(BufferView<const Real> density) {
 
 template <class Real>
 const Profile& Box<Real>::profile() {
-  using B = cpu_kernels::HartreeBox<Real>;
-  const Real* sums = tile_sums_.read();
   profile_.clear();
+  if (column_sums_) column_sums_->add_to(profile_.net, profile_.gross.at(profile_.axis));
+  if (tile_sums_) add_tile_sums(tile_sums_->read());
+  if (line_sums_.size() > 0) add_line_sums();
+  return profile_;
+}
+
+template <class Real>
+void Box<Real>::add_tile_sums(const Real* sums) {
+  using B = cpu_kernels::HartreeBox<Real>;
+  auto& gross = profile_.gross.at(profile_.axis);
   for (int plane = first_plane_; plane < first_plane_ + extents_.n3; ++plane) {
     const bool is_face = plane == 0 || plane == all_planes_ - 1;
     for (int tile = 0; tile < extents_.tiles; ++tile, sums += B::SURVEY_COUNT) {
       profile_.net[plane] += sums[B::NET];
-      profile_.gross[2][plane] += sums[B::GROSS];
+      gross[plane] += sums[B::GROSS];
       profile_.on_faces += sums[is_face ? B::GROSS : B::RIM];
     }
   }
-  if (line_sums_.size() == 0) return profile_;
+}
+
+template <class Real>
+void Box<Real>::add_line_sums() {
   context_.queue().download(line_sums_, host_line_sums_);
-  sums = host_line_sums_.data();
+  const Real* sums = host_line_sums_.data();
   for (int plane = 0; plane < extents_.n3; ++plane) {
-    for (double& sum : profile_.gross[0]) sum += *sums++;
+    for (double& sum : profile_.gross.at(reordered(0, axis_order_))) sum += *sums++;
     for (double& sum : profile_.gross[1]) sum += *sums++;
   }
-  return profile_;
 }
 
 template <class Real>
 void Box<Real>::embed(BufferView<const Real> density, const Mesh& corner, BufferView<Real> wide,
                       const seam::FftShape& wide_shape) {
   const auto outer = extents_of(wide_shape.mesh, wide_shape.layout);
-  const Roll roll{static_cast<int>(corner[0]), static_cast<int>(corner[1]),
-                  static_cast<int>(corner[2])};
+  const auto [j1, j2, j3] = reordered(corner, axis_order_);
+  const Roll roll{static_cast<int>(j1), static_cast<int>(j2), static_cast<int>(j3)};
   context_.queue().launch(resize_, shape_of(outer), density, wide, extents_, outer, roll);
 }
 
 template <class Real>
 void Box<Real>::crop(BufferView<const Real> wide, const seam::FftShape& wide_shape,
                      const Mesh& corner, BufferView<Real> potential) {
-  const Roll roll{extents_.n1 - static_cast<int>(corner[0]),
-                  extents_.n2 - static_cast<int>(corner[1]),
-                  extents_.n3 - static_cast<int>(corner[2])};
+  const auto [j1, j2, j3] = reordered(corner, axis_order_);
+  const Roll roll{extents_.n1 - static_cast<int>(j1), extents_.n2 - static_cast<int>(j2),
+                  extents_.n3 - static_cast<int>(j3)};
   context_.queue().launch(resize_, shape_of(extents_), wide, potential,
                           extents_of(wide_shape.mesh, wide_shape.layout), extents_, roll);
 }

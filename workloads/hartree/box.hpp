@@ -1,8 +1,11 @@
 #pragma once
 // The passes over the caller's mesh that come before and after a periodic solve.
 
+#include <optional>
+
 #include "backends/seam/fft.hpp"
 #include "runtime/fitting.hpp"
+#include "workloads/hartree/column_sums.hpp"
 #include "workloads/hartree/cpu/hartree_box.hpp"
 #include "workloads/hartree/path.hpp"
 #include "workloads/hartree/profile.hpp"
@@ -10,14 +13,15 @@
 
 namespace crosskern::hartree {
 
-/// The arrays need no alignment. A `wide` array has a larger mesh than the caller's.
+/// The arrays need no alignment. A `wide` array has a larger mesh than the caller's. Corners
+/// and the profile are in the caller's axes; planes, shapes and signs are in those of memory.
 template <class Real>
 class Box {
  public:
   using Extents = typename cpu_kernels::HartreeBox<Real>::Extents;
   using Signs = typename cpu_kernels::HartreeBox<Real>::Signs;
 
-  /// The arrays hold only `planes` of the mesh.
+  /// The arrays hold only `planes` of the mesh. Under AxisOrder::xyz they must hold all.
   Box(Context& context, const HartreeOptions& options, Planes planes);
 
   /// Queues the sums of the density.
@@ -52,7 +56,11 @@ class Box {
  private:
   using Roll = typename cpu_kernels::HartreeBox<Real>::Roll;
 
+  void add_tile_sums(const Real* sums);
+  void add_line_sums();
+
   Context context_;
+  AxisOrder axis_order_;
   Extents extents_;
   int first_plane_;
   int all_planes_;
@@ -61,10 +69,11 @@ class Box {
   Kernel project_;
   Kernel resize_;
   Kernel ramp_;
-  Readback<Real> tile_sums_;
-  Buffer<Real> line_sums_;  // Empty unless the box may be recentred
-  PinnedBuffer<Real> host_line_sums_;
   Profile profile_;
+  std::optional<Readback<Real>> tile_sums_;      // If the profile's axis is the slowest
+  std::optional<ColumnSums<Real>> column_sums_;  // If it is the fastest
+  Buffer<Real> line_sums_;                       // Empty unless the box may be recentred
+  PinnedBuffer<Real> host_line_sums_;
 };
 
 extern template class Box<float>;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "runtime/memory.hpp"
+#include "workloads/hartree/axis_order.hpp"
 #include "workloads/hartree/choice.hpp"
 #include "workloads/hartree/periodic.hpp"
 
@@ -63,10 +64,11 @@ template <class Real>
 std::unique_ptr<Path<Real>> isolated_path(Context& context, const HartreeOptions& options,
                                           const Problem& problem, Box<Real>& passes) {
   const bool is_double = std::is_same_v<Real, double>;
-  const seam::FftShape box{options.mesh, options.layout, is_double, options.tune};
-  const Lattice lattice{options.cell, options.mesh};
+  const seam::FftShape box{reordered(options.mesh, options.axis_order), options.layout, is_double,
+                           options.tune};
+  const Lattice lattice{reordered(options.cell, options.axis_order), box.mesh};
   Convolution<Real> convolution{
-      .shape = {doubled_mesh(options.mesh), Layout::dense, is_double},
+      .shape = {doubled_mesh(box.mesh), Layout::dense, is_double},
       .box = box,
       .voxel = lattice.volume / static_cast<long double>(box.mesh[0] * box.rows()),
       .is_orthogonal = is_orthogonal(lattice),

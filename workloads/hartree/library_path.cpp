@@ -1,6 +1,11 @@
 #include "workloads/hartree/library_path.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "crosskern/error.hpp"
 #include "runtime/fft.hpp"
+#include "workloads/hartree/axis_order.hpp"
 #include "workloads/hartree/reduction.hpp"
 
 namespace crosskern::hartree {
@@ -107,7 +112,14 @@ std::unique_ptr<Path<Real>> library_path(Context& context, const Convolution<Rea
 template <class Real>
 std::unique_ptr<Path<Real>> library_path(Context& context, const Problem& problem,
                                          const seam::FftShape& shape, const std::string& library) {
-  return std::make_unique<LibraryPath<Real>>(context, problem, shape, library);
+  try {
+    return std::make_unique<LibraryPath<Real>>(context, problem, shape, library);
+  } catch (const Unsupported& refusal) {
+    if (problem.axis_order == AxisOrder::zyx) throw;
+    throw Unsupported{fmt::format(
+        "{} (a library counts axes from the fastest; along the cell's vectors the mesh is {})",
+        refusal.what(), fmt::join(reordered(problem.mesh, problem.axis_order), " x "))};
+  }
 }
 
 template std::unique_ptr<Path<float>> library_path(Context&, const Problem&, const seam::FftShape&,

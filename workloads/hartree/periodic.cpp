@@ -8,6 +8,7 @@
 
 #include "crosskern/error.hpp"
 #include "runtime/memory.hpp"
+#include "workloads/hartree/axis_order.hpp"
 #include "workloads/hartree/choice.hpp"
 
 namespace crosskern::hartree {
@@ -44,8 +45,9 @@ void require_room(const Context& context, const Problem& problem) {
                            ? ""
                            : fmt::format(", to which the {} is padded,",
                                          boundary == Boundary::slab ? "slab" : "isolated box");
+  const auto mesh = reordered(problem.mesh, problem.axis_order);
   detail::check_capacity(context, spectrum, spectrum + dense,
-                         fmt::format("the mesh {}{}", fmt::join(problem.mesh, " x "), padding));
+                         fmt::format("the mesh {}{}", fmt::join(mesh, " x "), padding));
 }
 
 HartreeResult require_finite(HartreeResult result) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "crosskern/error.hpp"
+#include "workloads/hartree/axis_order.hpp"
 #include "workloads/hartree/steps.hpp"
 
 namespace crosskern::hartree {
@@ -65,11 +66,19 @@ Problem padded(Problem problem) {
 /// The interaction ends at the height of the caller's cell, and no image comes nearer than that.
 Problem doubled(Problem problem) {
   require_upright({problem.cell, problem.mesh});
-  // VkFFT takes no padded rows of one point.
-  if (problem.mesh[0] > 1) problem.layout = Layout::padded;
   problem.mesh[2] *= 2;
+  // VkFFT takes no padded rows of one point.
+  if (reordered(problem.mesh, problem.axis_order)[0] > 1) problem.layout = Layout::padded;
   for (double& component : problem.cell[2]) component *= 2;
   check_mesh(problem.mesh);
+  return problem;
+}
+
+/// The padding and the cutoff are chosen before this, so that the order does not change a result.
+Problem in_axes_of_memory(Problem problem) {
+  problem.cell = reordered(problem.cell, problem.axis_order);
+  problem.mesh = reordered(problem.mesh, problem.axis_order);
+  problem.physics.normal = reordered(problem.physics.normal, problem.axis_order);
   return problem;
 }
 
@@ -95,16 +104,21 @@ Problem periodic_problem(const HartreeOptions& options) {
   if (options.recentre && options.boundary != Boundary::isolated) {
     throw InputError{"recentring needs an isolated boundary: under the others nothing is cut"};
   }
-  Problem problem{options.cell, options.mesh, options.layout, {.boundary = options.boundary}};
+  Problem problem{options.cell,
+                  options.mesh,
+                  options.layout,
+                  {.boundary = options.boundary},
+                  options.axis_order};
   if (options.boundary == Boundary::slab) problem = doubled(problem);
   if (options.boundary == Boundary::isolated) problem = padded(problem);
 
   // SIESTA takes its waves in the cell's own basis, however sheared that is.
-  if (options.boundary == Boundary::periodic && options.cutoff == true) return problem;
-  const Steps steps{{problem.cell, problem.mesh}, problem.mesh};
-  problem.physics.is_sheared = steps.is_sheared;
-  problem.physics.cutoff = options.cutoff.value_or(steps.are_even());
-  return problem;
+  if (options.boundary != Boundary::periodic || options.cutoff != true) {
+    const Steps steps{{problem.cell, problem.mesh}, problem.mesh};
+    problem.physics.is_sheared = steps.is_sheared;
+    problem.physics.cutoff = options.cutoff.value_or(steps.are_even());
+  }
+  return in_axes_of_memory(problem);
 }
 
 }  // namespace crosskern::hartree

@@ -6,11 +6,13 @@
 namespace crosskern::hartree {
 
 /// What is transformed. For a slab or an isolated system, that includes the empty space around.
+/// Its axes are those of memory, the fastest first.
 struct Problem {
   Matrix3 cell;
   Mesh mesh;
   Layout layout;
   Physics physics;
+  AxisOrder axis_order = AxisOrder::zyx;  ///< The caller's, for messages
 };
 
 /// The first length from `least` on that has no prime factor above `prime`.

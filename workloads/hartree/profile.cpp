@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "crosskern/error.hpp"
+#include "workloads/hartree/axis_order.hpp"
 #include "workloads/hartree/cpu/hartree_box.hpp"
 #include "workloads/hartree/lattice.hpp"
 
@@ -25,7 +26,7 @@ double level_on_faces(const Profile& profile, const Mesh& mesh, const Mesh& corn
   if (corner == Mesh{}) {
     double inner = 1;
     for (const auto length : mesh) inner *= std::max(0.0, 1 - 2 / static_cast<double>(length));
-    return profile.on_faces / (1 - inner) / total(profile.gross[2]);
+    return profile.on_faces / (1 - inner) / profile.magnitudes();
   }
   double level = 0;
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -36,9 +37,11 @@ double level_on_faces(const Profile& profile, const Mesh& mesh, const Mesh& corn
 
 }  // namespace
 
-Profile::Profile(const HartreeOptions& options) : net(options.mesh[2]) {
-  for (std::size_t axis = options.recentre ? 0 : 2; axis < 3; ++axis) {
-    gross.at(axis).resize(options.mesh.at(axis));
+Profile::Profile(const HartreeOptions& options)
+    : axis{options.boundary == Boundary::isolated ? reordered(2, options.axis_order) : 2},
+      net(options.mesh.at(axis)) {
+  for (std::size_t each = 0; each < 3; ++each) {
+    if (each == axis || options.recentre) gross.at(each).resize(options.mesh.at(each));
   }
 }
 
@@ -57,8 +60,7 @@ Mesh corner_for(const Profile& profile, const HartreeOptions& options) {
 
 std::optional<std::string> misfit(const Profile& profile, const HartreeOptions& options,
                                   const Mesh& corner) {
-  const auto& planes = profile.gross[2];
-  if (total(planes) == 0) return {};
+  if (profile.magnitudes() == 0) return {};
   if (options.boundary == Boundary::isolated) {
     const double level = level_on_faces(profile, options.mesh, corner);
     if (level <= empty_level) return {};
@@ -68,6 +70,7 @@ std::optional<std::string> misfit(const Profile& profile, const HartreeOptions& 
         100 * level,
         options.recentre ? "" : ", and joins what wraps round only if it may recentre");
   }
+  const auto& planes = profile.gross[2];
   const double level = level_of(planes, middle_of_vacuum(planes));
   if (level <= vacuum_level) return {};
   return fmt::format(
@@ -82,7 +85,7 @@ DipoleCorrection::DipoleCorrection(const Profile& profile, const HartreeOptions&
   const auto [n1, n2, n3] = options.mesh;
   const auto volume = static_cast<double>(lattice.volume);
   const double voxel = volume / static_cast<double>(n1 * n2 * n3);
-  if (std::abs(total(profile.net)) > neutral_share * total(profile.gross[2])) {
+  if (std::abs(total(profile.net)) > neutral_share * profile.magnitudes()) {
     throw InputError{fmt::format(
         "the dipole correction needs a neutral density, and this one holds {:.6g} electrons; take "
         "away the ions' charge, or use the slab boundary",

@@ -10,9 +10,9 @@
 
 namespace crosskern::hartree {
 
-/// Sums of the density's values, with one entry for each mesh plane.
+/// Sums of the density's values, with one entry for each mesh plane. Its axes are the caller's.
 struct Profile {
-  /// All zero, for the axes that `options` need: the third, or all if they recentre.
+  /// All zero. It has the sums across `axis`, and across all axes if `options` recentre.
   explicit Profile(const HartreeOptions& options);
 
   /// Of a box that is not recentred, which needs no planes.
@@ -20,7 +20,11 @@ struct Profile {
 
   void clear();
 
-  std::vector<double> net;         ///< Across the third axis
+  /// The sum of all magnitudes.
+  [[nodiscard]] double magnitudes() const { return total(gross.at(axis)); }
+
+  std::size_t axis = 2;     ///< The third. Any axis serves an isolated box, which takes the slowest
+  std::vector<double> net;  ///< Across `axis`
   std::array<PlaneSums, 3> gross;  ///< Across each axis
   double on_faces = 0;             ///< The magnitudes on all six faces of the box
 };

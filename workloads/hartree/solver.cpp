@@ -6,6 +6,7 @@
 #include "crosskern/error.hpp"
 #include "crosskern/hartree.hpp"
 #include "runtime/memory.hpp"
+#include "workloads/hartree/axis_order.hpp"
 #include "workloads/hartree/box.hpp"
 #include "workloads/hartree/isolated.hpp"
 #include "workloads/hartree/periodic.hpp"
@@ -16,11 +17,13 @@ template <class Real>
 class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
  public:
   Implementation(Context & context, const HartreeOptions& options)
-      : context_{context}, options_{options} {
+      : context_{context},
+        options_{options},
+        shape_{hartree::reordered(options.mesh, options.axis_order), options.layout} {
     const auto problem = hartree::periodic_problem(options);
     hartree::require_room<Real>(context, problem);
     if (options.boundary != Boundary::periodic || options.dipole_correction) {
-      box_.emplace(context, options, hartree::Planes{0, options.mesh[2]});
+      box_.emplace(context, options, hartree::Planes{0, shape_.mesh[2]});
     }
     set_cell(options.cell);
   }
@@ -58,10 +61,7 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
     fft_ = isolated_ ? isolated_->name() : periodic_->fft();
   }
 
-  [[nodiscard]] std::size_t size() const {
-    const seam::FftShape shape{options_.mesh, options_.layout};
-    return shape.real_row() * shape.rows();
-  }
+  [[nodiscard]] std::size_t size() const { return shape_.real_row() * shape_.rows(); }
   [[nodiscard]] const std::string& fft() const { return fft_; }
 
  private:
@@ -87,7 +87,7 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
 
   static const hartree::Profile& finite_profile(hartree::Box<Real> & box) {
     const auto& profile = box.profile();
-    hartree::require_finite({.charge = hartree::total(profile.gross[2])});
+    hartree::require_finite({.charge = profile.magnitudes()});
     return profile;
   }
 
@@ -105,16 +105,15 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
     if (magnitudes == nullptr) box.survey(density);
     const auto* const profile = waits ? &finite_profile(box) : nullptr;
     const Mesh corner = waits ? hartree::corner_for(*profile, options_) : Mesh{};
-    const seam::FftShape shape{options_.mesh, options_.layout};
     const bool rolls = corner != Mesh{};
     if (rolls && wide_.size() == 0) wide_ = Buffer<Real>{context_, size()};
     context_.measure(Phase::execute, [&] {
-      if (rolls) box.embed(density, corner, wide_.view(), shape);
-      isolated_->forward(rolls ? wide_.view() : density, {}, {0, shape.mesh[2]});
+      if (rolls) box.embed(density, corner, wide_.view(), shape_);
+      isolated_->forward(rolls ? wide_.view() : density, {}, {0, shape_.mesh[2]});
       isolated_->reduce({});
       if (is_host_array) hartree::require_finite(isolated_->result());
-      isolated_->inverse({}, rolls ? wide_.view() : potential, {0, shape.mesh[2]});
-      if (rolls) box.crop(wide_.view(), shape, corner, potential);
+      isolated_->inverse({}, rolls ? wide_.view() : potential, {0, shape_.mesh[2]});
+      if (rolls) box.crop(wide_.view(), shape_, corner, potential);
     });
     auto result = hartree::require_finite(isolated_->result());
     result.corner = corner;
@@ -157,6 +156,7 @@ class [[gnu::visibility("hidden")]] HartreeSolver<Real>::Implementation {
 
   Context context_;
   HartreeOptions options_;
+  seam::FftShape shape_;  // The caller's arrays, in the axes of memory
   bool cutoff_ = false;
   std::string fft_;
   std::optional<hartree::Box<Real>> box_;                    // Where the periodic solve is not all

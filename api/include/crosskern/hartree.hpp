@@ -15,9 +15,17 @@ namespace crosskern {
 
 using Matrix3 = std::array<std::array<double, 3>, 3>;
 
-/// Points along each cell vector. The first axis runs fastest in memory.
+/// Points along each cell vector.
 using Mesh = std::array<std::size_t, 3>;
 
+/// The order of an array's indices, as C and NumPy write them: the last runs fastest in memory.
+/// The letters x, y and z stand for the first, second and third cell vectors.
+enum class AxisOrder {
+  zyx,  ///< The shape (N3, N2, N1), which is Fortran's (N1, N2, N3), as in SIESTA
+  xyz,  ///< The shape (N1, N2, N3), as in PySCF and ASE
+};
+
+/// A row runs along the fastest axis. Under AxisOrder::xyz, read N3 for N1 here.
 enum class Layout {
   dense,   ///< Rows of N1 values, as Fortran and NumPy hold them
   padded,  ///< Rows of 2 (N1 / 2) + 2 values, which every path solves with no work array
@@ -43,6 +51,10 @@ struct HartreeOptions {
 
   bool dipole_correction = false;  ///< For a neutral, periodic slab in the first two vectors' plane
   bool recentre = false;  ///< Join an isolated molecule that wraps round the faces of its box
+
+  /// Of the density and the potential. All other options, and the result, count axes by the cell's
+  /// vectors in either order.
+  AxisOrder axis_order = AxisOrder::zyx;
 };
 
 /// What the dipole correction found.

@@ -40,6 +40,24 @@ struct Passes : HartreeBox<Real> {
     own[B::RIM] = static_cast<Real>(rim);
   }
 
+  /// A group takes a block.
+  static void sum_columns(const WorkGroup& group, const Real* values, Real* sums,
+                          typename B::Columns array) {
+    const auto block = static_cast<Signed64>(group.index.x);
+    Real* const net = sums + 2 * block * array.columns;
+    Real* const gross = net + array.columns;
+    std::fill_n(net, 2 * array.columns, Real{0});
+    const auto end = std::min(array.rows, (block + 1) * B::BLOCK_ROWS);
+    for (Signed64 at = block * B::BLOCK_ROWS; at < end; ++at) {
+      const Real* const row = values + at * array.row;
+#pragma omp simd
+      for (int column = 0; column < array.columns; ++column) {
+        net[column] += row[column];
+        gross[column] += std::abs(row[column]);
+      }
+    }
+  }
+
   static void project(const WorkGroup& group, const Real* density, Real* sums, Extents box) {
     Real* const columns = sums + group.index.x * (box.n1 + box.n2);
     std::fill_n(columns, box.n1, Real{0});
@@ -81,6 +99,16 @@ struct Passes : HartreeBox<Real> {
                   [=](Real& value) { value += rise; });
   }
 
+  static void ramp_rows(const WorkGroup& group, Real* potential, Extents box, int first,
+                        Real step) {
+    const auto tile = tile_for(group, box);
+    for (int j2 = tile.begin; j2 < tile.end; ++j2) {
+      Real* const row = potential + B::row_start(&box, j2, tile.j3);
+#pragma omp simd
+      for (int j1 = 0; j1 < box.n1; ++j1) row[j1] += step * B::centred(j1, first, box.n1);
+    }
+  }
+
   static void octant(const WorkGroup& group, const Real* wide, Real* to, Extents source,
                      Extents box, typename B::Signs signs, Real scale) {
     const auto tile = tile_for(group, box);
@@ -115,9 +143,11 @@ struct Passes : HartreeBox<Real> {
 template <class Real>
 std::vector<HostKernel> hartree_box() {
   return {{"hartree_box_survey", Passes<Real>::survey},
+          {"hartree_box_sum_columns", Passes<Real>::sum_columns},
           {"hartree_box_project", Passes<Real>::project},
           {"hartree_box_resize", Passes<Real>::resize},
           {"hartree_box_ramp", Passes<Real>::ramp},
+          {"hartree_box_ramp_rows", Passes<Real>::ramp_rows},
           {"hartree_box_octant", Passes<Real>::octant},
           {"hartree_box_convolve", Passes<Real>::convolve},
           {"hartree_finish", Passes<Real>::finish}};

@@ -17,6 +17,17 @@ typedef struct {
   int begin, end;  // The range of j2
 } Tile;
 
+// An array as rows, whose columns are summed in blocks of BLOCK_ROWS rows. Each block gives one row
+// of 2 `columns` sums: those of the values, and then those of their magnitudes.
+typedef struct {
+  Signed64 rows;
+  int columns;
+  int row;  // Values from one row to the next, padding included
+} Columns;
+
+// Few enough values to need no compensation, and enough that the sums are 3% of the array.
+enum { BLOCK_ROWS = 64 };
+
 // How far a box is rolled along each axis.
 typedef struct {
   int by1, by2, by3;
@@ -39,8 +50,8 @@ FORMULA Signed64 row_start(const Extents* box, int j2, int j3) {
 }
 
 // A plane's place in steps, from the middle of the cell that starts at the plane `first`.
-FORMULA Real centred(int j3, int first, int n3) {
-  return (Real)(2 * (j3 < first ? j3 - first + n3 : j3 - first) - (n3 - 1)) / 2;
+FORMULA Real centred(int plane, int first, int planes) {
+  return (Real)(2 * (plane < first ? plane - first + planes : plane - first) - (planes - 1)) / 2;
 }
 
 // The directions of an octant along the second and third axes.

@@ -65,6 +65,30 @@ FIXED_GROUP_KERNEL hartree_box_survey(GLOBAL const Real* density, GLOBAL Real* s
   }
 }
 
+// The survey's net and gross sums, for planes that cross the rows. An item takes one column of one
+// block.
+FIXED_GROUP_KERNEL hartree_box_sum_columns(GLOBAL const Real* values, GLOBAL Real* sums,
+                                           const Columns array) {
+  const Signed64 index = (Signed64)GROUP * GROUP_SIZE + ITEM;
+  const Signed64 block = index / array.columns;
+  const int column = (int)(index - block * array.columns);
+  const Signed64 rows_left = array.rows - block * BLOCK_ROWS;
+  if (rows_left <= 0) return;
+  GLOBAL const Real* const top = values + block * BLOCK_ROWS * array.row + column;
+  Real net = 0, gross = 0;
+  for (int first = 0; first < BLOCK_ROWS; first += SURVEY_BATCH) {
+    Real batch[SURVEY_BATCH];
+    EACH(at, SURVEY_BATCH)
+    batch[at] = first + at < rows_left ? top[(Signed64)(first + at) * array.row] : 0;
+    EACH(at, SURVEY_BATCH) {
+      net += batch[at];
+      gross += fabs(batch[at]);
+    }
+  }
+  sums[2 * block * array.columns + column] = net;
+  sums[(2 * block + 1) * array.columns + column] = gross;
+}
+
 // A group takes a plane, and sums the magnitudes at each j1 and then those at each j2.
 FIXED_GROUP_KERNEL hartree_box_project(GLOBAL const Real* density, GLOBAL Real* sums,
                                        const Extents box) {
@@ -102,6 +126,16 @@ FIXED_GROUP_KERNEL hartree_box_ramp(GLOBAL Real* potential, const Extents box, c
   GLOBAL Real* const values = potential + row_start(&box, tile.begin, tile.j3);
   const Real rise = step * centred(tile.j3, first, box.n3);
   for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) values[at] += rise;
+}
+
+// The same, for a potential that rises along each row.
+FIXED_GROUP_KERNEL hartree_box_ramp_rows(GLOBAL Real* potential, const Extents box, const int first,
+                                         const Real step) {
+  const Tile tile = tile_of(&box, GROUP);
+  GLOBAL Real* const values = potential + row_start(&box, tile.begin, tile.j3);
+  for (int at = ITEM; at < values_in(&box, tile); at += GROUP_SIZE) {
+    values[at] += step * centred(point_in(&box, tile, at).j1, first, box.n1);
+  }
 }
 
 FIXED_GROUP_KERNEL hartree_box_octant(GLOBAL const Real* wide, GLOBAL Real* to,
