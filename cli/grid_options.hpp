@@ -39,7 +39,8 @@ void add_named_option(CLI::App& command, const std::string& option, std::optiona
       ->check(CLI::IsMember(named));
 }
 
-/// Adds --cell, --density-unit, --end-planes and --grid. `reading` must outlive the parse.
+/// Adds --cell, --axis-order, --density-unit, --end-planes and --grid. `reading` must outlive the
+/// parse.
 inline void add_grid_options(CLI::App& command, formats::ReadOptions& reading) {
   using formats::DensityUnit;
   using formats::EndPlanes;
@@ -48,6 +49,9 @@ inline void add_grid_options(CLI::App& command, formats::ReadOptions& reading) {
           "--cell", [&reading](const std::string& text) { reading.cell = parse_cell(text); },
           "Of a .npy grid, in Bohr: A, or A,B,C, or three vectors")
       ->type_name("NUMBERS");
+  add_named_option(command, "--axis-order", reading.axis_order,
+                   {{"zyx", AxisOrder::zyx}, {"xyz", AxisOrder::xyz}},
+                   "Of .npy grids: zyx is (N3, N2, N1), the default; xyz is PySCF's and ASE's");
   add_named_option(command, "--density-unit", reading.density_unit,
                    {{"bohr", DensityUnit::bohr},
                     {"angstrom", DensityUnit::angstrom},

@@ -13,6 +13,7 @@
 #include "cli/command.hpp"
 #include "cli/grid_options.hpp"
 #include "cli/progress_line.hpp"
+#include "formats/file_type.hpp"
 #include "formats/grid.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_sort.hpp"
@@ -70,6 +71,10 @@ struct Solution {
 formats::Grid read_input(const HartreeArguments& options, formats::GridPart part) {
   ProgressLine progress;
   auto reading = options.reading;
+  // Only a .npy input takes --cell. Beside any other, --axis-order may be meant for the output.
+  if (!reading.cell && formats::type_by_name(options.output) == formats::FileType::npy) {
+    reading.axis_order.reset();
+  }
   reading.progress = [&](double done) {
     progress.show(fmt::format("reading, {:.0f}%", 100 * done));
   };
@@ -100,7 +105,10 @@ void write_hartree_outputs(const formats::Grid& header, std::span<const double> 
                                   formats::planar_average(header.mesh, axis, potential));
     table->finish();
   }
-  if (!options.output.empty()) formats::write_potential(options.output, header, potential);
+  if (!options.output.empty()) {
+    formats::write_potential(options.output, header, potential,
+                             options.reading.axis_order.value_or(AxisOrder::zyx));
+  }
   if (table) table->commit();
 }
 

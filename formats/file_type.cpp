@@ -134,14 +134,14 @@ Quantity quantity_by_name(const fs::path& name, FileType type) {
 }
 
 StoredGrid read_stored(FileType type, InputStream& input, GridPart part,
-                       const std::vector<std::size_t>& grids) {
+                       const std::vector<std::size_t>& grids, AxisOrder npy_order) {
   switch (type) {
     case FileType::siesta_binary:
       return {read_siesta_binary(input, part)};
     case FileType::netcdf:
       return read_netcdf(input, part);
     case FileType::npy:
-      return in_format(GridFormat::numpy, {read_npy_grid(input, part)});
+      return in_format(GridFormat::numpy, {read_npy_grid(input, part, npy_order)});
     case FileType::cube:
       return in_format(GridFormat::cube, read_cube(input, part, grids));
     case FileType::xsf:

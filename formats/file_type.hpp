@@ -23,6 +23,7 @@ Quantity quantity_by_name(const std::filesystem::path& name, FileType type);
 
 /// Calls the reader of that type. An unknown file is tried as SIESTA's free-form text.
 StoredGrid read_stored(FileType type, InputStream& input, GridPart part,
-                       const std::vector<std::size_t>& grids = {});
+                       const std::vector<std::size_t>& grids = {},
+                       AxisOrder npy_order = AxisOrder::zyx);
 
 }  // namespace crosskern::formats

@@ -23,6 +23,9 @@ std::vector<std::size_t> checked_grids(const fs::path& path, FileType type,
     refuse(path, "is a .npy file, which has no cell; give one by --cell");
   }
   if (type != FileType::npy && options.cell) refuse(path, "has its own cell; --cell is for .npy");
+  if (type != FileType::npy && options.axis_order) {
+    refuse(path, "has its own order of axes; --axis-order is for .npy");
+  }
   if (options.end_planes && !leaves_conventions_open(type)) {
     refuse(path, "has no repeated planes; --end-planes is for cube and XSF files");
   }
@@ -64,7 +67,8 @@ Grid read_grid(const fs::path& path, GridPart part, const ReadOptions& options) 
   auto type = type_by_content(input);
   // A damaged file gets the messages of the reader that its name implies.
   if (type == FileType::unknown) type = type_by_name(name);
-  auto stored = read_stored(type, input, part, checked_grids(path, type, options));
+  auto stored = read_stored(type, input, part, checked_grids(path, type, options),
+                            options.axis_order.value_or(AxisOrder::zyx));
   if (part == GridPart::all) input.finish();
   name_quantity(stored, name, type);
 

@@ -53,6 +53,7 @@ struct ReadOptions {
   std::optional<EndPlanes> end_planes{};      ///< Only for a cube or an XSF file
   std::vector<std::size_t> grids{};           ///< The grids to add, or one ionic step, from 1
   std::optional<Matrix3> cell{};              ///< For a .npy file, and for no other
+  std::optional<AxisOrder> axis_order{};      ///< Only for a .npy file; by default zyx
   std::function<void(double)> progress{};     ///< Hears what fraction of a long file is read
 };
 
@@ -68,9 +69,10 @@ void check_grid_output(const std::filesystem::path& output, const std::filesyste
 std::string_view potential_unit(const std::filesystem::path& path);
 
 /// Writes `float` or `double` values, given in Ry on the mesh of `header`, in the format that the
-/// name implies. Throws InputError, and then leaves `path` as it was.
+/// name implies. The values have the first axis fastest, and a .npy file gets them in `npy_order`.
+/// Throws InputError, and then leaves `path` as it was.
 template <class Real>
 void write_potential(const std::filesystem::path& path, const Grid& header,
-                     std::span<const Real> values);
+                     std::span<const Real> values, AxisOrder npy_order = AxisOrder::zyx);
 
 }  // namespace crosskern::formats

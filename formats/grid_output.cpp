@@ -6,7 +6,7 @@
 #include "formats/geometry.hpp"
 #include "formats/grid.hpp"
 #include "formats/input_file.hpp"
-#include "formats/npy.hpp"
+#include "formats/npy_grid.hpp"
 #include "formats/siesta.hpp"
 #include "formats/value_sums.hpp"
 #include "formats/vasp.hpp"
@@ -106,11 +106,12 @@ std::string_view potential_unit(const fs::path& path) {
 }
 
 template <class Real>
-void write_potential(const fs::path& path, const Grid& header, std::span<const Real> values) {
+void write_potential(const fs::path& path, const Grid& header, std::span<const Real> values,
+                     AxisOrder npy_order) {
   const auto type = output_type(path);
   OutputFile file{path};
   if (type == FileType::npy) {
-    write_npy(file, {header.mesh[2], header.mesh[1], header.mesh[0]}, values, potential_npy_ending);
+    write_npy_grid(file, header.mesh, values, npy_order, potential_npy_ending);
   } else if (type == FileType::cube) {
     write_cube(file, header, values);
   } else if (type == FileType::xsf) {
@@ -123,7 +124,7 @@ void write_potential(const fs::path& path, const Grid& header, std::span<const R
   file.commit();
 }
 
-template void write_potential(const fs::path&, const Grid&, std::span<const float>);
-template void write_potential(const fs::path&, const Grid&, std::span<const double>);
+template void write_potential(const fs::path&, const Grid&, std::span<const float>, AxisOrder);
+template void write_potential(const fs::path&, const Grid&, std::span<const double>, AxisOrder);
 
 }  // namespace crosskern::formats

@@ -23,6 +23,9 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t longest_dictionary = 65536;
 constexpr std::size_t most_axes = 64;  // As in NumPy
 
+/// How NumPy closes the header's dictionary.
+constexpr std::string_view usual_ending = ", }";
+
 struct Header {
   std::string type;  ///< As "<f4"
   bool fortran_order = false;
@@ -130,26 +133,30 @@ std::vector<T> convert(const InputFile& file, const Header& header) {
 }
 
 template <class Stored>
-Grid stream_grid(InputStream& input, const Header& header, GridPart part) {
+Grid stream_grid(InputStream& input, const Header& header, GridPart part, AxisOrder axis_order) {
   const auto& shape = header.shape;
   const auto content = describe(header);
   input.expect_size(static_cast<double>(header.data_offset) + product(shape) * sizeof(Stored),
                     content);
-  Grid grid{.mesh = {shape[2], shape[1], shape[0]}};
+  const bool is_xyz = axis_order == AxisOrder::xyz;
+  Grid grid{.mesh = {shape[is_xyz ? 0 : 2], shape[1], shape[is_xyz ? 2 : 0]}};
   if (!prepare_values(input.path(), grid, part)) return grid;
 
   input.skip(header.data_offset);
   const auto order = header.order();
-  const Shape reversed(shape.rbegin(), shape.rend());
+  // Each value goes straight to its place in the grid, which has the first axis fastest.
+  const Shape mesh(grid.mesh.begin(), grid.mesh.end());
+  const bool has_third_fastest = is_xyz != header.fortran_order;
   for (std::size_t i = 0; i < grid.values.size(); ++i) {
-    const auto position = header.fortran_order ? transposed(reversed, i) : i;
     const auto value =
         static_cast<double>(load<Stored>(input.take(sizeof(Stored), content).data(), order));
     if (!std::isfinite(value)) {
-      refuse(input.path(), "element {} is {}, which is not finite", numpy_index(shape, position),
+      const auto in_c_order =
+          header.fortran_order ? transposed({shape[2], shape[1], shape[0]}, i) : i;
+      refuse(input.path(), "element {} is {}, which is not finite", numpy_index(shape, in_c_order),
              value);
     }
-    grid.values[position] = value;
+    grid.values[has_third_fastest ? transposed(mesh, i) : i] = value;
   }
   input.require_end(content);
   return grid;
@@ -180,6 +187,19 @@ auto with_stored_type(const fs::path& path, const Header& header, Read read) {
   }
   refuse(path, "holds values of type {}; save them as integers, or as floats of up to 64 bits",
          excerpt(header.type));
+}
+
+template <class Real>
+void write_npy_header(OutputFile& file, const Shape& shape, std::string_view ending) {
+  constexpr std::size_t preamble = magic.size() + 4;
+  constexpr std::size_t alignment = 64;
+  auto dictionary = fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': {}{}",
+                                sizeof(Real), as_tuple(shape), ending);
+  dictionary.append(alignment - 1 - (preamble + dictionary.size()) % alignment, ' ') += '\n';
+  file.write(magic);
+  file.write(std::array<std::uint8_t, 2>{1, 0});
+  file.write(std::array{static_cast<std::uint16_t>(dictionary.size())});
+  file.write(dictionary);
 }
 
 }  // namespace
@@ -232,29 +252,39 @@ StoredNumbers read_npy_flat(const std::filesystem::path& path) {
   return numbers;
 }
 
-Grid read_npy_grid(InputStream& input, GridPart part) {
+Grid read_npy_grid(InputStream& input, GridPart part, AxisOrder order) {
   const auto header = parse_header(input.path(), input.peek(longest_dictionary + 12));
   if (header.shape.size() != 3) {
-    refuse(input.path(), "has shape {}, but (N3, N2, N1) is needed", as_tuple(header.shape));
+    refuse(input.path(), "has shape {}, but {} is needed", as_tuple(header.shape),
+           order == AxisOrder::xyz ? "(N1, N2, N3)" : "(N3, N2, N1)");
   }
   return with_stored_type(input.path(), header, [&](auto zero) {
-    return stream_grid<decltype(zero)>(input, header, part);
+    return stream_grid<decltype(zero)>(input, header, part, order);
   });
 }
 
 template <class Real>
-void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values,
-               std::string_view ending) {
-  constexpr std::size_t preamble = magic.size() + 4;
-  constexpr std::size_t alignment = 64;
-  auto dictionary = fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': {}{}",
-                                sizeof(Real), as_tuple(shape), ending);
-  dictionary.append(alignment - 1 - (preamble + dictionary.size()) % alignment, ' ') += '\n';
-  file.write(magic);
-  file.write(std::array<std::uint8_t, 2>{1, 0});
-  file.write(std::array{static_cast<std::uint16_t>(dictionary.size())});
-  file.write(dictionary);
+void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values) {
+  write_npy_header<Real>(file, shape, usual_ending);
   file.write(values);
+}
+
+template <class Real>
+void write_npy_grid(OutputFile& file, const Mesh& mesh, std::span<const Real> values,
+                    AxisOrder order, std::string_view ending) {
+  const auto [n1, n2, n3] = mesh;
+  if (order == AxisOrder::zyx) {
+    write_npy_header<Real>(file, {n3, n2, n1}, ending);
+    return file.write(values);
+  }
+  write_npy_header<Real>(file, {n1, n2, n3}, ending);
+  std::vector<Real> row(n3);
+  for (std::size_t i = 0; i < n1; ++i) {
+    for (std::size_t j = 0; j < n2; ++j) {
+      for (std::size_t k = 0; k < n3; ++k) row[k] = values[i + n1 * (j + n2 * k)];
+      file.write(row);
+    }
+  }
 }
 
 std::string numpy_index(const Shape& shape, std::size_t offset) {
@@ -267,7 +297,11 @@ std::string numpy_index(const Shape& shape, std::size_t offset) {
 template std::vector<float> read_npy(const std::filesystem::path&, const Shape&);
 template std::vector<double> read_npy(const std::filesystem::path&, const Shape&);
 template std::vector<std::int32_t> read_npy(const std::filesystem::path&, const Shape&);
-template void write_npy(OutputFile&, const Shape&, std::span<const float>, std::string_view);
-template void write_npy(OutputFile&, const Shape&, std::span<const double>, std::string_view);
+template void write_npy(OutputFile&, const Shape&, std::span<const float>);
+template void write_npy(OutputFile&, const Shape&, std::span<const double>);
+template void write_npy_grid(OutputFile&, const Mesh&, std::span<const float>, AxisOrder,
+                             std::string_view);
+template void write_npy_grid(OutputFile&, const Mesh&, std::span<const double>, AxisOrder,
+                             std::string_view);
 
 }  // namespace crosskern::formats

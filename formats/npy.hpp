@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "formats/output_file.hpp"
@@ -33,13 +32,9 @@ struct StoredNumbers {
 /// Reads those numbers bit for bit, in C order and this machine's byte order.
 StoredNumbers read_npy_flat(const std::filesystem::path& path);
 
-/// How NumPy closes the header's dictionary.
-inline constexpr std::string_view usual_npy_ending = ", }";
-
 /// Writes `float` or `double` values in C order.
 template <class Real>
-void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values,
-               std::string_view ending = usual_npy_ending);
+void write_npy(OutputFile& file, const Shape& shape, std::span<const Real> values);
 
 /// Element `offset` of a C-order array, as NumPy indexes it: "[4, 0, 17]".
 std::string numpy_index(const Shape& shape, std::size_t offset);

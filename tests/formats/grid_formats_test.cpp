@@ -310,6 +310,19 @@ TEST_F(GridFormats, ANpyGridTakesItsCellByOption) {
               HasSubstr("[1, 0, 0]"));
 }
 
+TEST_F(GridFormats, ANpyGridsIndicesMayBeInTheCellsOrder) {
+  const ReadOptions options{.cell = cell, .axis_order = AxisOrder::xyz};
+  const auto stored = [](const std::vector<double>& values, bool fortran_order) {
+    return npy_file("<f8", "(2, 1, 3)", packed<double>(values), fortran_order);
+  };
+  expect_sample(read(stored({1, 3, 5, 2, 4, 6}, false), "a", options));
+  expect_sample(read(stored(one_to_six(), true), "a", options));
+  EXPECT_THAT(refused(stored({1, NAN, 3, 4, 5, 6}, false), "a", options), HasSubstr("[0, 0, 1]"));
+  EXPECT_THAT(refused(stored({1, NAN, 3, 4, 5, 6}, true), "a", options), HasSubstr("[1, 0, 0]"));
+  EXPECT_THAT(refused(npy_file("<f8", "(6,)", packed<double>(one_to_six())), "a", options),
+              HasSubstr("(N1, N2, N3)"));
+}
+
 TEST_F(GridFormats, NetcdfAddsTwoComponentsAndNoticesTruncation) {
   const auto bytes = netcdf({0, 1, 2, 3, 4, 5, 1, 1, 1, 1, 1, 1});
   if (netcdf_library() == nullptr) {

@@ -202,6 +202,16 @@ TEST_F(GridFile, NpyHasTheAxesReversedAndKeepsThePrecision) {
             potential_npy_file("<f4", "(1, 2, 3)", packed<float>(values)));
 }
 
+TEST_F(GridFile, NpyTakesTheCellsOrderOfAxesOnRequest) {
+  formats::write_potential<double>(
+      folder / "v.npy", {.mesh = {3, 2, 2}},
+      std::vector<double>{0, 100, 200, 10, 110, 210, 1, 101, 201, 11, 111, 211}, AxisOrder::xyz);
+  EXPECT_EQ(
+      read_file(folder / "v.npy"),
+      potential_npy_file("<f8", "(3, 2, 2)",
+                         packed<double>({0, 1, 10, 11, 100, 101, 110, 111, 200, 201, 210, 211})));
+}
+
 TEST_F(GridFile, AFailedWriteKeepsTheOldFile) {
   write_file(folder / "v.VH", "old");
   EXPECT_THAT(refusal([&] {
