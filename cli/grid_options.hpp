@@ -51,7 +51,7 @@ inline void add_grid_options(CLI::App& command, formats::ReadOptions& reading) {
       ->type_name("NUMBERS");
   add_named_option(command, "--axis-order", reading.axis_order,
                    {{"zyx", AxisOrder::zyx}, {"xyz", AxisOrder::xyz}},
-                   "Of .npy grids: zyx is (N3, N2, N1), the default; xyz is PySCF's and ASE's");
+                   "Of .npy grids: zyx, the default, or PySCF's and ASE's xyz");
   add_named_option(command, "--density-unit", reading.density_unit,
                    {{"bohr", DensityUnit::bohr},
                     {"angstrom", DensityUnit::angstrom},

@@ -186,5 +186,14 @@ TEST(HartreeOrderErrors, NameTheCellsVectors) {
       refuses({.cell = hexagonal_cell, .mesh = {8000, 7000, 6000}}, {"8000 x 7000 x 6000"}));
 }
 
+TEST(HartreeOrderErrors, ALibrarysRefusalAlsoGivesTheCallersMesh) {
+  for (const auto& device : devices()) {
+    if (device.backend != "opencl") continue;
+    const auto options = in_xyz({.cell = hexagonal_cell, .mesh = {17, 4, 6}, .fft = "clfft"});
+    EXPECT_TRUE(throws<Unsupported>([&] { HartreeSolver<float>(shared_context(device), options); },
+                                    {"clfft", "along the cell's vectors the mesh is 17 x 4 x 6"}));
+  }
+}
+
 }  // namespace
 }  // namespace crosskern::test
