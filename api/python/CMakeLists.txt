@@ -3,9 +3,10 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind REQUIRED CONFIG)
 
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")  # Our warnings are not for nanobind's code.
-nanobind_add_module(crosskern_python NB_SUPPRESS_WARNINGS NB_DOMAIN crosskern
-  core/benchmark.cpp core/compare.cpp core/hartree.cpp core/kernels.cpp core/module.cpp
-  core/operand.cpp core/turbulence.cpp)
+# nanobind would optimise for size, which makes the checks of a call's arrays slower.
+nanobind_add_module(crosskern_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN crosskern
+  core/benchmark.cpp core/compare.cpp core/dlpack.cpp core/hartree.cpp core/kernels.cpp
+  core/module.cpp core/operand.cpp core/turbulence.cpp)
 get_directory_property(warnings DIRECTORY ${PROJECT_SOURCE_DIR} COMPILE_OPTIONS)
 target_compile_options(crosskern_python PRIVATE ${warnings})
 target_compile_definitions(crosskern_python PRIVATE CROSSKERN_VERSION="${PROJECT_VERSION}")

@@ -1,10 +1,12 @@
 // The C++ side of calls.py, which makes the same calls from Python.
 // Usage: crosskern-calls DEVICE. For each call's name on its input, it prints one's microseconds.
+// After a name that starts with "wait for ", each call is followed by a wait for the device.
 #include <chrono>
 #include <crosskern/crosskern.hpp>
 #include <functional>
 #include <iostream>
 #include <map>
+#include <string_view>
 #include <vector>
 
 namespace {
@@ -65,9 +67,14 @@ int main(int argc, char** argv) try {
       {"launch", [&] { context.queue().launch(kernel, {}, device[0], 1.F); }}};
 
   for (std::string name; std::getline(std::cin, name);) {
-    const auto& call = calls.at(name);
+    constexpr std::string_view prefix = "wait for ";
+    const bool waits = name.starts_with(prefix);
+    const auto& call = calls.at(name.substr(waits ? prefix.size() : 0));
     const auto start = std::chrono::steady_clock::now();
-    for (int done = 0; done < batch; ++done) call();
+    for (int done = 0; done < batch; ++done) {
+      call();
+      if (waits) context.queue().finish();
+    }
     const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
     context.queue().finish();
     std::cout << time.count() / batch << '\n' << std::flush;

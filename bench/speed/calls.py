@@ -2,14 +2,18 @@
 """What a call from Python adds to the same call from C++. It needs the package installed.
 
 The grids have 64 cells, so that the difference is not lost in the work. The two languages take
-turns, a batch at a time, and a time is the median over the batches.
+turns, a batch at a time, and a time is the median over the batches. With a framework, two more take
+turns: its own DLPack export of the call's arrays, and the C++ call with a wait for the device.
+"above" is what is added beyond that export, and "wait" is the part of it that C++ would pay too if
+it waited, as a call with a framework's arrays must.
 """
 
 import argparse
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -30,7 +34,14 @@ FIELDS = (
 )
 
 
-def calls(context: ck.Context, framework: str | None) -> dict[str, Callable[[], object]]:
+@dataclass
+class Call:
+    run: Callable[[], object]
+    shared: Sequence[Any] = ()
+    """The device arrays, which with a framework are its own."""
+
+
+def calls(context: ck.Context, framework: str | None) -> dict[str, Call]:
     host: dict[str, Any] = {name: np.ones((4, 4, 4), np.float32) for name in FIELDS}
     device: dict[str, Any] = {name: context.upload(array) for name, array in host.items()}
     first = device["u"]
@@ -43,12 +54,13 @@ def calls(context: ck.Context, framework: str | None) -> dict[str, Callable[[], 
         nx=4, ny=4, spacing_x=1000, spacing_y=1000, centre_heights=faces - 50, face_heights=faces
     )
     step = ck.TurbulenceStep(context, grid, density=host["u"])
-    found: dict[str, Callable[[], object]] = {
-        "solve, host arrays": lambda: solver.solve(host["u"], host["horizontal_momentum"]),
-        "solve, buffers": lambda: solver.solve(device["u"], device["horizontal_momentum"]),
-        "step, 10 host arrays": lambda: step.run(**host),
-        "step, 10 buffers": lambda: step.run(**device),
-        "upload": lambda: first.upload(host["u"]),
+    source, target = device["u"], device["horizontal_momentum"]
+    found = {
+        "solve, host arrays": Call(lambda: solver.solve(host["u"], host["horizontal_momentum"])),
+        "solve, buffers": Call(lambda: solver.solve(source, target), [source, target]),
+        "step, 10 host arrays": Call(lambda: step.run(**host)),
+        "step, 10 buffers": Call(lambda: step.run(**device), list(device.values())),
+        "upload": Call(lambda: first.upload(host["u"])),
     }
     if context.device.backend != "cpu":
         kernel = ck.Program(
@@ -57,8 +69,21 @@ def calls(context: ck.Context, framework: str | None) -> dict[str, Callable[[], 
             opencl="kernel void set(global float* x, float a) { *x = a; }",
         ).kernel("set")
         one = np.float32(1)
-        found["launch"] = lambda: kernel.launch(device["u"], one, groups=1, group=1)
+        found["launch"] = Call(lambda: kernel.launch(source, one, groups=1, group=1), [source])
     return found
+
+
+def export(context: ck.Context, arrays: Sequence[Any]) -> Callable[[], None]:
+    """The least that DLPack lets a consumer with a stream of its own ask for these arrays."""
+    first, *others = arrays
+    stream = context._session.stream()
+
+    def run() -> None:
+        first.__dlpack__(stream=stream, max_version=(1, 0))
+        for array in others:
+            array.__dlpack__(stream=-1, max_version=(1, 0))
+
+    return run
 
 
 def batch_microseconds(context: ck.Context, call: Callable[[], object]) -> float:
@@ -81,18 +106,38 @@ def main() -> None:
     arguments = parser.parse_args()
 
     context = ck.Context(arguments.device, cpu_threads=1)
-    print(f"{context.device.name}\n{'microseconds':22}{'C++':>8}{'Python':>8}{'added':>8}")
     words = [arguments.program, arguments.device]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as cpp:
-        assert cpp.stdin and cpp.stdout
-        for name, call in calls(context, arguments.framework).items():
-            theirs, ours = [], []
-            for _ in range(arguments.batches):
-                print(name, file=cpp.stdin, flush=True)
-                theirs.append(float(cpp.stdout.readline()))
-                ours.append(batch_microseconds(context, call))
-            native, python = statistics.median(theirs), statistics.median(ours)
-            print(f"{name:22}{native:8.2f}{python:8.2f}{python - native:8.2f}")
+
+        def in_cpp(request: str) -> float:
+            assert cpp.stdin and cpp.stdout
+            print(request, file=cpp.stdin, flush=True)
+            return float(cpp.stdout.readline())
+
+        def measure(name: str, call: Call) -> dict[str, float]:
+            turns: list[Callable[[], float]] = [lambda: in_cpp(name)]
+            turns.append(lambda: batch_microseconds(context, call.run))
+            if arguments.framework:
+                turns.append(lambda: batch_microseconds(context, export(context, call.shared)))
+                turns.append(lambda: in_cpp(f"wait for {name}"))
+            batches = [[turn() for turn in turns] for _ in range(arguments.batches)]
+            native, python, *others = map(statistics.median, zip(*batches, strict=True))
+            times = {"C++": native, "Python": python, "added": python - native}
+            if others:
+                exported, waiting = others
+                above = python - native - exported
+                times |= {"export": exported, "above": above, "wait": waiting - native}
+            return times
+
+        rows = {
+            name: measure(name, call)
+            for name, call in calls(context, arguments.framework).items()
+            if call.shared or not arguments.framework
+        }
+    columns = next(iter(rows.values()))
+    print(f"{context.device.name}\n{'microseconds':22}" + "".join(f"{each:>8}" for each in columns))
+    for name, times in rows.items():
+        print(f"{name:22}" + "".join(f"{each:8.2f}" for each in times.values()))
 
 
 if __name__ == "__main__":

@@ -48,22 +48,52 @@ def test_a_host_array_is_written_in_place_and_gets_no_stream(cpu, wrap):
 def test_the_producer_gets_our_stream_only_for_device_memory(device_type, stream):
     session = types.SimpleNamespace(device_id="cuda:1", stream=lambda: 77)
     array = Placed(device_type, 1)
-    _, on_device, _ = _dlpack.take(array, "x", session, set())
+    _, on_device, _ = _dlpack.take(array, "x", session)
     assert array.requests == [{"stream": stream, "max_version": (1, 0), "copy": False}]
     assert on_device == (stream is not None)
 
 
-def test_a_framework_with_one_current_stream_is_waited_for_once_in_a_call():
-    session, ordered = types.SimpleNamespace(device_id="cuda:0", stream=lambda: 77), set()
+def of_module(module, base):
+    return type("Array", (base,), {"__module__": module})
 
-    def stream_for(module, device_type=2):
-        array = type("Array", (Placed,), {"__module__": module})(device_type, 0)
-        _dlpack.take(array, "x", session, ordered)
-        return array.requests[0]["stream"]
 
-    assert stream_for("torch", device_type=1) is None
-    modules = ("torch", "cupy", "torch.nn.parameter", "cupy", "jax", "jax", "other", "other")
-    assert [stream_for(module) for module in modules] == [77, 77, -1, -1, 77, 77, 77, 77]
+def test_only_a_framework_with_one_current_stream_has_a_busy_test():
+    modules = ("torch", "torch.nn.parameter", "cupy", "jax", "torchvision")
+    torch, parameter, cupy, *others = (_dlpack.busy_test_of(of_module(m, Foreign)) for m in modules)
+    assert torch is parameter
+    assert len({torch, cupy, None}) == 3
+    assert others == [None, None]
+
+
+def test_a_frameworks_host_array_is_exported_once(cpu):
+    class Tensor(Foreign):
+        def __dlpack__(self, **request):
+            self.requests.append(request)
+            return self.array.__dlpack__(**request | {"stream": None})
+
+    array = of_module("torch", Tensor)(wave())
+    assert_close(box_solver(cpu).solve(array, np.empty(SHAPE)).potential, GAIN * wave())
+    assert array.requests == [{"stream": -1, "max_version": (1, 0)}]
+
+
+@pytest.mark.parametrize("base", [Foreign, Old])
+def test_a_framework_that_refuses_the_quick_request_gets_the_standard_one(cpu, base):
+    array = of_module("torch", base)(wave())
+    box_solver(cpu).solve(array, array)
+    assert_close(array.array, GAIN * wave())
+    assert array.requests[-1]["stream"] is None
+
+
+def test_an_interrupted_export_is_not_tried_again(cpu):
+    class Interrupted(Foreign):
+        def __dlpack__(self, **request):
+            self.requests.append(request)
+            raise KeyboardInterrupt
+
+    array = of_module("cupy", Interrupted)(wave())
+    with pytest.raises(KeyboardInterrupt):
+        box_solver(cpu).solve(array)
+    assert len(array.requests) == 1
 
 
 def test_an_array_on_another_device_is_not_touched(cpu):
@@ -125,7 +155,7 @@ def test_jax_on_the_host(cpu):
     assert_close(np.asarray(jax.numpy.from_dlpack(result.potential)), GAIN * wave(), 1e-5)
     with pytest.raises(ck.InputError, match="potential is read-only"):
         solver.solve(array, array)
-    assert _dlpack.take(array, "x", cpu._session, set())[1:] == (False, False)
+    assert _dlpack.take(array, "x", cpu._session)[1:] == (False, False)
 
 
 # It takes tens of milliseconds, so that a missing wait on either side gives a wrong value.
@@ -169,6 +199,77 @@ def test_cupy_on_cuda(cuda):
         assert address.download() == [target.data.ptr]
         potential = box_solver(cuda).solve(cupy.asarray(wave())).potential
         assert_close(cupy.from_dlpack(potential).get(), GAIN * wave())
+
+
+def test_cupys_default_stream_comes_after_its_blocking_streams(cuda):
+    cupy = pytest.importorskip("cupy")
+    add_one, _ = add_one_slowly(cuda)
+    theirs, blocking = cupy.RawKernel(SLOW, "slow"), cupy.cuda.Stream()
+    source, target, unused = cupy.zeros(1, "f"), cupy.zeros(1, "f"), cupy.zeros(1, "Q")
+    for expected in (2, 3):  # The first use of a kernel may wait for the whole device.
+        with blocking:
+            theirs((1,), (1,), (source, source, unused))
+        add_one(source, target)
+        assert target.get() == [expected]
+
+
+def test_a_call_gives_its_stream_only_to_a_busy_framework_and_only_once(cuda):
+    cupy = pytest.importorskip("cupy")
+    add_one, _ = add_one_slowly(cuda)
+    theirs, unused = cupy.RawKernel(SLOW, "slow"), cupy.zeros(1, "Q")
+    source, target = (of_module("cupy", Foreign)(cupy.zeros(1, "f")) for _ in range(2))
+    cupy.cuda.Device().synchronize()
+    add_one(source, target)
+    theirs((1,), (1,), (source.array, source.array, unused))
+    add_one(source, target)
+    assert target.array.get() == [2]
+    assert [request["stream"] for request in source.requests] == [-1, cuda._session.stream()]
+    assert [request["stream"] for request in target.requests] == [-1, -1]
+
+
+def test_each_framework_of_a_call_is_waited_for(cuda):
+    cupy, torch = pytest.importorskip("cupy"), pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("this PyTorch has no CUDA")
+    add_one, _ = add_one_slowly(cuda)
+    source, target = cupy.zeros(1, "f"), torch.zeros(1, device="cuda")
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for _ in range(2):
+            torch.cuda._sleep(300_000_000)  # Longer than our kernel
+            target.fill_(7)
+            add_one(source, target)
+            assert target.item() == 1
+
+
+def test_a_host_tensor_says_nothing_of_pytorchs_stream(cuda):
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("this PyTorch has no CUDA")
+    add_one, _ = add_one_slowly(cuda)
+    target = torch.zeros(1, device="cuda")
+    for _ in range(2):
+        torch.cuda._sleep(300_000_000)
+        target.fill_(7)
+        add_one(torch.zeros(1), target)
+        assert target.item() == 1
+
+
+def test_a_known_address_is_checked_again_for_another_size(cuda):
+    cupy = pytest.importorskip("cupy")
+    add_one, _ = add_one_slowly(cuda)
+    small = cupy.zeros(1, "f")
+    add_one(small, small)
+    memory = cupy.cuda.UnownedMemory(small.data.ptr, 2**32, small)
+    too_large = cupy.ndarray(2**30, "f", cupy.cuda.MemoryPointer(memory, 0))
+    with pytest.raises(ck.InputError, match="holds .* bytes, not 4294967296"):
+        add_one(too_large, small)
+
+
+def test_a_cupy_array_is_refused_on_another_device(cuda, cpu):
+    cupy = pytest.importorskip("cupy")
+    with pytest.raises(ck.InputError, match="density is on cuda:0, and the context on cpu"):
+        box_solver(cpu).solve(cupy.asarray(wave()), wave())
 
 
 def test_slices_of_a_cupy_array_may_meet_but_not_overlap(cuda):

@@ -143,7 +143,7 @@ void launch(Owned<Kernel>& owned, const nb::tuple& given, nb::handle items, nb::
       if (operand.is_scalar()) {
         arguments.push_back(scalar(operand));
       } else {
-        views.push_back(operand.on_host() ? staging.upload(operand) : operand.device(context));
+        views.push_back(operand.on_host() ? staging.upload(operand) : operand.device());
         arguments.push_back(detail::argument(views.back()));
       }
     }

@@ -93,12 +93,11 @@ void transfer(const SharedSession& session, nb::handle buffer, nb::handle array,
   session->run([&](Context& context) {
     auto& queue = context.queue();
     if (!theirs.on_host()) {
-      queue.copy((upward ? theirs : ours).device(context),
-                 (upward ? ours : theirs).device(context));
+      queue.copy((upward ? theirs : ours).device(), (upward ? ours : theirs).device());
     } else if (upward) {
-      queue.upload(theirs.host(), ours.device(context));
+      queue.upload(theirs.host(), ours.device());
     } else {
-      queue.download(ours.device(context), theirs.host());
+      queue.download(ours.device(), theirs.host());
     }
     operands.wait_if_shared(context);
   });

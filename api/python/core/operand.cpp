@@ -14,17 +14,6 @@ namespace {
 /// The kinds of Element, each at its DLPack type code.
 constexpr std::string_view dlpack_kinds = "iufVVcb";
 
-/// DLPack's DLManagedTensorVersioned. The older DLManagedTensor starts with its tensor.
-struct VersionedTensor {
-  std::uint32_t major;
-  std::uint32_t minor;
-  void* manager;
-  void (*deleter)(VersionedTensor*);
-  std::uint64_t flags;
-  nb::dlpack::dltensor tensor;
-};
-constexpr std::uint64_t read_only_or_copied = 3;
-
 std::string describe(Element element) {
   const auto bits = 8 * element.bytes;
   switch (element.kind) {
@@ -43,8 +32,15 @@ std::string describe(Element element) {
   }
 }
 
-std::string describe(const Shape& shape) {
+std::string describe(std::span<const std::size_t> shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+/// Extents are never negative, so they may be read as unsigned.
+template <class Signed>
+std::span<const std::size_t> shape_at(const Signed* extents, int count) {
+  static_assert(std::is_same_v<std::make_unsigned_t<Signed>, std::size_t>);
+  return {reinterpret_cast<const std::size_t*>(extents), static_cast<std::size_t>(count)};
 }
 
 /// From a format of Python's struct module.
@@ -106,24 +102,26 @@ nb::ndarray<nb::array_api> DeviceArray::share(int type, int number) {
 }
 
 Operand::Operand(const SharedSession& session, nb::handle object, std::string name, Use use,
-                 nb::object& ordered)
-    : name_{std::move(name)} {
+                 TensorImporter& importer, const OrderAdvice& advice)
+    : session_{session.get()}, name_{std::move(name)}, advice_{advice} {
   if (nb::isinstance<DeviceArray>(object)) {
-    take_buffer(*session, nb::cast<const DeviceArray&>(object));
+    take_buffer(nb::cast<const DeviceArray&>(object));
+  } else if (auto tensor = importer.take_from_framework(object, name_)) {
+    take_tensor(std::move(*tensor));
   } else if (PyObject_CheckBuffer(object.ptr()) != 0 &&
              PyObject_GetBuffer(object.ptr(), &view_, PyBUF_RECORDS_RO) == 0) {
     take_view();
   } else {
     PyErr_Clear();  // CuPy and JAX refuse a view of what is on a GPU.
-    take_tensor(session, object, ordered);
+    take_tensor(importer.take(object, name_));
   }
   if (use == Use::write && !writable_) {
     throw InputError{name_ + " is read-only, and so cannot take a result"};
   }
 }
 
-void Operand::take_buffer(const Session& session, const DeviceArray& buffer) {
-  if (&buffer.session() != &session) throw InputError{name_ + " belongs to another context"};
+void Operand::take_buffer(const DeviceArray& buffer) {
+  if (&buffer.session() != session_) throw InputError{name_ + " belongs to another context"};
   place_ = Place::ours;
   element_ = buffer.element_;
   shape_ = buffer.shape_;
@@ -134,47 +132,25 @@ void Operand::take_buffer(const Session& session, const DeviceArray& buffer) {
 void Operand::take_view() {
   element_ = {kind_of(view_.format != nullptr ? view_.format : "B", name_),
               static_cast<std::size_t>(view_.itemsize)};
-  shape_.assign(view_.shape, view_.shape + view_.ndim);
+  shape_ = shape_at(view_.shape, view_.ndim);
   data_ = static_cast<std::byte*>(view_.buf);
   writable_ = view_.readonly == 0;
   check_memory({view_.strides, view_.strides != nullptr ? shape_.size() : 0}, 1);
 }
 
-void Operand::take_tensor(const SharedSession& session, nb::handle object, nb::object& ordered) {
-  // Never released, since the interpreter is gone when statics are destroyed.
-  static nb::handle negotiate;
-  if (!negotiate.is_valid()) {
-    negotiate = nb::object{nb::module_::import_("crosskern._dlpack").attr("take")}.release();
-  }
-  if (!ordered.is_valid()) ordered = nb::set{};
-  const auto taken = negotiate(object, name_, session, ordered);
-  capsule_ = taken[0];
-  shared_ = nb::cast<bool>(taken[1]);
-  writable_ = nb::cast<bool>(taken[2]);
-  place_ = shared_ ? Place::foreign : Place::host;
+void Operand::take_tensor(Tensor tensor) {
+  capsule_ = std::move(tensor.capsule);
+  shared_ = tensor.on_device;
+  writable_ = tensor.writable;
+  place_ = tensor.on_device ? Place::foreign : Place::host;
 
-  // The capsule keeps its name, and so frees the tensor itself when this call lets go of it.
-  const nb::dlpack::dltensor* tensor = nullptr;
-  if (PyCapsule_IsValid(capsule_.ptr(), "dltensor_versioned") != 0) {
-    const auto* const versioned =
-        static_cast<VersionedTensor*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor_versioned"));
-    if (versioned->major != 1) {
-      throw Unsupported{fmt::format("{} speaks DLPack {}, not 1", name_, versioned->major)};
-    }
-    tensor = &versioned->tensor;
-    writable_ = writable_ && (versioned->flags & read_only_or_copied) == 0;
-  } else if (PyCapsule_IsValid(capsule_.ptr(), "dltensor") != 0) {
-    tensor = static_cast<nb::dlpack::dltensor*>(PyCapsule_GetPointer(capsule_.ptr(), "dltensor"));
-  } else {
-    refuse_type("the DLPack export of " + name_, "an unused DLPack capsule", capsule_);
-  }
-
-  const auto [code, bits, lanes] = tensor->dtype;
+  const auto& fields = *tensor.fields;
+  const auto [code, bits, lanes] = fields.dtype;
   element_ = {lanes == 1 && code < dlpack_kinds.size() ? dlpack_kinds[code] : 'V',
               std::size_t{bits} * lanes / 8};
-  shape_.assign(tensor->shape, tensor->shape + tensor->ndim);
-  data_ = static_cast<std::byte*>(tensor->data) + tensor->byte_offset;
-  check_memory({tensor->strides, tensor->strides != nullptr ? shape_.size() : 0}, element_.bytes);
+  shape_ = shape_at(fields.shape, fields.ndim);
+  data_ = static_cast<std::byte*>(fields.data) + fields.byte_offset;
+  check_memory({fields.strides, fields.strides != nullptr ? shape_.size() : 0}, element_.bytes);
 }
 
 void Operand::check_memory(std::span<const std::int64_t> strides, std::size_t stride_bytes) {
@@ -194,9 +170,8 @@ void Operand::check_memory(std::span<const std::int64_t> strides, std::size_t st
   if (!is_dense(true)) {
     throw InputError{
         is_dense(false)
-            ? fmt::format("{} is in Fortran order, and must be in C order. If its axes are "
-                          "Fortran's, pass its transpose (.T), which copies nothing",
-                          name_)
+            ? fmt::format("{} is in Fortran order, and must be in C order. {}", name_,
+                          advice_.on_fortran_order)
             : fmt::format("{} is not contiguous: its strides are ({}) {} for the shape {}. Pass a "
                           "contiguous copy",
                           name_, fmt::join(strides, ", "), stride_bytes == 1 ? "bytes" : "values",
@@ -208,22 +183,22 @@ void Operand::check_memory(std::span<const std::int64_t> strides, std::size_t st
   }
 }
 
-void Operand::require(Element element, const Shape& shape) const {
+void Operand::require(Element element, std::span<const std::size_t> shape) const {
   if (element_ != element) {
     throw nb::type_error(
         fmt::format("{} must hold {}, not {}", name_, describe(element), describe(element_))
             .c_str());
   }
-  if (shape_ == shape) return;
+  if (std::ranges::equal(shape_, shape)) return;
   const bool reversed = std::equal(shape.begin(), shape.end(), shape_.rbegin(), shape_.rend());
   throw InputError{fmt::format("{} must have the shape {}, not {}{}", name_, describe(shape),
                                describe(shape_),
-                               reversed ? ": the axes are in the reverse of Fortran's order" : "")};
+                               reversed ? fmt::format(": {}", advice_.on_reversed_shape) : "")};
 }
 
-BufferView<std::byte> Operand::device(Context& context) const {
+BufferView<std::byte> Operand::device() const {
   if (place_ == Place::ours) return BufferView<std::byte>{ours_};
-  return BufferView<std::byte>::borrow(context, data_, bytes_);
+  return session_->borrow(data_, bytes_);
 }
 
 void Operands::wait_if_shared(Context& context) const {

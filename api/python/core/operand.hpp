@@ -3,10 +3,15 @@
 
 #include <nanobind/ndarray.h>
 
+#include <array>
 #include <deque>
+#include <memory_resource>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "api/python/core/dlpack.hpp"
 #include "api/python/core/session.hpp"
 #include "crosskern/array.hpp"
 
@@ -51,16 +56,22 @@ class DeviceArray {
 
 enum class Use { read, write };
 
+/// What an error advises for an array whose axes seem to be reversed.
+struct OrderAdvice {
+  std::string_view on_reversed_shape = "the axes are in the reverse of Fortran's order";
+  std::string_view on_fortran_order =
+      "If its axes are Fortran's, pass its transpose (.T), which copies nothing";
+};
+
 /// One array, held for the length of a call. Make and destroy it with the GIL.
 class Operand {
  public:
   /// Throws TypeError for what is no array, and InputError for one that cannot be used in place.
-  /// `ordered` is the call's set of frameworks that our stream waits for, made when first needed.
   Operand(const SharedSession& session, nb::handle object, std::string name, Use use,
-          nb::object& ordered);
+          TensorImporter& importer, const OrderAdvice& advice);
 
   /// Throws TypeError for another element, and InputError for another shape.
-  void require(Element element, const Shape& shape) const;
+  void require(Element element, std::span<const std::size_t> shape) const;
   void require_like(const Operand& other) const { require(other.element_, other.shape_); }
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -74,16 +85,16 @@ class Operand {
   [[nodiscard]] bool is_shared() const { return shared_; }
 
   [[nodiscard]] std::span<std::byte> host() const { return {data_, bytes_}; }
-  [[nodiscard]] BufferView<std::byte> device(Context& context) const;
+  [[nodiscard]] BufferView<std::byte> device() const;
 
   template <class T>
   [[nodiscard]] std::span<T> values() const {
     return {reinterpret_cast<T*>(data_), bytes_ / sizeof(T)};
   }
   template <class T>
-  [[nodiscard]] Array<T> array(Context& context) const {
+  [[nodiscard]] Array<T> array(Context& /*context*/) const {
     if (on_host()) return values<T>();
-    return BufferView<T>{device(context).raw()};
+    return BufferView<T>{device().raw()};
   }
 
  private:
@@ -96,15 +107,17 @@ class Operand {
     ~View() { PyBuffer_Release(this); }
   };
 
-  void take_buffer(const Session& session, const DeviceArray& buffer);
+  void take_buffer(const DeviceArray& buffer);
   void take_view();
-  void take_tensor(const SharedSession& session, nb::handle object, nb::object& ordered);
+  void take_tensor(Tensor tensor);
   void check_memory(std::span<const std::int64_t> strides, std::size_t stride_bytes);
 
+  Session* session_;
   std::string name_;
+  const OrderAdvice& advice_;
   Place place_ = Place::host;
   Element element_;
-  Shape shape_;
+  std::span<const std::size_t> shape_;  // The array's own
   std::byte* data_ = nullptr;
   std::size_t bytes_ = 0;
   bool writable_ = true;
@@ -117,10 +130,14 @@ class Operand {
 /// The arrays of one call.
 class Operands {
  public:
-  explicit Operands(SharedSession session) : session_{std::move(session)} {}
+  explicit Operands(SharedSession session, OrderAdvice advice = {})
+      : session_{std::move(session)}, advice_{advice} {}
+  Operands(const Operands&) = delete;
+  Operands& operator=(const Operands&) = delete;
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the allocator hides the move from it
   const Operand& add(nb::handle object, std::string name, Use use) {
-    return all_.emplace_back(session_, object, std::move(name), use, ordered_);
+    return all_.emplace_back(session_, object, std::move(name), use, importer_, advice_);
   }
 
   /// Ends a call whose work may still be on the queue.
@@ -133,8 +150,11 @@ class Operands {
 
  private:
   SharedSession session_;
-  nb::object ordered_;
-  std::deque<Operand> all_;
+  OrderAdvice advice_;
+  TensorImporter importer_{session_};
+  std::array<std::byte, 4096> room_;  // NOLINT(*-member-init): for a dozen operands, which fill it
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
+  std::pmr::deque<Operand> all_{&memory_};
 };
 
 }  // namespace crosskern::python

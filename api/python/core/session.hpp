@@ -8,6 +8,8 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
+#include <unordered_map>
 #include <utility>
 
 #include "crosskern/context.hpp"
@@ -40,7 +42,10 @@ class WithoutGil {
 class Session {
  public:
   explicit Session(Context context)
-      : context_{std::move(context)}, stream_{context_.queue().native()} {}
+      : context_{std::move(context)}, stream_{context_.queue().native()} {
+    const auto& id = device().id;
+    if (device().backend == "cuda") cuda_number_ = std::stoi(id.substr(id.find(':') + 1));
+  }
 
   /// `work` must touch no Python object.
   template <class Work>
@@ -60,11 +65,27 @@ class Session {
   [[nodiscard]] const DeviceInfo& device() const { return context_.device(); }
   [[nodiscard]] std::uintptr_t stream() const { return reinterpret_cast<std::uintptr_t>(stream_); }
 
+  /// The device's number, as DLPack gives it. Empty on another backend.
+  [[nodiscard]] std::optional<int> cuda_number() const { return cuda_number_; }
+
+  /// A view of another library's device memory, for work that run() was given. The driver checks a
+  /// range only when it is new, since a loop passes the same arrays again and again.
+  BufferView<std::byte> borrow(std::byte* data, std::size_t bytes) {
+    constexpr std::size_t most_remembered = 1024;
+    const auto known = borrowed_.find(data);
+    if (known != borrowed_.end() && known->second.size() == bytes) return known->second;
+    const auto view = BufferView<std::byte>::borrow(context_, data, bytes);
+    if (borrowed_.size() == most_remembered) borrowed_.clear();
+    return borrowed_[data] = view;
+  }
+
  private:
   std::mutex mutex_;
   Context context_;
   const detail::BackendStatus& backend_ = detail::BackendStatus::of(context_.device().backend);
   void* stream_;
+  std::optional<int> cuda_number_;
+  std::unordered_map<const std::byte*, BufferView<std::byte>> borrowed_;
 };
 
 using SharedSession = std::shared_ptr<Session>;

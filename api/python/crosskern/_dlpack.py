@@ -1,5 +1,8 @@
-"""The consumer's side of DLPack. The extension reads the capsule that comes of it."""
+"""What the extension asks of DLPack's producers. It reads their capsules itself."""
 
+import functools
+import sys
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from ._core import Session
@@ -11,9 +14,6 @@ CUDA = 2
 OPENCL = 4
 _ON_HOST = (CPU, 3, 11)  # With the memory that CUDA and ROCm have pinned
 _ON_CUDA = (CUDA, 13)  # With managed memory
-_NO_WAIT = -1
-# These make a consumer wait for their current stream, whatever the array. JAX tracks each array.
-_ORDERED_BY_STREAM = ("cupy", "torch")
 
 
 class Array(Protocol):
@@ -28,16 +28,36 @@ def is_on_cuda(array: object) -> bool:
     return locate is not None and locate()[0] in _ON_CUDA
 
 
-def take(array: Any, name: str, session: Session, ordered: set[str]) -> tuple[object, bool, bool]:
-    """Gives the array's capsule, whether it is on the device, and whether it may be written.
+def _framework_of(kind: type) -> str:
+    return str(kind.__module__).partition(".")[0]
 
-    `ordered` collects the frameworks that this call already waits for.
+
+def _cupy_is_busy(_array: Any) -> bool:
+    return not sys.modules["cupy"].cuda.get_current_stream().done
+
+
+def _torch_is_busy(tensor: Any) -> bool:
+    if not tensor.is_cuda:
+        return False
+    return not sys.modules["torch"].cuda.current_stream(tensor.get_device()).query()
+
+
+@functools.lru_cache(maxsize=64)
+def busy_test_of(kind: type) -> Callable[[Any], bool] | None:
+    """Gives the function that tells whether work may be queued on an array of this type.
+
+    CuPy and PyTorch make a consumer wait for their current stream, whatever the array, so one
+    answer holds for all of a call's arrays on a device. JAX tracks each array, and gets None.
     """
+    return {"cupy": _cupy_is_busy, "torch": _torch_is_busy}.get(_framework_of(kind))
+
+
+def take(array: Any, name: str, session: Session) -> tuple[object, bool, bool]:
+    """Gives the array's capsule, whether it is on the device, and whether it may be written."""
     if not hasattr(array, "__dlpack_device__"):
         raise TypeError(
             f"{name} must be a NumPy array, a Buffer or a DLPack array, not {type(array).__name__}"
         )
-    framework = type(array).__module__.partition(".")[0]
     device_type, number = array.__dlpack_device__()
     if device_type in _ON_HOST:
         stream = None
@@ -51,13 +71,9 @@ def take(array: Any, name: str, session: Session, ordered: set[str]) -> tuple[ob
             f"{name} is on cuda:{number}, and the context on {session.device_id}. Open a context "
             "on that device, or copy the array to the host"
         )
-    elif framework in ordered:
-        stream = _NO_WAIT
     else:
         # The producer makes this stream wait for whatever it has queued on the array.
         stream = session.stream()
-        if framework in _ORDERED_BY_STREAM:
-            ordered.add(framework)
 
     try:
         try:
@@ -67,4 +83,4 @@ def take(array: Any, name: str, session: Session, ordered: set[str]) -> tuple[ob
     except (BufferError, RuntimeError) as error:
         raise InputError(f"{name} cannot be shared: {error}") from error
     # JAX's arrays are immutable, and its capsules do not say so.
-    return capsule, stream is not None, framework not in ("jax", "jaxlib")
+    return capsule, stream is not None, _framework_of(type(array)) not in ("jax", "jaxlib")
