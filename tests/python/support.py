@@ -1,5 +1,6 @@
 """What several test files use."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -9,6 +10,12 @@ import numpy as np
 PACKAGE = Path(ck.__file__).parent
 DATA = PACKAGE / "share" / "crosskern"
 COMMAND = Path(sys.executable).parent / "crosskern"
+
+_MANUAL = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
+_BLOCKS = re.findall(r"```python\n(.*?)```", _MANUAL, re.DOTALL)
+# A recipe stands alone and needs another package. The other examples make one script.
+RECIPES = [code for code in _BLOCKS if re.search(r"from (ase|pyscf)\b", code)]
+EXAMPLES = "\n".join(code for code in _BLOCKS if code not in RECIPES)
 
 EDGES = (10.0, 7.0, 5.0)
 MESH = (8, 6, 4)

@@ -67,11 +67,17 @@ def test_an_uneven_mesh_keeps_its_waves_unless_the_cutoff_is_stated(cpu):
     assert (stated.cutoff, stated.energy) == (True, 0)
 
 
-def test_a_wrapped_gaussian_is_recentred_on_request(cpu):
+def in_order(array, order):
+    return np.ascontiguousarray(array.T if order == "xyz" else array)
+
+
+@pytest.mark.parametrize("order", ["zyx", "xyz"])
+def test_a_wrapped_gaussian_is_recentred_on_request(cpu, order):
     squared = ((np.indices((28, 28, 28)) / 2 - 7) ** 2).sum(axis=0)
     density = np.roll(np.exp(-squared / 2) / (2 * np.pi) ** 1.5, 13, axis=2)
-    solver = ck.HartreeSolver(cpu, 14 * np.eye(3), (28, 28, 28), boundary="isolated", recentre=True)
-    result = solver.solve(density)
+    options = {"axis_order": order, "boundary": "isolated", "recentre": True}
+    solver = ck.HartreeSolver(cpu, 14 * np.eye(3), (28, 28, 28), **options)
+    result = solver.solve(in_order(density, order))
     assert_close(result.energy, 1 / np.sqrt(np.pi), 1e-9)
     assert (result.corner, result.warnings) == ((13, 0, 0), [])
 
@@ -85,15 +91,14 @@ def test_an_isolated_gaussian_has_its_self_energy(cpu):
     assert len(solver.solve(np.ones(solver.shape)).warnings) == 1
 
 
-def test_two_charged_planes_give_a_capacitor(cpu):
+@pytest.mark.parametrize("order", ["zyx", "xyz"])
+def test_two_charged_planes_give_a_capacitor(cpu, order):
     z = np.arange(128) / 4
     line = (np.exp(-((z - 18) ** 2) * 2) - np.exp(-((z - 14) ** 2) * 2)) / np.sqrt(np.pi / 2)
-    density = np.repeat(line, 4).reshape(128, 2, 2)
-    cell, mesh = np.diag([1, 1, 32]), (2, 2, 128)
-    corrected = ck.HartreeSolver(cpu, cell, mesh, dipole_correction=True, cutoff=False).solve(
-        density
-    )
-    slab = ck.HartreeSolver(cpu, cell, mesh, boundary="slab", cutoff=False).solve(density)
+    density = in_order(np.repeat(line, 4).reshape(128, 2, 2), order)
+    box = {"cell": np.diag([1, 1, 32]), "mesh": (2, 2, 128), "axis_order": order, "cutoff": False}
+    corrected = ck.HartreeSolver(cpu, **box, dipole_correction=True).solve(density)
+    slab = ck.HartreeSolver(cpu, **box, boundary="slab").solve(density)
     assert_close(corrected.dipole.moment, 4, 1e-9)
     assert min(corrected.dipole.jump, 1 - corrected.dipole.jump) < 0.05
     for result in (corrected, slab):
@@ -113,6 +118,7 @@ def test_two_charged_planes_give_a_capacitor(cpu):
         ({"mesh": (2**20,) * 3}, ck.Unsupported, "mesh"),
         ({"dtype": int}, TypeError, "float32 or float64, not int64"),
         ({"boundary": "open"}, ck.InputError, "'periodic', 'slab', 'isolated', not 'open'"),
+        ({"axis_order": "C"}, ck.InputError, "axis_order must be one of 'zyx', 'xyz', not 'C'"),
         ({"cutoff": "no"}, TypeError, "cutoff must be True or False"),
         ({"fft": "cufft"}, ck.InputError, "(?i)cufft"),
     ],

@@ -10,12 +10,7 @@ from pathlib import Path
 
 import crosskern as ck
 import pandas as pd
-from support import COMMAND, GAIN, PACKAGE, assert_close, box_solver, wave
-
-CHECKOUT = Path(__file__).parents[2]
-EXAMPLES = "\n".join(
-    re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text("utf-8"), re.DOTALL)
-)
+from support import COMMAND, EXAMPLES, GAIN, PACKAGE, assert_close, box_solver, wave
 
 
 def run(*words):

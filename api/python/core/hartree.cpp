@@ -7,6 +7,7 @@
 
 #include "api/python/core/operand.hpp"
 #include "api/python/core/options.hpp"
+#include "workloads/hartree/axis_order.hpp"
 
 namespace crosskern::python {
 namespace {
@@ -24,17 +25,32 @@ HartreeOptions hartree_options(const Matrix3& cell, const Options& options) {
                                                             {"isolated", Boundary::isolated}}),
           .cutoff = options.has("cutoff") ? std::optional{options.flag("cutoff")} : std::nullopt,
           .dipole_correction = options.flag("dipole_correction"),
-          .recentre = options.flag("recentre")};
+          .recentre = options.flag("recentre"),
+          .axis_order = options.choice<AxisOrder>(
+              "axis_order", {{"zyx", AxisOrder::zyx}, {"xyz", AxisOrder::xyz}})};
+}
+
+/// A transpose has the other order. Advice that left this out would lead to a transposed solve.
+OrderAdvice advice_for(AxisOrder order) {
+  if (order == AxisOrder::xyz) {
+    return {"an array of shape (N3, N2, N1) needs axis_order='zyx'",
+            "If its axes are (N1, N2, N3), pass its transpose (.T), which copies nothing, to a "
+            "solver with axis_order='zyx'"};
+  }
+  return {"the axes are in the reverse of Fortran's order, unless the solver has axis_order='xyz'",
+          "If its axes are Fortran's (N1, N2, N3), pass its transpose (.T), which copies nothing"};
 }
 
 template <class Real>
 class Solver {
  public:
   Solver(SharedSession session, const HartreeOptions& options)
-      : owned_{std::move(session), [&](Context& context) {
+      : owned_{std::move(session),
+               [&](Context& context) {
                  return HartreeSolver<Real>{context, options};
-               }} {
-    const auto& mesh = options.mesh;
+               }},
+        advice_{advice_for(options.axis_order)} {
+    const auto mesh = hartree::reordered(options.mesh, options.axis_order);
     const auto size = owned_.run([](Context&, const auto& solver) { return solver.size(); });
     shape_ = {mesh[2], mesh[1], size / mesh[2] / mesh[1]};
   }
@@ -50,7 +66,7 @@ class Solver {
   }
 
   nb::tuple solve(nb::handle density_array, nb::handle potential_array) {
-    Operands operands{owned_.session()};
+    Operands operands{owned_.session(), advice_};
     const auto& density = operands.add(density_array, "density", Use::read);
     density.require(Element::of<Real>(), shape_);
     const auto& potential = operands.add(potential_array, "potential", Use::write);
@@ -70,6 +86,7 @@ class Solver {
 
  private:
   Owned<HartreeSolver<Real>> owned_;
+  OrderAdvice advice_;
   Shape shape_;
 };
 

@@ -90,6 +90,7 @@ def compare(
     *,
     input: FilePath | None = None,
     cell: ArrayLike | None = None,
+    axis_order: Literal["zyx", "xyz"] | None = None,
     density_unit: str | None = None,
     end_planes: Literal["keep", "drop"] | None = None,
     grid: OneOrMore[int] = (),
@@ -134,6 +135,7 @@ def _compare_workload(
     *,
     input: Any = None,
     cell: Any = None,
+    axis_order: Any = None,
     density_unit: Any = None,
     end_planes: Any = None,
     grid: Any = (),
@@ -146,6 +148,7 @@ def _compare_workload(
     flags = {
         "input": input,
         "cell": None if cell is None else ",".join(map(str, np.ravel(cell).tolist())),
+        "axis-order": axis_order,
         "density-unit": density_unit,
         "end-planes": end_planes,
         "grid": grid,

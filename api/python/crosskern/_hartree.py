@@ -56,7 +56,9 @@ class HartreeSolver:
     """A Poisson solver. With `cutoff=True` it is SIESTA's.
 
     `cell` has one vector in each row, in Bohr, and `mesh` is (N1, N2, N3), the points along each.
-    Arrays have the shape (N3, N2, N1): their last axis runs along the first vector.
+    Arrays have the shape (N3, N2, N1): their last axis runs along the first vector. PySCF's and
+    ASE's have the shape (N1, N2, N3), and need `axis_order="xyz"`. Where N1 equals N3, no check can
+    tell the two apart. All else counts axes by the cell's vectors, in either order.
 
     Unless `cutoff` is stated, the sphere applies where the mesh's steps are within 1.5 times of
     each other. `recentre` joins an isolated molecule that wraps round the faces of its box.
@@ -68,6 +70,7 @@ class HartreeSolver:
         cell: ArrayLike,
         mesh: Sequence[int],
         *,
+        axis_order: Literal["zyx", "xyz"] = "zyx",
         dtype: DTypeLike = np.float64,
         layout: Literal["dense", "padded"] = "dense",
         fft: Literal["auto", "fused", "fused-same", "cufft", "vkfft", "clfft", "fftw"] = "auto",
@@ -86,6 +89,7 @@ class HartreeSolver:
             session_of(context),
             _vectors(cell),
             mesh=mesh,
+            axis_order=axis_order,
             layout=layout,
             fft=fft,
             tune=tune,
