@@ -71,8 +71,8 @@ class Solver {
     density.require(Element::of<Real>(), shape_);
     const auto& potential = operands.add(potential_array, "potential", Use::write);
     potential.require(Element::of<Real>(), shape_);
-    const auto result = owned_.run([&](Context& context, auto& solver) {
-      return solver.solve(density.array<const Real>(context), potential.array<Real>(context));
+    const auto result = owned_.run([&](Context&, auto& solver) {
+      return solver.solve(density.array<const Real>(), potential.array<Real>());
     });
 
     nb::object dipole = nb::none();

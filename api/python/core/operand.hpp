@@ -92,7 +92,7 @@ class Operand {
     return {reinterpret_cast<T*>(data_), bytes_ / sizeof(T)};
   }
   template <class T>
-  [[nodiscard]] Array<T> array(Context& /*context*/) const {
+  [[nodiscard]] Array<T> array() const {
     if (on_host()) return values<T>();
     return BufferView<T>{device().raw()};
   }

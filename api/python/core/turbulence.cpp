@@ -213,9 +213,9 @@ void with_fields(const SharedSession& session, const Shape& shape, const nb::dic
     Struct fields;
     for (std::size_t at = 0; at < roles.size(); ++at) {
       if (roles[at]->output) {
-        fields.*roles[at]->output = operands[at].array<float>(context);
+        fields.*roles[at]->output = operands[at].array<float>();
       } else {
-        fields.*roles[at]->input = operands[at].array<const float>(context);
+        fields.*roles[at]->input = operands[at].array<const float>();
       }
     }
     work(context, fields);
