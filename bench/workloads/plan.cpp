@@ -56,10 +56,12 @@ void check_choice(const WorkloadChoice& choice, const Workload& first,
         fmt::format("{} works in single precision, as BRAMS does; leave --precision out", name)};
   }
   const auto& reading = choice.reading;
-  if ((reading.cell || reading.density_unit || reading.end_planes || !reading.grids.empty()) &&
+  if ((reading.cell || reading.axis_order || reading.density_unit || reading.end_planes ||
+       !reading.grids.empty()) &&
       (choice.input.empty() || first.has_levels)) {
     throw InputError{
-        "--cell, --density-unit, --end-planes and --grid go with a density file as --input"};
+        "--cell, --axis-order, --density-unit, --end-planes and --grid go with a density file as "
+        "--input"};
   }
   if (!choice.ffts.empty() && name != "hartree") {
     throw InputError{"--fft goes with the workload hartree"};

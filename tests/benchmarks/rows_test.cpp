@@ -104,13 +104,15 @@ TEST(Tasks, ComeBackWholeFromTheirText) {
                   .closure = Closure::isotropic,
                   .reading = {.end_planes = formats::EndPlanes{},
                               .grids = {2, 1},
-                              .cell = Matrix3{{{0.1, 1e-300, 1.0 / 3}}}},
+                              .cell = Matrix3{{{0.1, 1e-300, 1.0 / 3}}},
+                              .axis_order = AxisOrder::xyz},
                   .ffts = {"fused", "vkfft"}};
   const auto back = task_from(text_of(task));
   const auto members = [](const Task& each) {
     const auto& reading = each.reading;
     return std::tie(each.input, each.size, each.is_double, each.math, each.closure, each.ffts,
-                    reading.density_unit, reading.end_planes, reading.grids, reading.cell);
+                    reading.density_unit, reading.end_planes, reading.grids, reading.cell,
+                    reading.axis_order);
   };
   EXPECT_TRUE(members(back) == members(task));
 }

@@ -42,7 +42,8 @@ void exchange_task(Stream& stream, Task& task) {
   auto& reading = task.reading;
   std::apply([&](auto&... member) { (exchange(stream, member), ...); },
              std::tie(task.input, task.size, task.is_double, task.math, task.closure, task.ffts,
-                      reading.density_unit, reading.end_planes, reading.grids, reading.cell));
+                      reading.density_unit, reading.end_planes, reading.grids, reading.cell,
+                      reading.axis_order));
 }
 
 }  // namespace

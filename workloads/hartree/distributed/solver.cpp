@@ -43,6 +43,9 @@ class [[gnu::visibility("hidden")]] DistributedSolver<Real>::Implementation {
         own_{hartree::checked_region({own.first, own.count}, options)},
         boxes_(exchange.ranks()) {
     hartree::check_precision<Real>(context.device());
+    if (options.axis_order != AxisOrder::zyx) {
+      throw Unsupported{"the MPI solver takes only arrays whose first axis is the fastest"};
+    }
     // A cell with a NaN would otherwise be reported as differing between the ranks.
     static_cast<void>(hartree::Lattice{options.cell, options.mesh});
     if (options.boundary != Boundary::periodic || options.dipole_correction) {
