@@ -30,9 +30,8 @@ module crosskern_mpi
     integer(c_size_t), private :: extents(3) = 0
     integer, private :: value_bytes = 0
   contains
-    procedure :: destroy, set_cell, exchange, reset_exchange
-    procedure, private :: create_on_slab, create_on_box, solve_single, solve_double, solve_buffers
-    generic :: create => create_on_slab, create_on_box
+    procedure :: create, create_on_box, destroy, set_cell, exchange, reset_exchange
+    procedure, private :: solve_single, solve_double, solve_buffers
     generic :: solve => solve_single, solve_double, solve_buffers
   end type
 
@@ -169,9 +168,8 @@ contains
   end subroutine
 
   ! Collective. This rank holds `planes` of the whole `mesh`, from first_plane, which counts from 1.
-  subroutine create_on_slab(self, context, comm, cell, mesh, first_plane, planes, real_kind, &
-                            layout, boundary, cutoff, dipole_correction, fft, tune, transport, &
-                            stat, recentre)
+  subroutine create(self, context, comm, cell, mesh, first_plane, planes, real_kind, layout, &
+                    boundary, cutoff, dipole_correction, fft, tune, transport, stat, recentre)
     class(crosskern_mpi_hartree), intent(inout) :: self
     type(crosskern_context), intent(in) :: context
     integer, intent(in) :: comm, mesh(3), first_plane, planes

@@ -65,8 +65,8 @@ contains
 
     comm = transfer(MPI_Comm_World, comm)  ! The integer handle, under mpi_f08 too
     if (.not. c_associated(device%handle)) call crosskern_mpi_open_device(device, comm)
-    call solver%create(device, comm, cell, mesh, first_point(pencils(:, :rank - 1), mesh), box, &
-                       real_kind=grid_p, cutoff=.true.)
+    call solver%create_on_box(device, comm, cell, mesh, first_point(pencils(:, :rank - 1), mesh), &
+                              box, real_kind=grid_p, cutoff=.true.)
     planned_pencils = pencils
   end subroutine
 

@@ -65,7 +65,7 @@ contains
     type(crosskern_hartree_result) :: result
     type(crosskern_mpi_exchange) :: exchange
     type(crosskern_buffer) :: buffer
-    call solver%create(context, comm, 2*cell, mesh, first, planes, &
+    call solver%create(context, comm, [2*cell], mesh, first, planes, &
                        transport=crosskern_transport_staged)
     call solver%set_cell(cell)
     call solver%solve(density(:, :, first:last), potential, result)
@@ -94,9 +94,11 @@ contains
     call refused('rank 1: the number of planes')
     call solver%create(context, comm, cell, mesh, first - 1, planes, stat=stat)
     call refused('rank 2: first_plane counts from 1')
-    call solver%create(context, comm, cell, mesh, [1, 1 - me, first], [6, 5, planes], stat=stat)
+    call solver%create_on_box(context, comm, cell, mesh, [1, 1 - me, first], [6, 5, planes], &
+                              stat=stat)
     call refused('rank 2: a box''s first counts from 1')
-    call solver%create(context, comm, cell, mesh, [1, 1, first], [6, 5, planes - me], stat=stat)
+    call solver%create_on_box(context, comm, cell, mesh, [1, 1, first], [6, 5, planes - me], &
+                              stat=stat)
     call refused('rank 1: a box''s count')
 
     call solver%create(context, comm, cell, mesh, first, planes, real_kind=sp, &

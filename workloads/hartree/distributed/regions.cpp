@@ -70,6 +70,11 @@ Region checked_region(const Region& given, const HartreeOptions& options) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (given.count[axis] <= mesh[axis] && given.first[axis] <= mesh[axis] - given.count[axis])
       continue;
+    if (axis == 2 && given.count[0] == mesh[0] && given.count[1] == mesh[1]) {
+      throw InputError{
+          fmt::format("a slab of {} planes from plane {}, counted from 0, does not fit the mesh {}",
+                      given.count[2], given.first[2], fmt::join(mesh, " x "))};
+    }
     throw InputError{fmt::format(
         "a box of {} points from ({}), counted from 0, does not fit the mesh {}",
         fmt::join(given.count, " x "), fmt::join(given.first, ", "), fmt::join(mesh, " x "))};
