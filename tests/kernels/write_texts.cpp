@@ -132,7 +132,8 @@ void add_fused(const DescribedGpu& gpu, const seam::FftShape& box, bool is_isola
       hartree::fused_source(*plan, hartree::Pass::lines, gpu.device.dialect, true);
   const hartree::PartOfMesh part{box.mesh[2], box.spectrum_row() * box.mesh[1]};
   sources[name + "-lines-of-a-rank"] = hartree::fused_source(
-      hartree::plan_fused(gpu.device, shape, box, {.extras = gpu.extras, .part = part}).value_or(*plan),
+      hartree::plan_fused(gpu.device, shape, box, {.extras = gpu.extras, .part = part})
+          .value_or(*plan),
       hartree::Pass::lines, gpu.device.dialect);
 }
 

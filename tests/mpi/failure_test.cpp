@@ -87,7 +87,8 @@ TEST_F(MpiFailure, InConstruction) {
   expect_refusal<InputError>([&] { options.fft = "slow"; }, {"rank 2: ", "'slow'"});
   expect_refusal<Unsupported>([&] { options.fft = "cufft"; }, {"rank 2: ", "cufft"});
   expect_refusal<Unsupported>([&] { options.fft = "fused"; }, {"rank 2: ", "fused"});
-  expect_refusal<Unsupported>([&] { options.axis_order = AxisOrder::xyz; }, {"rank 2: ", "fastest"});
+  expect_refusal<Unsupported>([&] { options.axis_order = AxisOrder::xyz; },
+                              {"rank 2: ", "fastest"});
   expect_refusal<InputError>([&] { slab.count = 5; }, {"rank 2: ", "does not fit"});
   expect_refusal<InputError>([&] { slab.first = ~std::size_t{0}; }, {"rank 2: ", "does not fit"});
   expect_refusal<InputError>([&] { slab.count = 3; }, {"ranks 2 and 3 both hold plane 6"});

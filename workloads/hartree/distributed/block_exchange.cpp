@@ -25,20 +25,20 @@ void BlockExchange<Real>::connect(Side<Real>& plane_side, Side<Real>& line_side,
     return staged_ ? 2 * sizeof(Real) * lines * (slabs[rank].end - slabs[rank].begin) : 0;
   };
   const std::size_t own_bytes = bytes_for(exchange_.rank());
-  exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& attempt) {
+  exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& attempts) {
     auto& offered = plane_side.staged[receiver];
     auto& taken = line_side.staged[sender];
-    if (own_bytes > 0) attempt([&] { offered.shared = NodeMemory{own_bytes}; });
+    if (own_bytes > 0) attempts.run([&] { offered.shared = NodeMemory{own_bytes}; });
     NodeAddress offer = offered.shared.address();
     NodeAddress other_offer;
     exchange_.swap({receiver, &offer, 1}, {sender, &other_offer, 1}, {sizeof offer});
-    if (staged_) attempt([&] { taken.shared = NodeMemory{other_offer, bytes_for(sender)}; });
+    if (staged_) attempts.run([&] { taken.shared = NodeMemory{other_offer, bytes_for(sender)}; });
     std::int32_t accepts = taken.shared.bytes().empty() ? 0 : 1;
     std::int32_t is_accepted = 0;
     exchange_.swap({sender, &accepts, 1}, {receiver, &is_accepted, 1}, {sizeof accepts});
     offered.shared.end_offer();
     if (is_accepted == 0) offered.shared = {};
-    attempt([&] {
+    attempts.run([&] {
       lock_or_allocate(offered, own_bytes);
       lock_or_allocate(taken, bytes_for(sender));
     });
@@ -73,10 +73,10 @@ void BlockExchange<Real>::prepare(Side<Real>& from, Side<Real>& to) {
 template <class Real>
 void BlockExchange<Real>::run(Side<Real>& from, Side<Real>& to) {
   const seam::Range range{"exchange"};
-  exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& attempt) {
+  exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& attempts) {
     exchange_.swap(message(from, receiver), message(to, sender), {2 * sizeof(Real), !staged_});
     if (!staged_) return;
-    attempt([&] {
+    attempts.run([&] {
       context_.queue().upload_async(staged_values(to, sender), to.device,
                                     2 * to.blocks[sender].first);
     });

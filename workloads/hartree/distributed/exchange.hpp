@@ -30,7 +30,7 @@ struct MessageKind {
 class Attempts {
  public:
   template <class Work>
-  void operator()(Work&& work) {
+  void run(Work&& work) {
     if (failure_) return;
     try {
       work();
@@ -60,20 +60,20 @@ class Exchange {
   /// Runs `work`, which talks to no other process. If it throws on one, this throws on all.
   template <class Work>
   void together(Call call, Work&& work) {
-    Attempts attempt;
-    attempt(work);
-    agree(call, attempt.failure());
+    Attempts attempts;
+    attempts.run(work);
+    agree(call, attempts.failure());
   }
 
-  /// Calls `meet(receiver, sender, attempt)` once for each other process. `meet` calls `swap`, and
-  /// leaves what may throw to `attempt`. If that throws on one process, this throws on all.
+  /// Calls `meet(receiver, sender, attempts)` once for each other process. `meet` calls `swap`, and
+  /// leaves what may throw to `attempts`. If that throws on one process, this throws on all.
   template <class Meet>
   void in_pairs(Meet&& meet) {
-    Attempts attempt;
+    Attempts attempts;
     for (std::size_t round = 1; round < ranks(); ++round) {
-      meet((rank() + round) % ranks(), (rank() + ranks() - round) % ranks(), attempt);
+      meet((rank() + round) % ranks(), (rank() + ranks() - round) % ranks(), attempts);
     }
-    agree(Call::solve, attempt.failure());
+    agree(Call::solve, attempts.failure());
   }
 
   /// Sends one message while it receives another. An empty one is left out at both ends.

@@ -103,7 +103,7 @@ void Regrouping<Real>::regroup(Cut from_cut, const Real* from, Cut to_cut, Real*
   const RegionArray<const Real> source{from, region(from_cut, exchange_.rank()), padding_};
   const RegionArray<Real> target{to, region(to_cut, exchange_.rank()), padding_};
   copy_common(source, target);
-  exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& /*attempt*/) {
+  exchange_.in_pairs([&](std::size_t receiver, std::size_t sender, detail::Attempts& /*attempts*/) {
     const Region leaving = common(source.region, region(to_cut, receiver));
     const Region coming = common(region(from_cut, sender), target.region);
     copy_common(source, {sent_.data(), leaving});
