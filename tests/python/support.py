@@ -11,8 +11,13 @@ PACKAGE = Path(ck.__file__).parent
 DATA = PACKAGE / "share" / "crosskern"
 COMMAND = Path(sys.executable).parent / "crosskern"
 
-_MANUAL = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
-_BLOCKS = re.findall(r"```python\n(.*?)```", _MANUAL, re.DOTALL)
+
+def samples_of(page):
+    text = (Path(__file__).parents[2] / page).read_text("utf-8")
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+
+
+_BLOCKS = samples_of("docs/python.md")
 # A recipe stands alone and needs another package. The other examples make one script.
 RECIPES = [code for code in _BLOCKS if re.search(r"from (ase|pyscf)\b", code)]
 EXAMPLES = "\n".join(code for code in _BLOCKS if code not in RECIPES)

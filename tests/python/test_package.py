@@ -10,7 +10,7 @@ from pathlib import Path
 
 import crosskern as ck
 import pandas as pd
-from support import COMMAND, EXAMPLES, GAIN, PACKAGE, assert_close, box_solver, wave
+from support import COMMAND, EXAMPLES, GAIN, PACKAGE, assert_close, box_solver, samples_of, wave
 
 
 def run(*words):
@@ -70,6 +70,13 @@ def test_the_manuals_examples_run():
     assert "8x8x8" in small
     assert "16x16x16" in large
     assert any("resident" in line for line in results)
+
+
+def test_the_readmes_function_is_measured_as_written():
+    (sample,) = samples_of("README.md")
+    text = run(sys.executable, "-W", "error", "-c", sample)
+    assert "== upload" in text
+    assert ["cpu", "0.0e+00", "right"] in [line.split() for line in text.splitlines()]
 
 
 def test_the_package_is_typed(tmp_path):
