@@ -1,6 +1,6 @@
 set(sources
   advise.cpp bench.cpp cache.cpp check.cpp command.cpp compare.cpp devices.cpp diff.cpp ending.cpp
-  hartree.cpp main.cpp measure.cpp profile.cpp report.cpp reproduce.cpp show.cpp trace.cpp
+  hartree.cpp help.cpp main.cpp measure.cpp profile.cpp report.cpp reproduce.cpp show.cpp trace.cpp
   turbulence.cpp turbulence_files.cpp)
 set(libraries crosskern_check crosskern_profile crosskern_workload_commands CLI11::CLI11)
 set(definitions CROSSKERN_VERSION="${PROJECT_VERSION}")

@@ -9,6 +9,7 @@
 
 #include "cli/command.hpp"
 #include "cli/ending.hpp"
+#include "cli/help.hpp"
 #include "cli/trace.hpp"
 #include "compare/engine/registry.hpp"
 #include "crosskern/error.hpp"
@@ -44,6 +45,7 @@ Status run(int argc, char** argv) {
   for (const char* name : {"hartree", "turbulence"}) {
     add_trace_option(*app.get_subcommand(name));
   }
+  add_help_endings(app);
 
   try {
     app.parse(argc, argv);

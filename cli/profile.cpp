@@ -61,9 +61,6 @@ void add_profile(CLI::App& app, Invocation& invocation) {
       add_command(app, invocation, "profile",
                   "Show where any CUDA or OpenCL program spends its time, unmodified",
                   [arguments, &invocation] { return run_profile(*arguments, invocation); });
-  command.footer(
-      "The program runs several times, unless --runs 1 is given. For example:\n"
-      "  crosskern profile --vs './app-opencl 4096' -- ./app-cuda 4096");
   // All that follows the program's name is its own.
   command.add_option("COMMAND", arguments->words, "The program and its arguments, after --")
       ->required();

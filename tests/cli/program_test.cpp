@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "tests/cli/process.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/environment.hpp"
@@ -16,16 +18,25 @@ TEST(CommandLine, TellsItsVersion) {
   EXPECT_THAT(outcome.out, testing::MatchesRegex("crosskern [0-9]+\\.[0-9]+\\.[0-9]+\n"));
 }
 
-TEST(CommandLine, EveryHelpFits) {
-  const auto overview = run_crosskern({"--help"});
-  EXPECT_LE(width(overview.out), 100U);
-  for (const std::string command : {"devices", "compare", "advise", "reproduce", "hartree",
-                                    "turbulence", "report", "diff", "cache"}) {
-    EXPECT_THAT(overview.out, HasSubstr("  " + command));
-    const auto outcome = run_crosskern({command, "--help"});
-    EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.out, HasSubstr("crosskern " + command));
-    EXPECT_LE(width(outcome.out), 100U) << outcome.out;
+/// The first group of each match.
+std::vector<std::string> matches_in(const std::string& text, const std::regex& pattern) {
+  return {std::sregex_token_iterator{text.begin(), text.end(), pattern, 1}, {}};
+}
+
+TEST(CommandLine, EveryHelpFitsAndEndsWithExamplesOfItsOwnOptions) {
+  const auto overview = run_crosskern({"--help"}).out;
+  EXPECT_LE(width(overview), 100U);
+  const auto commands = matches_in(overview, std::regex{"\n  ([a-z]+)  "});
+  EXPECT_GE(commands.size(), 13U);
+  for (const auto& command : commands) {
+    const auto help = run_crosskern({command, "--help"});
+    EXPECT_EQ(help.status, 0);
+    EXPECT_LE(width(help.out), 100U) << help.out;
+    const auto start = help.out.find("For example:\n  crosskern " + command);
+    ASSERT_NE(start, std::string::npos) << help.out;
+    for (const auto& option : matches_in(help.out.substr(start), std::regex{" (--[a-z-]+)"})) {
+      EXPECT_THAT(help.out.substr(0, start), HasSubstr("\n  " + option + " "));
+    }
   }
 }
 
