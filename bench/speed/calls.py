@@ -5,10 +5,11 @@ The grids have 64 cells, so that the difference is not lost in the work. The two
 turns, a batch at a time, and a time is the median over the batches. With a framework, two more take
 turns: its own DLPack export of the call's arrays, and the C++ call with a wait for the device.
 "above" is what is added beyond that export, and "wait" is the part of it that C++ would pay too if
-it waited, as a call with a framework's arrays must.
+it waited, as a call with a framework's arrays must. The times are printed as JSON, in microseconds.
 """
 
 import argparse
+import json
 import statistics
 import subprocess
 import time
@@ -134,10 +135,7 @@ def main() -> None:
             for name, call in calls(context, arguments.framework).items()
             if call.shared or not arguments.framework
         }
-    columns = next(iter(rows.values()))
-    print(f"{context.device.name}\n{'microseconds':22}" + "".join(f"{each:>8}" for each in columns))
-    for name, times in rows.items():
-        print(f"{name:22}" + "".join(f"{each:8.2f}" for each in times.values()))
+    print(json.dumps(rows, indent=1))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 Usage: python3 bench/speed/profiler.py BIN_FOLDER cuda|opencl [CHECK...]
 
 The checks are phases, savings, kernels, launches and memory. BIN_FOLDER is that of a build with
-the tests, whose programs are the subjects.
+the tests, whose programs are the subjects. The figures are printed as JSON, by check.
 """
 
 import json
@@ -23,6 +23,7 @@ API = sys.argv[2]
 EXAMPLE = [str(FOLDER / f"example-steps-{API}"), *os.environ.get("CELLS", "").split()]
 SUBJECT = str(FOLDER / f"profiled-{API}")
 LAUNCHES = 5000
+Figures = dict[str, Any]
 
 
 def printed(output: str) -> list[dict[str, float]]:
@@ -53,8 +54,8 @@ def profile(command: list[str], runs: int) -> tuple[Any, str]:
     return json.loads(done.stdout), done.stderr
 
 
-def show(what: str, ours: float, truth: float) -> None:
-    print(f"{API} {what:24} {ours:10.3f} against {truth:10.3f} ms {ours / truth - 1:+8.1%}")
+def pair(ours: float, truth: float) -> dict[str, float]:
+    return {"profile_ms": ours, "own_ms": truth, "error": ours / truth - 1}
 
 
 def logged(command: list[str], runs: int) -> tuple[Any, list[tuple[bool, dict[str, float]]]]:
@@ -76,15 +77,14 @@ def example() -> tuple[Any, dict[str, float]]:
     return document, medians([own for is_watched, own in runs if not is_watched])
 
 
-def phases() -> None:
+def phases() -> Figures:
     document, own = example()
     row = document["results"][0]
-    for name, ms in {"context": row["context_ms"], **row["phases_ms"]}.items():
-        if own[name] > 1:
-            show(name, ms, own[name])
+    times = {"context": row["context_ms"], **row["phases_ms"]}
+    return {name: pair(ms, own[name]) for name, ms in times.items() if own[name] > 1}
 
 
-def savings() -> None:
+def savings() -> Figures:
     """The plain program and each remedy take turns. The driver's start is left out as noise.
 
     The host may have drifted since the profile, so the savings are scaled as the plain program is.
@@ -98,31 +98,30 @@ def savings() -> None:
         for kind, own in times.items():
             own.append(alone([*EXAMPLE, kind], 1)["steps"])
     plain_ms = statistics.median(times["none"])
-    show("plain, after the profile", plain_ms, profiled["steps"])
-    for kind in kinds:
-        saved_ms = (1 - statistics.median(times[kind]) / plain_ms) * profiled["steps"]
-        show(f"{kind} ({saved_ms / wall_ms:.0%})", predicted[kind], saved_ms)
+    saved = {kind: 1 - statistics.median(times[kind]) / plain_ms for kind in kinds}
+    return {kind: pair(predicted[kind], saved[kind] * profiled["steps"]) for kind in kinds}
 
 
-def kernels() -> None:
+def kernels() -> Figures:
     document, output = profile([SUBJECT, "long", "1000000"], 1)
     ours = document["results"][0]["kernels"][0]["device_ms"]
-    show("kernel against events", ours, printed(output)[0]["kernel_ms"])
+    return pair(ours, printed(output)[0]["kernel_ms"])
 
 
-def launches() -> None:
+def launches() -> Figures:
     runs = logged([SUBJECT, "launches", str(10 * LAUNCHES)], 10)[1]
     unwatched = [own["launches_ms"] for is_watched, own in runs if not is_watched]
     watched = [own["launches_ms"] for is_watched, own in runs if is_watched]
     plain_us, watched_us = (100 * statistics.median(ms) / LAUNCHES for ms in (unwatched, watched))
-    print(f"{API} a launch takes {plain_us:.2f} us, and {watched_us - plain_us:+.2f} us if watched")
 
     command = [SUBJECT, "launches", str(LAUNCHES)]
     row = profile(command, 10)[0]["results"][0]
-    show("wall time", row["wall_ms"], alone(command, 5)["wall"])
+    wall = pair(row["wall_ms"], alone(command, 5)["wall"])
+    return {"launch_us": plain_us, "added_us": watched_us - plain_us, "wall": wall}
 
 
-def memory() -> None:
+def memory() -> Figures:
+    found = {}
     for calls in (1_000_000, 10_000_000):
         mode = "calls" if API == "opencl" else "launches"
         words = [str(FOLDER / "crosskern"), "profile", "--json", "--runs", "1", "--"]
@@ -131,13 +130,13 @@ def memory() -> None:
             row = json.load(child.stdout)["results"][0]
             peak_kib = os.wait4(child.pid, 0)[2].ru_maxrss
         counted = max(call["count"] for call in row["calls"])
-        print(f"{API} {calls} calls: {counted} counted, in at most {peak_kib / 1024:.0f} MiB")
+        found[str(calls)] = {"counted": counted, "peak_MiB": peak_kib / 1024}
+    return found
 
 
-CHECKS: dict[str, Callable[[], None]] = {
+CHECKS: dict[str, Callable[[], Figures]] = {
     check.__name__: check for check in (phases, savings, kernels, launches, memory)
 }
 
 if __name__ == "__main__":
-    for chosen in sys.argv[3:] or CHECKS:
-        CHECKS[chosen]()
+    print(json.dumps({name: CHECKS[name]() for name in sys.argv[3:] or CHECKS}, indent=1))
