@@ -95,33 +95,37 @@ void add_advise(CLI::App& app, Invocation& invocation) {
                               [arguments, &invocation] { return advise(*arguments, invocation); });
 
   const auto time = between(1e-6, 1e12, "milliseconds from 1e-6 to 1e12");
-  add_bytes(command, "--up", routine.up.bytes, "What a call sends, as 4096, 1.5MB or 64MiB");
-  add_bytes(command, "--down", routine.down.bytes, "What a call brings back");
-  add_count(command, "--up-arrays", routine.up.arrays, "The copies that --up takes; by default 1");
+  add_bytes(command, "--up", routine.up.bytes,
+            "Bytes that a call copies to the device, as 4096, 1.5MB or 64MiB");
+  add_bytes(command, "--down", routine.down.bytes, "Bytes that a call copies back to the host");
+  add_count(command, "--up-arrays", routine.up.arrays,
+            "How many equal arrays hold the bytes of --up; by default 1");
   add_count(command, "--down-arrays", routine.down.arrays, "The same for --down");
-  command.add_option("--cpu-ms", routine.cpu_ms, "A call's time on the CPU")
+  command.add_option("--cpu-ms", routine.cpu_ms, "A call's time on the CPU, in milliseconds")
       ->check(time)
       ->required();
   auto* const device_time =
       command
           .add_option_function<double>(
               "--device-ms", [&routine](double ms) { routine.device_ms = ms; },
-              "A call's kernel time on the device")
+              "A call's kernel time on the device, in milliseconds")
           ->check(time);
-  add_bytes(command, "--touched", routine.touched_bytes, "Or what its kernels read and write")
+  add_bytes(command, "--touched", routine.touched_bytes,
+            "Bytes that a call's kernels read and write, to estimate their time")
       ->excludes(device_time);
   add_count(command, "--calls", routine.calls, "The number of calls in a run");
   command
       .add_option_function<double>(
           "--share", [&routine](double share) { routine.share = share; },
-          "The routine's part of the whole run, as 0.04")
+          "The routine's fraction of the whole run's time, as 0.04 for 4%")
       ->check(between(1e-12, 1, "a fraction above 0 and up to 1, as 0.04 for 4%"));
   arguments->command = &command;
   add_path_option(command, "--profile", arguments->profile,
-                  "Take the bytes and the kernel time from what profile saved");
+                  "Take the bytes and the kernel time from a file that profile saved");
   add_path_option(command, "--results", arguments->results,
-                  "Use what bench or advise saved, and measure nothing");
-  add_measuring_options(command, invocation, "the first GPU through each API", "about 0.1 s a row");
+                  "Use a file that bench or advise saved, and measure nothing");
+  add_measuring_options(command, invocation, "the first GPU through each API",
+                        "about 0.1 for each row");
 }
 
 }  // namespace crosskern::cli

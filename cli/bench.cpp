@@ -38,7 +38,9 @@ void add_bench(CLI::App& app, Invocation& invocation) {
   std::vector<std::string> names;
   for (const auto& each : micro::experiments()) names.push_back(each.name);
   auto* const experiment =
-      command.add_option("experiment", arguments->experiment, "By default, a few sizes of each")
+      command
+          .add_option("experiment", arguments->experiment,
+                      "What to measure; by default, a few sizes of every experiment")
           ->check(CLI::IsMember(names));
   const auto add_list = [&](const char* name, std::vector<std::string>& values, const char* type,
                             const char* description) {
@@ -48,10 +50,13 @@ void add_bench(CLI::App& app, Invocation& invocation) {
         ->needs(experiment);
   };
   add_list("--size", arguments->sizes, "SIZE",
-           "As 4096 or 256MiB; for fft, a cube's edge. May repeat");
-  add_list("--scenario", arguments->selection.scenarios, "NAME", "Only this table. May repeat");
-  add_list("--variant", arguments->selection.variants, "NAME", "Only these rows. May repeat");
-  add_measuring_options(command, invocation, "the first GPU through each API", "0.1 a row or more");
+           "Bytes, as 4096 or 256MiB; for fft, a cube's edge. May repeat");
+  add_list("--scenario", arguments->selection.scenarios, "NAME",
+           "Measure only this scenario, such as up or down. May repeat");
+  add_list("--variant", arguments->selection.variants, "NAME",
+           "Measure only this variant, such as pinned. May repeat");
+  add_measuring_options(command, invocation, "the first GPU through each API",
+                        "at least 0.1 a row");
 }
 
 }  // namespace crosskern::cli

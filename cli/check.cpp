@@ -69,10 +69,12 @@ Status run_check(const Invocation& invocation, const std::string& only) {
 void add_check(CLI::App& app, Invocation& invocation) {
   const auto only = std::make_shared<std::string>();
   auto& command = add_command(app, invocation, "check",
-                              "Say whether both workloads and the library are right on each device",
+                              "Check that crosskern computes right results on each device",
                               [only, &invocation] { return run_check(invocation, *only); });
   add_worker_options(command, invocation, "every GPU and CPU");
-  command.add_option("--only", *only, "Only the checks with this in their name, such as fused")
+  command
+      .add_option("--only", *only,
+                  "Run only the checks with this text in their name, such as fused")
       ->type_name("TEXT");
 }
 

@@ -23,7 +23,8 @@ CLI::App& add_command(CLI::App& parent, Invocation& invocation, const std::strin
 void add_device_option(CLI::App& command, std::string& selector) {
   command
       .add_option("--device", selector,
-                  "cuda:0, opencl:1, cpu and so on; cuda or opencl for that API's best")
+                  "The device, such as cuda:0, opencl:1 or cpu.\n"
+                  "cuda or opencl alone means that API's best device")
       ->type_name("ID");
 }
 

@@ -32,18 +32,23 @@ void add_compare(CLI::App& app, Invocation& invocation) {
 
   std::vector<std::string> workloads;
   for (const auto& workload : bench::workloads()) workloads.emplace_back(workload.name);
-  command.add_option("workload", choice->workload, "By default, hartree and then mxdefm")
+  command
+      .add_option("workload", choice->workload,
+                  "What to time (see below); by default, hartree and then mxdefm")
       ->check(CLI::IsMember(workloads));
   auto& input = add_path_option(command, "--input", choice->input,
                                 "A density file, or the folder of a BRAMS case");
   add_grid_options(command, choice->reading);
   command
       .add_option("--size", choice->sizes,
-                  "Synthetic: a mesh N1xN2xN3, or a grid NZxNXxNY. May repeat")
+                  "Use synthetic data of this size: N1xN2xN3 for hartree, NZxNXxNY\n"
+                  "for turbulence and mxdefm, or N for a cube. May repeat")
       ->allow_extra_args(false)
       ->type_name("N|AxBxC")
       ->excludes(&input);
-  command.add_option("--precision", choice->precision, "Of Hartree; by default, double")
+  command
+      .add_option("--precision", choice->precision,
+                  "The precision of the Hartree workloads; by default, double")
       ->check(CLI::IsMember({"single", "double"}));
   std::set<std::string> paths{"fused", "fused-same"};
   for (const auto& backend : seam::catalog()) {
@@ -51,13 +56,15 @@ void add_compare(CLI::App& app, Invocation& invocation) {
   }
   command
       .add_option("--fft", choice->ffts,
-                  "May repeat; by default, every library, and both fused rows on a GPU")
+                  "The transforms that hartree uses. May repeat.\n"
+                  "By default, every FFT library, and on a GPU fused and fused-same")
       ->check(CLI::IsMember(paths))
       ->allow_extra_args(false);
   command
       .add_option_function<int>(
           "--idiffk", [choice](int closure) { choice->closure = closure; },
-          "The closure of synthetic data; by default 1, or 2 for mxdefm")
+          "BRAMS's choice of mixing formulas, for synthetic data.\n"
+          "By default 1, or 2 for mxdefm")
       ->check(CLI::IsMember({1, 2, 3}))
       ->excludes(&input);
   command.add_flag_callback(

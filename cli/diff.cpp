@@ -55,15 +55,19 @@ void add_diff(CLI::App& app, Invocation& invocation) {
                   [arguments, &invocation] { return run_diff(*arguments, invocation); });
   add_path_option(command, "OLD", before.first, "The earlier results").required();
   add_path_option(command, "NEW", after.first, "The later results").required();
-  command.add_option("--old", before.repeats, "Repeats of the earlier run")->type_name("PATH");
-  command.add_option("--new", after.repeats, "Repeats of the later run")->type_name("PATH");
+  command.add_option("--old", before.repeats, "More result files, from repeats of the earlier run")
+      ->type_name("PATH");
+  command.add_option("--new", after.repeats, "More result files, from repeats of the later run")
+      ->type_name("PATH");
   command
       .add_option("--threshold", gate.threshold_percent,
-                  "A slow-down past this gives exit status 1")
+                  "Exit with status 1 if a row slows down by more than this")
       ->type_name("PERCENT")
       ->capture_default_str();
-  command.add_flag("--strict", gate.strict, "Fail on the median, even if noise may explain it");
-  command.add_flag("--allow-missing", gate.allows_missing, "Let rows vanish or become unsupported");
+  command.add_flag("--strict", gate.strict,
+                   "Fail if a median passes the threshold, even if noise may explain it");
+  command.add_flag("--allow-missing", gate.allows_missing,
+                   "Do not fail if a row is missing or has become unsupported");
   command.add_flag("--details", invocation.details, "List every row, not only those that changed");
   add_format_options(command, invocation);
 }

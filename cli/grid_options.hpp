@@ -47,22 +47,23 @@ inline void add_grid_options(CLI::App& command, formats::ReadOptions& reading) {
   command
       .add_option_function<std::string>(
           "--cell", [&reading](const std::string& text) { reading.cell = parse_cell(text); },
-          "Of a .npy grid, in Bohr: A, or A,B,C, or three vectors")
+          "The cell of a .npy grid, in Bohr: a cube's edge A, a box's edges\n"
+          "A,B,C, or the nine numbers of three vectors")
       ->type_name("NUMBERS");
   add_named_option(command, "--axis-order", reading.axis_order,
                    {{"zyx", AxisOrder::zyx}, {"xyz", AxisOrder::xyz}},
-                   "Of .npy grids: zyx, the default, or PySCF's and ASE's xyz");
+                   "The axes of .npy grids: zyx, the default, or xyz for PySCF and ASE");
   add_named_option(command, "--density-unit", reading.density_unit,
                    {{"bohr", DensityUnit::bohr},
                     {"angstrom", DensityUnit::angstrom},
                     {"cell", DensityUnit::cell}},
-                   "A cube's or XSF file's unit: e/bohr^3, e/angstrom^3 or e/cell");
+                   "Unit of a cube or XSF density: e/bohr^3, e/angstrom^3 or e/cell");
   add_named_option(command, "--end-planes", reading.end_planes,
                    {{"keep", EndPlanes::keep}, {"drop", EndPlanes::drop}},
                    "Keep or drop each axis's last plane in a cube or XSF file");
   command
       .add_option("--grid", reading.grids,
-                  "The grid or ionic step to read, from 1; N,M adds two grids")
+                  "The grid or ionic step to read, counted from 1; N,M adds two grids")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))

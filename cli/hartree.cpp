@@ -90,7 +90,8 @@ void check_hartree_outputs(const HartreeArguments& options) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
   };
   if (!options.output.empty() && place(options.output) == place(options.average)) {
-    formats::refuse(options.average, "cannot take both the potential and its planar average");
+    formats::refuse(options.average,
+                    "is named by both --output and --planar-average; give each its own file");
   }
 }
 
@@ -152,11 +153,12 @@ void choose_boundary(Solution& solution, const HartreeArguments& options) {
     solution.boundary = "isolated";
     solution.notes.add(options.input,
                        "vacuum surrounds the charge, so it is solved as an isolated molecule; "
-                       "--boundary periodic would repeat it");
+                       "--boundary periodic would solve it as a crystal");
   } else if (surroundings == hartree::Surroundings::thin_gap) {
-    solution.notes.add(options.input,
-                       "the charge is thin between its images but runs on smoothly, so it is "
-                       "solved as periodic; --boundary isolated would take it alone");
+    solution.notes.add(
+        options.input,
+        "the density is low between periodic images but continues smoothly across the gap, so it "
+        "is solved as periodic; --boundary isolated would solve it as one molecule");
   }
 }
 
@@ -181,7 +183,7 @@ std::optional<std::string> doubt_of_cusps(double energy_of_cusps, const Solution
   return fmt::format(
       "the mesh does not resolve the density's sharp peaks: {:.2g}% of the energy lies near the "
       "Nyquist limit, and the energy may be off by about {:.0f}%. If they are the cusps of an "
-      "all-electron density, no even mesh can mend that",
+      "all-electron density, no uniform mesh can resolve them",
       100 * std::min(share, 1.0), 100 * std::min(error, 1.0));
 }
 
@@ -330,7 +332,8 @@ void add_hartree(CLI::App& app, Invocation& invocation) {
       app, invocation, "hartree", "Find a density's Hartree potential, energy and stress",
       [options, &invocation] { return run_hartree(*options, invocation.json); });
   add_path_option(command, "FILE", options->input,
-                  "A SIESTA, cube, VASP, XSF or .npy grid, plain or compressed")
+                  "The density: a SIESTA, cube, VASP, XSF or .npy grid.\n"
+                  "It may be compressed")
       .required();
   add_path_option(command, "--output", options->output,
                   "Write the potential, as .cube, .xsf, .npy, LOCPOT or SIESTA's .VH");
@@ -343,24 +346,33 @@ void add_hartree(CLI::App& app, Invocation& invocation) {
   add_grid_options(command, options->reading);
   command
       .add_option("--boundary", options->boundary,
+                  "Along how many cell vectors the density repeats: 3, 2 or none.\n"
                   "By default periodic, or isolated for a cube file with vacuum all round")
       ->check(CLI::IsMember({"periodic", "slab", "isolated"}));
   auto* const cutoff =
       command.add_flag("--cutoff", options->cutoff,
-                       "Drop the waves outside SIESTA's sphere, even on an uneven mesh");
-  command.add_flag("--no-cutoff", options->no_cutoff, "Keep the waves outside that sphere")
+                       "Drop the Fourier components outside SIESTA's cutoff sphere,\n"
+                       "even if the mesh's spacings differ widely");
+  command
+      .add_flag("--no-cutoff", options->no_cutoff,
+                "Keep the Fourier components outside that sphere")
       ->excludes(cutoff);
   command.add_flag("--no-recentre", options->no_recentre,
-                   "Leave an isolated molecule cut if it wraps round the faces");
+                   "Do not rejoin an isolated molecule that wraps round the box's faces");
   command.add_flag("--dipole-correction", options->dipole_correction,
-                   "Cancel the field of a neutral slab's images along vector 3");
-  command.add_option("--precision", options->precision, "Of the arrays and the transforms")
+                   "Cancel the field of a neutral slab's periodic images along vector 3");
+  command
+      .add_option("--precision", options->precision,
+                  "The precision of the arrays and the transforms")
       ->check(CLI::IsMember({"single", "double"}))
       ->capture_default_str();
-  command.add_option("--fft", options->fft, "Our fused kernels, or an FFT library")
+  command
+      .add_option("--fft", options->fft,
+                  "Transform with crosskern's own fused kernels, or with an FFT library")
       ->check(CLI::IsMember({"auto", "fused", "fused-same", "cufft", "vkfft", "clfft", "fftw"}))
       ->capture_default_str();
-  command.add_flag("--tune", options->tune, "Measure the paths once, and remember the quickest");
+  command.add_flag("--tune", options->tune,
+                   "Time each way to transform this mesh, and remember the quickest");
   add_device_option(command, options->device);
 }
 

@@ -19,32 +19,36 @@ std::map<std::string, HelpEnding> help_endings() {
   const std::string scenarios =
       "A scenario says what is kept between calls:\n"
       "  cold      Nothing: a new process, with the compilers' caches empty\n"
-      "  cached    Those caches, for a new process\n"
+      "  cached    The compilers' caches, but the process is new\n"
       "  per-call  The open device; each call allocates, compiles and frees\n"
       "  warm      Kernels and buffers too; each call copies its data in and out\n"
       "  resident  The data too, on the device\n";
   const std::string rows = "A row is one device's time for one way to do the work.\n";
   return {
       {"crosskern", {"Each command has its own --help.\n", {"devices", "compare"}}},
-      {"devices", {"Other commands take the ids that it prints with --device.\n", {"devices"}}},
+      {"devices", {"Give an id from this list to another command with --device.\n", {"devices"}}},
       {"check", {"", {"check", "check --device opencl:0 --only fused"}}},
       {"compare",
-       {"hartree solves Poisson's equation as SIESTA does, and hartree-reduction is the part "
-        "between\n"
-        "its transforms. turbulence computes the mixing coefficients of the weather model BRAMS, "
-        "and\n"
-        "mxdefm is one of their routines. fused and fused-same are our own transform kernels: the\n"
-        "best on each API, and one text on both.\n" +
+       {"The workloads:\n"
+        "  hartree            Solves Poisson's equation as the materials code SIESTA does\n"
+        "  hartree-reduction  The part of hartree between its two Fourier transforms\n"
+        "  turbulence         Computes the mixing coefficients of the weather model BRAMS\n"
+        "  mxdefm             One routine of turbulence\n"
+        "fused is crosskern's own transform kernels, at their best on each API.\n"
+        "fused-same is those kernels with the same source on both APIs.\n" +
             rows + scenarios,
         {"compare", "compare hartree --size 128 --scenario resident --save hartree.json"}}},
       {"profile",
        {"The program runs several times, unless --runs 1 is given.\n",
         {"profile -- ./app 4096", "profile --vs './app-opencl 4096' -- ./app-cuda 4096"}}},
       {"bench",
-       {"An experiment prints a table for each scenario, with a row for each variant and size.\n",
+       {"An experiment prints a table for each scenario, with a row for each variant and size.\n"
+        "A variant is one way to do the operation, such as copying pinned or pageable memory.\n",
         {"bench", "bench transfer --size 4096 --size 64MiB --save transfers.json"}}},
       {"advise",
-       {"It measures this machine's copies and launches, and adds them up for your routine.\n",
+       {"It measures this machine's copies and launches, and adds them up for your routine.\n"
+        "Give --cpu-ms, and either --profile or all of --up, --down, --calls and one of\n"
+        "--device-ms and --touched.\n",
         {"advise --up 8MiB --down 8MiB --cpu-ms 12 --device-ms 0.2 --calls 50"}}},
       {"reproduce",
        {"mxdefm is a turbulence routine of the weather model BRAMS, and hartree is SIESTA's solver "

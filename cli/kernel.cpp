@@ -162,22 +162,25 @@ void add_kernel(CLI::App& app, Invocation& invocation) {
       return user::input_files(user::read_specs(arguments->specs, arguments->overrides));
     };
   });
-  command.add_flag("--init", arguments->init, "Write a working spec and kernel into this folder")
+  command
+      .add_flag("--init", arguments->init,
+                "Write a working spec and kernel into the current folder")
       ->excludes(specs);
   command
-      .add_option("--set", arguments->overrides, "Other values for a size or a define. May repeat")
+      .add_option("--set", arguments->overrides,
+                  "Replace the spec's values of a size or a define. May repeat")
       ->type_name("NAME=A,B")
       ->allow_extra_args(false);
   auto* const compiles_only =
       command.add_flag("--compile-only", arguments->run.compiles_only,
-                       "Compile every source and setting, CUDA's with no GPU");
+                       "Compile every source and setting, and run nothing. CUDA needs no GPU");
   command
       .add_option_function<std::string>(
           "--arch",
           [arguments](const std::string& text) {
             arguments->run.architecture = architecture_from(text);
           },
-          "What --compile-only builds CUDA for; by default, this GPU or sm_90")
+          "The CUDA architecture to compile for; by default, this GPU's or sm_90")
       ->type_name("sm_NN")
       ->needs(compiles_only);
   add_path_option(command, "--dump", arguments->dump,

@@ -65,7 +65,8 @@ Status status_of(const report::Report& report) {
   if (any(Outcome::wrong)) return Status::wrong_result;
   if (any(Outcome::error)) return Status::device_failure;
   if (any(Outcome::error, true) || any(Outcome::unsupported, true)) return Status::bad_input;
-  if (!any(Outcome::ok)) throw Unsupported{"no row can run here; each says why"};
+  if (!any(Outcome::ok))
+    throw Unsupported{"no row can run on this machine; each row gives its reason"};
   return Status::done;
 }
 
@@ -88,18 +89,23 @@ void in_run_folder(const Invocation& invocation, const std::function<void(Compar
 void add_worker_options(CLI::App& command, Invocation& invocation,
                         const std::string& usual_devices) {
   auto& options = invocation.options;
-  command.add_option("--device", options.devices, "May repeat; by default, " + usual_devices)
+  command
+      .add_option("--device", options.devices,
+                  "A device to use, such as cuda:0 or opencl:1. May repeat.\n"
+                  "By default, " +
+                      usual_devices)
       ->type_name("ID")
       ->allow_extra_args(false);
   add_number(command, "--time-limit", options.time_limit_s,
-             "Seconds for each step, past which a row counts as hung")
+             "Give up on any step, such as a compile, after this many seconds")
       ->type_name("S");
 }
 
 void add_measuring_options(CLI::App& command, Invocation& invocation,
                            const std::string& usual_devices, const std::string& usual_seconds) {
   add_worker_options(command, invocation, usual_devices);
-  add_seconds_option(command, invocation, "For all samples; by default, " + usual_seconds);
+  add_seconds_option(command, invocation,
+                     "Seconds to spend on all samples; by default, " + usual_seconds);
   add_report_options(command, invocation);
 }
 
@@ -117,7 +123,7 @@ void add_report_options(CLI::App& command, Invocation& invocation) {
 
 CLI::Option& add_host_watts_option(CLI::App& command, Invocation& invocation) {
   return *add_number(command, "--host-watts", invocation.options.host_watts,
-                     "The busy host's power, for an estimate where the CPU has no meter")
+                     "Watts that the busy host draws, to estimate energy with no CPU meter")
               ->type_name("W");
 }
 
@@ -132,7 +138,9 @@ void add_scenario_options(CLI::App& command, Invocation& invocation,
             for (const auto& each : names)
               options.scenarios.push_back(value_named(scenarios, each));
           },
-          "May repeat; by default, " + usual_scenarios)
+          "What is kept between calls (see below). May repeat.\n"
+          "By default, " +
+              usual_scenarios)
       ->check(CLI::IsMember(scenarios))
       ->allow_extra_args(false);
   const auto maths = by_name(std::array{Math::matched, Math::strict, Math::fast});
@@ -140,10 +148,13 @@ void add_scenario_options(CLI::App& command, Invocation& invocation,
       .add_option_function<std::string>(
           "--math",
           [&options, maths](const std::string& text) { options.math = value_named(maths, text); },
-          "Both compilers' floating-point setting; by default, matched")
+          "The floating-point mode of both compilers. matched, the default,\n"
+          "rounds division and roots correctly; strict also forbids fused\n"
+          "multiply-add; fast is each compiler's fast math")
       ->check(CLI::IsMember(maths));
   auto* const energy =
-      command.add_flag("--energy", options.energy, "Meter each row for a few seconds more");
+      command.add_flag("--energy", options.energy,
+                       "Also measure each row's energy, which takes a few seconds a row");
   add_host_watts_option(command, invocation).needs(energy);
 }
 

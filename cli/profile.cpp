@@ -45,7 +45,8 @@ Status run_profile(const ProfileArguments& arguments, const Invocation& invocati
     if (arguments.runs != 1) {
       options.progress("");
       fmt::print(stderr,
-                 "crosskern: running {} up to {} times, with the first run's output (see --runs)\n",
+                 "crosskern: running {} up to {} times, and showing only the first run's output "
+                 "(see --runs)\n",
                  arguments.other ? "each command" : "the command",
                  arguments.runs.value_or(profile::usual_runs));
     }
@@ -70,24 +71,27 @@ void add_profile(CLI::App& app, Invocation& invocation) {
   command
       .add_option_function<std::string>(
           "--vs", [arguments](const std::string& line) { arguments->other = line; },
-          "Another command, as one quoted word, to take turns with")
+          "A second command to compare with, in quotes. The two take turns")
       ->type_name("'COMMAND'");
-  auto* const runs = command
-                         .add_option_function<std::string>(
-                             "--runs",
-                             [arguments](const std::string& text) {
-                               arguments->runs = formats::parse_size(text, "--runs");
-                               if (arguments->runs < 1 || arguments->runs > most_runs) {
-                                 throw InputError{fmt::format("--runs takes from 1 to {}, not '{}'",
-                                                              most_runs, text)};
-                               }
-                             },
-                             "How often each command runs in all; by default 16, or at least 4")
-                         ->type_name("N");
-  add_seconds_option(command, invocation, "After this, no further run starts; by default 60")
+  auto* const runs =
+      command
+          .add_option_function<std::string>(
+              "--runs",
+              [arguments](const std::string& text) {
+                arguments->runs = formats::parse_size(text, "--runs");
+                if (arguments->runs < 1 || arguments->runs > most_runs) {
+                  throw InputError{
+                      fmt::format("--runs takes from 1 to {}, not '{}'", most_runs, text)};
+                }
+              },
+              "How often to run each command; by default 4 to 16, as --seconds allows")
+          ->type_name("N");
+  add_seconds_option(command, invocation,
+                     "After 4 runs and this many seconds, start no more; by default 60")
       .excludes(runs);
-  auto* const energy = command.add_flag("--energy", invocation.options.energy,
-                                        "Repeat the command for a few seconds more, under a meter");
+  auto* const energy =
+      command.add_flag("--energy", invocation.options.energy,
+                       "Also measure energy, by repeating the command for a few seconds");
   add_host_watts_option(command, invocation).needs(energy);
   add_report_options(command, invocation);
 }

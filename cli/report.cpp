@@ -30,7 +30,8 @@ Status run_report(const ReportArguments& arguments, bool json) {
   // As when a shell's pattern follows --output.
   if (const auto name = formats::upper_case(arguments.output);
       name.ends_with(".JSON") || name.ends_with(".JSON.GZ")) {
-    formats::refuse(arguments.output, "is named as a result file; give --output a page's name");
+    formats::refuse(arguments.output,
+                    "is named like a result file; give --output the name of the HTML page");
   }
   formats::check_output(arguments.output, {inputs.begin(), inputs.end()});
   formats::check_output_sort(arguments.output, formats::OutputSort::report);

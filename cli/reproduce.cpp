@@ -22,21 +22,27 @@ void add_reproduce(CLI::App& app, Invocation& invocation) {
         });
       });
   auto& choice = arguments->choice;
-  command.add_option("paper", choice.workload, "Bernardi et al.'s, or Silva et al.'s")
+  command
+      .add_option("paper", choice.workload,
+                  "mxdefm is Bernardi et al.'s experiment, and hartree Silva et al.'s")
       ->check(CLI::IsMember({"mxdefm", "hartree"}))
       ->required();
-  command.add_option("--size", choice.sizes, "A mesh N1xN2xN3 or a grid NZxNXxNY. May repeat")
+  command
+      .add_option("--size", choice.sizes,
+                  "Replace the default sizes: N1xN2xN3 for hartree, NZxNXxNY for\n"
+                  "mxdefm, or N for a cube. May repeat")
       ->type_name("N|AxBxC")
       ->allow_extra_args(false);
   command
       .add_option_function<double>(
           "--max-points", [arguments](double millions) { arguments->most_millions = millions; },
-          "Leave out the sizes with more points")
+          "Leave out the sizes with more than this many million points")
       ->type_name("MILLIONS");
-  command.add_option("--precision", choice.precision, "Of hartree; by default, single")
+  command
+      .add_option("--precision", choice.precision, "The precision of hartree; by default, single")
       ->check(CLI::IsMember({"single", "double"}));
-  auto* const unmetered =
-      command.add_flag("--no-energy", arguments->is_unmetered, "Spare hartree the metering");
+  auto* const unmetered = command.add_flag("--no-energy", arguments->is_unmetered,
+                                           "Do not measure energy, which only hartree does");
   add_host_watts_option(command, invocation).excludes(unmetered);
   add_measuring_options(command, invocation, "the first GPU through each API", "6");
 }

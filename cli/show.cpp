@@ -27,8 +27,9 @@ Status show(const std::string& path, const Invocation& invocation) {
 
 void add_show(CLI::App& app, Invocation& invocation) {
   const auto path = std::make_shared<std::string>();
-  auto& command = add_command(app, invocation, "show", "Print a result file as its run did",
-                              [path, &invocation] { return show(*path, invocation); });
+  auto& command =
+      add_command(app, invocation, "show", "Print the findings and tables of a saved result file",
+                  [path, &invocation] { return show(*path, invocation); });
   add_path_option(command, "FILE", *path, "A file from --save").required();
   command.add_flag("--details", invocation.details, "Print every table");
   add_format_options(command, invocation);

@@ -48,7 +48,8 @@ void check_apart(const fs::path& file, const CLI::App& command, const Invocation
 }  // namespace
 
 void add_trace_option(CLI::App& command) {
-  command.add_option("--trace", "Write a timeline of host and device, for Perfetto")
+  command
+      .add_option("--trace", "Write a timeline of host and device, for the Perfetto trace viewer")
       ->type_name("PATH");
 }
 

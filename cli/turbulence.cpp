@@ -109,13 +109,18 @@ Status run_turbulence(const TurbulenceArguments& options, bool json) {
 void add_turbulence(CLI::App& app, Invocation& invocation) {
   const auto options = std::make_shared<TurbulenceArguments>();
   auto& command =
-      add_command(app, invocation, "turbulence", "Compute the mixing coefficients of a BRAMS case",
+      add_command(app, invocation, "turbulence",
+                  "Compute the turbulent mixing coefficients of the weather model BRAMS",
                   [options, &invocation] { return run_turbulence(*options, invocation.json); });
-  add_path_option(command, "CASE", options->input, "A folder with params.json and in_<name>.npy")
+  add_path_option(command, "CASE", options->input,
+                  "A folder with params.json, and an in_<name>.npy for each input")
       .required();
-  add_path_option(command, "--output", options->output, "The folder for out_<name>.npy").required();
+  add_path_option(command, "--output", options->output,
+                  "The folder in which to write an out_<name>.npy for each result")
+      .required();
   add_device_option(command, options->device);
-  command.add_flag("--check", options->check, "Compare with the case's own out_<name>.npy");
+  command.add_flag("--check", options->check,
+                   "Compare the results with the out_<name>.npy files in CASE");
 }
 
 }  // namespace crosskern::cli

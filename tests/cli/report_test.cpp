@@ -249,8 +249,8 @@ TEST(Report, RefusesBadFilesAndKeepsTheOlderPage) {
   expect_failure(report(folder / "cut.json", page), 2, {"cut.json", "truncated"});
   expect_failure(report(folder / "absent.json", page), 2, {"absent.json"});
   expect_failure(report(good, good), 2, {"good"});
-  expect_failure(report(good, folder / "newer.json"), 2, {"named as a result file"});
-  expect_failure(report(good, folder / "NEWER.JSON"), 2, {"named as a result file"});
+  expect_failure(report(good, folder / "newer.json"), 2, {"named like a result file"});
+  expect_failure(report(good, folder / "NEWER.JSON"), 2, {"named like a result file"});
   EXPECT_EQ(read_file(page), "older");
   EXPECT_EQ(json::parse(read_file(good)), full_run());
 }
