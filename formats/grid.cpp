@@ -35,7 +35,7 @@ std::vector<std::size_t> checked_grids(const fs::path& path, FileType type,
   }
   std::ranges::sort(grids);
   if (!grids.empty() && (grids.front() == 0 || std::ranges::adjacent_find(grids) != grids.end())) {
-    refuse(path, "--grid takes different numbers, from 1");
+    refuse(path, "--grid counts from 1, and takes each number only once");
   }
   return grids;
 }

@@ -20,7 +20,8 @@ inline void require_grids(const std::filesystem::path& path, const std::vector<s
                           std::size_t count, std::string_view things) {
   for (const auto number : grids) {
     if (number > count) {
-      refuse(path, "--grid asks for number {}, but its count of {} is {}", number, things, count);
+      refuse(path, "--grid asks for number {}, but the number of {} in the file is {}", number,
+             things, count);
     }
   }
 }

@@ -193,8 +193,9 @@ void take_reading(StoredGrid& stored, const Reading& reading, const ReadOptions&
     grid.cell = stored.closed_cell;
   }
   if (!options.end_planes && drops != (grid.format == GridFormat::xsf)) {
-    grid.notes.emplace_back(drops ? "dropped the last plane of each axis, which repeats the first"
-                                  : "kept the end planes, since they are no copies of the first");
+    grid.notes.emplace_back(drops
+                                ? "dropped the last plane of each axis, which repeats the first"
+                                : "kept the end planes, since they do not repeat the first planes");
   }
   if (reading.unit != DensityUnit::bohr) scale_values(grid, reading.layout.factor(reading.unit));
   const auto known = stored.conventions.unit;

@@ -34,9 +34,10 @@ void require_fit(const Context& context, const Program& program, std::size_t gro
     // A driver may add local memory of its own. Most of our arrays there shrink with the group.
     const auto bytes = kernel->kernel->usage().local_bytes.value_or(0);
     if (bytes <= device.local_memory_bytes) continue;
-    throw Misfit{fmt::format("on {}, kernel {} needs {} bytes of local memory, and there are {}",
-                             device.id, name, bytes, device.local_memory_bytes),
-                 std::max<std::size_t>(group_size / 2, 32), true};
+    throw Misfit{
+        fmt::format("on {}, kernel {} needs {} bytes of local memory, and the device has {}",
+                    device.id, name, bytes, device.local_memory_bytes),
+        std::max<std::size_t>(group_size / 2, 32), true};
   }
 }
 

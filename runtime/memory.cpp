@@ -65,8 +65,9 @@ Allocation::Allocation(Context& context, Memory memory, std::size_t count,
   const auto& state = Access::state(context);
   const auto& device = state->info();
   if (count > device.max_buffer_bytes / element_bytes) {
-    throw OutOfMemory{fmt::format("a buffer on {} holds at most {} bytes, not {} values of {}",
-                                  device.id, device.max_buffer_bytes, count, element_bytes)};
+    throw OutOfMemory{
+        fmt::format("a buffer on {} holds at most {} bytes, not {} values of {} bytes", device.id,
+                    device.max_buffer_bytes, count, element_bytes)};
   }
   if (count == 0) {
     block_ = state;

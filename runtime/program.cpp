@@ -48,8 +48,8 @@ void require_dialect(const Source& source, const DeviceInfo& device) {
     if (device.dialect != dialect || !missing) return;
     throw Unsupported{fmt::format("{} has no {}, which {} needs", source.name, what, device.id)};
   };
-  require(Dialect::cuda, source.cuda.empty(), "CUDA text");
-  require(Dialect::opencl, source.opencl.empty(), "OpenCL text");
+  require(Dialect::cuda, source.cuda.empty(), "CUDA source");
+  require(Dialect::opencl, source.opencl.empty(), "OpenCL source");
   require(Dialect::host, source.host.empty(), "host kernels");
 }
 

@@ -60,7 +60,8 @@ std::string ContextState::describe_shortage(Memory memory, std::size_t bytes,
                        info().id, bytes, held, error.what());
   }
   return fmt::format(
-      "{} has no room for {} bytes; at most {} are available beside this context's {}: {}",
+      "{} has no room for {} bytes; at most {} are available beside the {} that this context "
+      "holds: {}",
       info().id, bytes, info().memory_bytes - std::min(held, info().memory_bytes), held,
       error.what());
 }

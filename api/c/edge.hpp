@@ -128,8 +128,10 @@ std::size_t stated_size(const Struct* given, const char* name) {
 }
 
 [[noreturn]] inline void refuse_newer(const char* name) {
-  throw Unsupported{fmt::format("crosskern {} does not know a member that is set in {}",
-                                crosskern_version(), name)};
+  throw Unsupported{
+      fmt::format("crosskern {} does not know a member that is set in {}; zero the struct before "
+                  "filling it, or use a newer crosskern",
+                  crosskern_version(), name)};
 }
 
 /// Members that an older caller lacks come from `result`. A newer caller's further ones must be 0.
@@ -156,7 +158,8 @@ template <class T>
 Array<T> array(const crosskern_array& given, const char* name) {
   const auto* const buffer = given.buffer;
   if (buffer != nullptr && (given.host != nullptr || given.bytes != 0)) {
-    throw InputError{fmt::format("{} is both a host array and a buffer", name)};
+    throw InputError{
+        fmt::format("{} is given as both a host array and a buffer; set only one", name)};
   }
   const std::size_t bytes = buffer == nullptr ? given.bytes : buffer->view.size();
   if (bytes % sizeof(T) != 0) {

@@ -19,8 +19,8 @@ std::string compute_mode_restriction(const DeviceInfo& device) try {
   if (mode != exclusive_process) return {};
   return fmt::format(
       "{} is in exclusive-process mode, which allows one context at a time. Another program may "
-      "hold it, or this one or one of its workers, for another API or another row; end the other "
-      "program, measure one device at a time, or {}",
+      "hold that context, or this program or one of its workers may hold it for another API or "
+      "row. End the other program, measure one device at a time, or {}",
       device.id, remedy);
 } catch (const Error&) {
   return {};

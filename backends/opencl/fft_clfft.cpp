@@ -182,7 +182,7 @@ class Clfft final : public seam::FftLibrary {
           fmt::format("it needs work-groups of 256, and the device's have at most {}", most)};
     }
     if (shape.spectrum_bytes() / shape.value_bytes() > UINT32_MAX) {
-      throw Unsupported{"its kernels index with 32 bits"};
+      throw Unsupported{"the mesh is too large for its kernels' 32-bit indices"};
     }
     if (shape.is_double && shape.mesh[0] > std::size_t{1} << 22U) {
       throw Unsupported{"its real transforms have at most 2^22 points in double precision"};

@@ -155,8 +155,8 @@ std::string bottleneck(const Routine& routine, const DeviceForecasts& device) {
   const double copies_ms =
       static_cast<double>(routine.calls) * (phases[Phase::copy] + phases[Phase::read]).count();
   return fmt::format(
-      "Bottleneck: On {} under warm it is {}, at {:.0f}% of the time; copy and read together take "
-      "{:.0f}%.",
+      "Bottleneck: On {} under warm, the largest phase is {}, at {:.0f}% of the time; copy and "
+      "read together take {:.0f}%.",
       device.id(), payoff.bottleneck, 100 * payoff.bottleneck_share,
       100 * copies_ms / payoff.total_ms);
 }
@@ -182,7 +182,8 @@ void add_limits(std::vector<std::string>& sentences, const Routine& routine,
   for (const auto& forecast : device.forecasts) wanted.merge(forecast.lacking());
   if (!wanted.empty()) {
     sentences.push_back(
-        fmt::format("Missing: Figures are missing for {}, for want of rows or sizes of bench {}.",
+        fmt::format("Missing: Some figures for {} cannot be predicted, since the measurements lack "
+                    "rows or sizes of bench {}.",
                     device.id(), fmt::join(wanted, ", ")));
   }
   if (!fits(routine, *device.device)) {
@@ -218,7 +219,7 @@ std::vector<std::string> findings(const Routine& routine, const std::vector<Devi
   if (!routine.device_ms) {
     sentences.emplace_back(
         "Assumed: The device's time assumes kernels that run at its copy bandwidth, which few "
-        "exceed. The ranges allow for 60% of it.");
+        "exceed. The ranges allow for kernels that reach only 60% of it.");
   }
   if (std::ranges::none_of(all, &DeviceForecasts::has_measured_spread)) {
     sentences.push_back(fmt::format(

@@ -96,7 +96,7 @@ Known gaussian(const Mesh& mesh, Boundary boundary) {
 void require_close(const char* what, double error, double bound) {
   if (error <= bound) return;
   throw WrongResult{fmt::format(
-      "the {} is off by {:.1e} of its largest value, and may be by {:.0e}", what, error, bound)};
+      "the {} is off by {:.1e} of its largest value, and the limit is {:.0e}", what, error, bound)};
 }
 
 template <class Real>

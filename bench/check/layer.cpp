@@ -161,7 +161,7 @@ void pass_constant_and_local_memory(Context& context) {
 void refuse_bad_text(Context& context) try {
   const Program program{context,
                         {.name = "check", .cuda = "no_such_word", .opencl = "no_such_word"}};
-  throw WrongResult{"the compiler takes a text that is no program"};
+  throw WrongResult{"the compiler accepts a source that is not a valid program"};
 } catch (const CompileError&) {
   return;
 }

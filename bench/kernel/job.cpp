@@ -31,7 +31,7 @@ class KernelJob {
     if (is_resident()) download_outputs();
     const auto& outputs = problem_->outputs();
     auto result = check_outputs(loaded_, {outputs.begin(), outputs.end()});
-    if (!result.right) result.reason.insert(0, "in a later call, as after a race, ");
+    if (!result.right) result.reason.insert(0, "in a later call, which suggests a race, ");
     return result;
   }
 

@@ -119,8 +119,8 @@ const detail::RawView& BoundSchedule::view_of(const Binding& buffer) {
   } catch (const DeviceError& error) {
     if (buffer.bytes == 0) throw;
     throw Unsupported{fmt::format(
-        "a kernel cannot take '{}' from byte {} on, since the device's alignment does not divide "
-        "that: {}",
+        "a kernel cannot take '{}' from byte {} on, since that offset is not a multiple of the "
+        "device's alignment: {}",
         loaded_.problem.spec().arguments[buffer.slot].name, buffer.bytes, error.what())};
   }
   part.view = {part.memory->handle(),

@@ -116,9 +116,10 @@ class Scheduler {
     };
     const std::size_t count = step.count ? step.count->count(scope_, 0) : room(0);
     if (count > std::min(room(0), room(1))) {
-      throw InputError{fmt::format(
-          "{}: this copies {} elements, from {} into room for {}; state a 'count' that fits",
-          step.origin, count, room(0), room(1))};
+      throw InputError{
+          fmt::format("{}: this copies {} elements, but the source has {} and the target has room "
+                      "for {}; state a 'count' that fits",
+                      step.origin, count, room(0), room(1))};
     }
     copy.copied_bytes = count * size;
     const auto [low, high] = std::minmax(copy.bindings[0].bytes, copy.bindings[1].bytes);

@@ -35,9 +35,8 @@ void check_for_rounding_indices(const Problem& problem, std::size_t at, const By
       judge(argument, found, *expected, [&]() -> const Sensitivity& { return none; }).mismatch)
     return;
   throw InputError{fmt::format(
-      "{}: in a spec, / does not round; write // or floor() in the index of '{}'. The kernel's {} "
-      "is "
-      "right for that",
+      "{}: in a spec, / does not round; write // or floor() in the index of '{}'. With the index "
+      "rounded down, the kernel's {} is right",
       argument.expected->formula->origin(), argument.expected->formula->text(), argument.name)};
 }
 
@@ -66,7 +65,8 @@ void check_numbers(const ArgumentSpec& argument, const Bytes& bytes) {
     const auto found = std::ranges::find_if(values, [](T value) { return std::isnan(+value); });
     if (found == values.end()) return;
     throw WrongResult{
-        fmt::format("{}[{}] is NaN, as it is after a read outside a buffer or of an 'out' one",
+        fmt::format("{}[{}] is NaN; the kernel may read outside a buffer, or read an 'out' buffer "
+                    "before writing it",
                     argument.name, found - values.begin())};
   });
 }

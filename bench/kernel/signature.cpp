@@ -99,8 +99,9 @@ std::string hint_at_count(const Spec& spec, const std::vector<const PassedSpec*>
   }
   const auto constant = has_role(Role::constant);
   if (constant == parameters.end() || kernel.has_local_parameters) return {};
-  return fmt::format("; the program has no __constant__ variable '{}', so that counts as one",
-                     spec.arguments[*(*constant)->argument].symbol);
+  return fmt::format(
+      "; the program has no __constant__ variable '{}', so that constant counts as an argument",
+      spec.arguments[*(*constant)->argument].symbol);
 }
 
 }  // namespace

@@ -122,7 +122,9 @@ void override_variable(Spec& spec, const std::string& assignment) {
 
 toml::table parse(std::string_view text, const std::filesystem::path& path) try {
   if (std::ranges::count(text, '.') > most_dots) {
-    formats::refuse(path, "has over {} dots; give long lists of numbers by --set", most_dots);
+    formats::refuse(
+        path, "is too large: it has over {} dots ('.'); give long lists of numbers with --set",
+        most_dots);
   }
   return toml::parse(text, path.string());
 } catch (const toml::parse_error& error) {
@@ -140,7 +142,7 @@ void check_name(const std::string& name, const Entry& entry) {
   }
   if (name.find_first_not_of(letters) != std::string::npos ||
       name.find_first_not_of(letters.substr(0, 10)) != 0) {
-    entry.fail(fmt::format("'{}' is no name: use letters, digits and underscores", name));
+    entry.fail(fmt::format("'{}' is not a valid name: use letters, digits and underscores", name));
   }
 }
 

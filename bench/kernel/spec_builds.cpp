@@ -25,7 +25,9 @@ void read_files(const Entry& entry, BuildSpec& build) {
 FixedDefine read_fixed_define(const Entry& entry) {
   check_name(entry.key(), entry);
   if (entry.node().is_array()) {
-    entry.fail("only the spec's own 'defines' are swept; follow one with { value = \"NAME\" }");
+    entry.fail(
+        "only the spec's top-level 'defines' can be swept; refer to one of them with { value = "
+        "\"NAME\" }");
   }
   if (!entry.node().is_table()) return {.text = entry.macro_text()};
   entry.allow({"value"});

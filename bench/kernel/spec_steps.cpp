@@ -61,7 +61,7 @@ std::string read_kernel_name(const Entry& entry) {
            std::string_view{"_$:<>(),*&+-. "}.find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (name.empty() || !std::ranges::all_of(name, is_allowed)) {
-    entry.fail(fmt::format("'{}' is no kernel's name", name));
+    entry.fail(fmt::format("'{}' is not a valid kernel name", name));
   }
   return name;
 }
@@ -82,8 +82,10 @@ class StepReader {
     if (spec_.builds.empty()) root_.fail("the spec needs a source: 'cuda', 'opencl' or 'portable'");
     for (const auto& [api, step] : without_source_) {
       if (!spec_.has_source(api)) continue;
-      step.fail(fmt::format("this step has no source for {}, and others do; give it one, or 'only'",
-                            label_of(api)));
+      step.fail(
+          fmt::format("this step has no source for {}, and others do; give it one, or limit it to "
+                      "the other API with 'only'",
+                      label_of(api)));
     }
   }
 
@@ -131,7 +133,7 @@ class StepReader {
     const bool is_counter = step.index == "i" || step.index == "j";
     names.claim(is_counter ? "loop_" + step.index : step.index, table);
     if (std::ranges::count(spec_.arguments, step.index, &ArgumentSpec::name) > 0) {
-      table.fail(fmt::format("the name '{}' is an argument's", step.index));
+      table.fail(fmt::format("the name '{}' is taken by an argument", step.index));
     }
     const auto range = table.at("range");
     step.range = range.expressions();
@@ -220,8 +222,8 @@ class StepReader {
     }
     if (own_group && launch.extent.size() == 1 && launch.group.size() > 1) {
       own_group->fail(
-          "only the spec's own 'launch' sweeps its group, and this group has more dimensions than "
-          "its launch");
+          "this group has more dimensions than its launch, and only the spec's top-level 'launch' "
+          "can sweep a list of groups");
     }
     if (launch.extent.empty() || !has_group) {
       step.fail(

@@ -109,7 +109,7 @@ class FirstProgram {
 
 Job make_compile_job(Context& context, Scenario /*scenario*/) {
   if (context.device().dialect == Dialect::host) {
-    throw Unsupported{"its kernels were compiled with the program"};
+    throw Unsupported{"its kernels are built into crosskern, so there is nothing to compile"};
   }
   const auto program = std::make_shared<FirstProgram>(context);
   return {.check = [program] { return program->check(); },

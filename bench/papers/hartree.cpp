@@ -153,8 +153,8 @@ const Paper& hartree_paper() {
       hartree_text,
       "Rows marked published are Silva et al.'s, on other hardware, with a meter on the whole "
       "computer; their ratios are means over 25 to 250 million points. 'x' is the CPU backend's "
-      "time, or one core's energy, over the row's. J and W are the device's alone, and 'with host' "
-      "adds what the processor spends meanwhile."};
+      "time, or one core's energy, divided by the row's. J and W are the device's alone, and 'with "
+      "host' adds what the processor spends meanwhile."};
   return paper;
 }
 

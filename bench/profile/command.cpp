@@ -45,7 +45,7 @@ std::string find_program(const std::string& name, const std::string& search_path
   }
   throw InputError{
       fmt::format("cannot run '{}': {}", name,
-                  is_path ? "it is no executable file"
+                  is_path ? "it is not an executable file"
                           : "it is not on PATH; a program in this folder needs ./ before it")};
 }
 
@@ -76,7 +76,8 @@ std::string probe_path(const fs::path& folder) {
 std::map<std::string, std::string> add_probe(detail::Environment& environment,
                                              const fs::path& folder, const fs::path& ring) {
   if (environment.contains(probe::ring_variable)) {
-    throw InputError{"another `crosskern profile` is watching already"};
+    throw InputError{
+        "this command is itself running under `crosskern profile`, which cannot be nested"};
   }
   const auto probe = probe_path(folder);
   const auto put_first = [&](const char* variable, const std::string& value) {

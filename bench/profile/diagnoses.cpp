@@ -160,10 +160,9 @@ std::vector<Diagnosis> diagnose(const Usage& usage) {
     all.push_back(std::move(found));
   };
   add(repeats(usage, Repeat::rebuild, "rebuild",
-              "builds or loads a program that it has had before"),
+              "builds or loads a program that it has built or loaded before"),
       true);
-  add(repeats(usage, Repeat::realloc, "realloc",
-              "allocates the like of a buffer that it has freed"),
+  add(repeats(usage, Repeat::realloc, "realloc", "allocates a buffer like one that it has freed"),
       true);
   add(repeats(usage, Repeat::recreate, "recreate", "opens a context or a queue after closing one"),
       true);

@@ -136,8 +136,8 @@ void add_row(report::Report& report, Subject& subject, Record record, Json keys)
 std::string why_nothing_was_seen(const Observation& seen) {
   if (!seen.refusals.empty()) return *seen.refusals.begin();
   if (!seen.entered) {
-    return "it cannot be entered: it is linked statically, is setuid, or is built for another kind "
-           "of processor, and so loads no library of ours";
+    return "it cannot be watched: it is linked statically, is setuid, or is built for another kind "
+           "of processor, and so does not load crosskern's probe library";
   }
   if (!seen.calls.empty()) {
     return fmt::format("it called {}, but opened no device",

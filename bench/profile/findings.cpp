@@ -54,8 +54,8 @@ std::string runs_text(const Subject& subject) {
                        subject.name(), ran);
   }
   return fmt::format(
-      "{} ran {}: {} unwatched for the wall time, and others for the phases and for "
-      "the device's times. --runs 1 runs it once",
+      "{} ran {}: {} unwatched, to take the wall time, and the others watched, to take the phases "
+      "and the device's times. --runs 1 runs it once",
       subject.name(), ran, breakdown.wall.size());
 }
 
@@ -81,8 +81,8 @@ std::vector<std::string> findings_on(const Subject& subject, const Results& resu
                           row.ok() ? report::time_words(row) : duration_text(wall_ms),
                           largest_parts(subject, wall_ms)));
   if (const double ms = breakdown.host->exit_ms; ms > notable_exit * wall_ms) {
-    add("Time", fmt::format("{}Of its own time, {} come after its last call. That holds the exit, "
-                            "in which the driver shuts down",
+    add("Time", fmt::format("{}Of its own host time, {} come after its last API call. That "
+                            "includes the exit, in which the driver shuts down",
                             whose, duration_text(ms)));
   }
   if (const double ms = breakdown.device->device_overlap_ms; ms > notable_overlap * wall_ms) {
@@ -138,11 +138,11 @@ std::vector<std::string> remarks_on(const Subject& subject) {
   if (subject.works_only_once)
     doubt(" used no device when it ran again, so only its first run counts");
   if (lost_events > 0)
-    doubt(" lost some of its calls, as a process died or was held up within one");
+    doubt(" lost some of its calls, because a process died or stalled during a call");
   if (works.size() > 1) {
     doubt(
         fmt::format(" does different work from run to run, with {} to {} launches, so the figures "
-                    "are of unlike runs. With --runs 1 they are of one",
+                    "mix runs that differ. Use --runs 1 for the figures of one run",
                     works.begin()->first, works.rbegin()->first));
   }
   std::size_t untimed = 0;

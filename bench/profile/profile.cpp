@@ -200,8 +200,9 @@ class Session {
       add({report::finding(report::doubt_topic, load)});
     }
     if (results.interrupted) {
-      add({report::finding(report::doubt_topic,
-                           "The run was interrupted, so this is what was seen")});
+      add({report::finding(
+          report::doubt_topic,
+          "The run was interrupted, so these figures cover only what was seen until then")});
     }
     for (const auto& subject : subjects_) add(remarks_on(subject));
     add_diagnoses(report_, subjects_);

@@ -12,7 +12,7 @@ advice::Routine routine_in(const std::filesystem::path& file, std::size_t calls)
   return formats::naming(file, [&] {
     const auto rows = report::Field{*saved.document, ""}["results"].list();
     if (!has_profile(saved.report) || rows.empty()) {
-      throw InputError{"is no profile; make one with profile --save"};
+      throw InputError{"is not a profile; make one with profile --save"};
     }
     if (!saved.report.results.records.front().ok()) {
       throw InputError{"is the profile of a program that failed or used no device"};

@@ -149,7 +149,7 @@ std::string text_of(const report::Report& report, bool details) {
     }
   }
   return text + (has_varying_shape
-                     ? "\n~ The shape varies, and this is that of the longest launch.\n"
+                     ? "\n~ The shape varies between launches; the longest launch's is shown.\n"
                      : "");
 }
 

@@ -50,7 +50,7 @@ Contrast contrast_of(const Subject& a, const Subject& b, std::vector<std::string
     contrast = Contrast::build;
     unlike(
         fmt::format("{} compiles source as it runs and {} loads what was built ahead, so `compile` "
-                    "and the whole are no verdict on the APIs",
+                    "and the total time are no verdict on the APIs",
                     (builds_source(a) ? a : b).label, (builds_source(a) ? b : a).label));
   }
   for (const auto direction : {Role::upload, Role::download}) {
@@ -157,7 +157,7 @@ std::vector<std::string> add_comparison(report::Report& report, const Subject& f
     unlike.push_back(
         finding("Not alike",
                 fmt::format("{}'s loader starts every installed driver, and there are several, so "
-                            "{}'s `context` holds the start of drivers that it does not use",
+                            "{}'s `context` includes starting drivers that it does not use",
                             report::api_label(own.backend), subject->label)));
   }
   std::vector findings{finding(

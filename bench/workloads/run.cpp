@@ -23,7 +23,7 @@ Unsupported too_large(const Benchmark& benchmark, const std::string& reason) {
 
 void require_room(const Benchmark& benchmark, const std::vector<DeviceInfo>& devices,
                   const CompareOptions& options) {
-  std::string reason = "none has that --fft";
+  std::string reason = "no chosen device supports that --fft";
   for (const auto scenario : options.scenarios.empty() ? benchmark.scenarios : options.scenarios) {
     for (const auto& device : devices) {
       for (const auto& variant : benchmark.variants(device, scenario)) {

@@ -30,7 +30,9 @@ class RaplMeter final : public seam::Meter {
     for (auto& zone : zones_) {
       const auto count = number_in(zone.counter);
       if (count < zone.last && zone.last > zone.range) {
-        throw Unsupported{fmt::format("{} fell from beyond its range", zone.counter.string())};
+        throw Unsupported{
+            fmt::format("the energy counter {} went backwards from a value above its stated range",
+                        zone.counter.string())};
       }
       microjoules_ += count - zone.last + (count < zone.last ? zone.range : 0);
       zone.last = count;

@@ -24,7 +24,7 @@ Failure classify(const std::exception_ptr& exception, bool is_screening) {
   } catch (const std::exception& error) {
     return {.reason = error.what()};
   } catch (...) {
-    return {.reason = "it threw something that is no std::exception"};
+    return {.reason = "it threw something that is not a std::exception"};
   }
 }
 

@@ -91,8 +91,8 @@ Record record_of(const Table& table, const Row& row, std::size_t step) {
   if (may_have_been_cached(row)) {
     record.warning += record.warning.empty() ? "" : ", and ";
     record.warning +=
-        "it may not be cold: the library compiles for itself, and no switch is known for this "
-        "driver's cache";
+        "it may not be cold: the library compiles its own kernels, and crosskern cannot turn off "
+        "this driver's cache";
   }
   record.samples = row.samples(step);
   record.wall_ms = estimate_median(record.samples);

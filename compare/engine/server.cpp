@@ -63,7 +63,8 @@ Reply Server::task(const Request& request) {
 
 Reply Server::first_call(const Request& request) {
   if (detail::BackendStatus::of(request.device.backend).is_started()) {
-    throw Unsupported{"the program starts the driver before it calls serve_workers()"};
+    throw Unsupported{
+        "the program starts the driver before it calls serve_workers(); make that call first"};
   }
   const auto& variant = variant_for(request);
   const auto began = steady_now();
@@ -150,7 +151,9 @@ const Variant& Server::variant_for(const Request& request) {
   if (variants.empty()) variants = variants_of(benchmark_, request.device, request.scenario);
   if (request.variant >= variants.size() ||
       identity_of(benchmark_, variants[request.variant]) != request.identity) {
-    throw InputError{"a worker made another benchmark or other variants than the first process"};
+    throw InputError{
+        "a worker process defined this benchmark or its variants differently from the first "
+        "process; define them alike in every process"};
   }
   if (benchmark_.prepare && !prepared_.contains(request.benchmark)) {
     benchmark_.prepare(request.device);

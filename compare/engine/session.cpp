@@ -171,7 +171,9 @@ class Session {
     if (!options_.energy) return;
     if (needs_new_process(table.scenario)) {
       row.energy = {.on_cpu = row.device.type == DeviceType::cpu,
-                    .reason = "a meter cannot tell one call from the rest of a new process"};
+                    .reason =
+                        "this scenario starts a new process, and a meter cannot separate one call "
+                        "from the rest of it"};
     } else if (const auto answer = dispatcher_.ask(table, row, {.step = Step::meter}, "metering")) {
       row.energy = answer->reply.energy;
     }

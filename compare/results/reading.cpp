@@ -205,7 +205,9 @@ void check_version(const Field& json) {
                     schema_version)};
   }
   if (!json["results"]) {
-    throw InputError{"has no 'results'; save a measuring command's, as in compare --save FILE"};
+    throw InputError{
+        "has no 'results'; give a file that a measuring command saved, as with compare --save "
+        "FILE"};
   }
   if (json["results"].json().size() > most_result_rows) {
     throw InputError{fmt::format("is too large: it has over {} rows", most_result_rows)};
@@ -298,7 +300,8 @@ Report read_report(Json& document) {
     if (is_biased) {
       results.findings.emplace_back(
           "Take care: The version that wrote this file let a new process start every installed "
-          "driver of an API, so its start-up times may hold other drivers' and judge no API.");
+          "driver of an API, so its start-up times may include other drivers' and are no verdict "
+          "on the APIs.");
     }
     document["findings"] = results.findings;
   }

@@ -58,7 +58,7 @@ class Advise : public testing::Test {
 TEST_F(Advise, PredictsFromASavedFileAndFromItsOwn) {
   const auto text = run({{"--save", folder / "own.json"}});
   ASSERT_EQ(text.status, 0) << text.err;
-  EXPECT_THAT(text.out, HasSubstr("Figures are missing for cuda:0"));
+  EXPECT_THAT(text.out, HasSubstr("Some figures for cuda:0 cannot be predicted"));
   EXPECT_THAT(text.out, testing::Not(HasSubstr("\x1b")));
   const auto warm = run({{"--results", folder / "own.json"}}, "--json").json().at("advice").at(3);
   EXPECT_EQ(warm.at("scenario"), "warm");
@@ -68,7 +68,8 @@ TEST_F(Advise, PredictsFromASavedFileAndFromItsOwn) {
   EXPECT_EQ(run_crosskern({"show", folder / "own.json"}).out, text.out);
   EXPECT_EQ(run({{"--calls", "1e6"}}, "--json").json().at("routine").at("calls"), 1'000'000);
   EXPECT_THAT(run({}, "--markdown").out,
-              testing::ContainsRegex("^- [^\n]*Figures are missing.*\n\n\\| device"));
+              testing::ContainsRegex(
+                  "^- [^\n]*Some figures for cuda:0 cannot be predicted.*\n\n\\| device"));
   EXPECT_THAT(run({}, "--csv").out, HasSubstr("'=Card"));
 }
 

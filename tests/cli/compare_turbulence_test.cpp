@@ -43,7 +43,7 @@ TEST(CompareTurbulence, KnowsAWholeStepByItsFolder) {
 
 TEST(CompareTurbulence, RefusesWhatItCannotRun) {
   const auto cases = data_folder() / "brams";
-  expect_failure(compare({"turbulence", "--input", cases / "tkemy"}), 2, {"no whole step"});
+  expect_failure(compare({"turbulence", "--input", cases / "tkemy"}), 2, {"not a whole step"});
   expect_failure(compare({"mxdefm", "--input", cases / "chain_idiffk2"}), 2,
                  {"compare turbulence"});
   expect_failure(compare({"--input", cases / "klbnd"}), 2, {"crosskern turbulence"});

@@ -141,7 +141,8 @@ TEST(Workers, NeverTimeAnotherBenchmarkThanTheCallers) {
   other.recipe = "nothing";
   const auto records = compare(other, {.devices = {"cpu"}, .scenarios = {Scenario::cold}}).records;
   EXPECT_EQ(records.at(0).outcome, Outcome::error);
-  EXPECT_THAT(records.at(0).reason, HasSubstr("another benchmark"));
+  EXPECT_THAT(records.at(0).reason,
+              HasSubstr("defined this benchmark or its variants differently"));
 
   other.recipe.clear();
   EXPECT_EQ(

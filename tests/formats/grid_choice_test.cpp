@@ -85,7 +85,7 @@ TEST_F(GridChoice, OtherGridsNeedAChoice) {
     expect_field(read(text, "a", {.grids = {2}}), {.scale = 0.4});
     expect_field(read(text, "a", {.grids = {2, 1}}));
     EXPECT_THAT(refused(text, "a", {.grids = {1, 4}}), HasSubstr("number 4"));
-    EXPECT_THAT(refused(text, "a", {.grids = {1, 1}}), HasSubstr("different numbers"));
+    EXPECT_THAT(refused(text, "a", {.grids = {1, 1}}), HasSubstr("each number only once"));
   }
   const auto unlike = xsf_of({"_up"}) + Field::xsf_block(Field{}.xsf_grid("_down", {4, 5, 6}));
   EXPECT_THAT(refused(unlike), HasSubstr("--grid"));

@@ -406,7 +406,7 @@ contains
     call check(all(hkm == bounded), 'KLBND alone')
 
     call klbnd%run(coefficient=hkm, density=up, on_device=device, stat=stat)
-    call refused('density is both')
+    call refused('density is given as both')
     call klbnd%run(coefficient=hkm, on_device=device, background=.true., stat=stat)
     call refused('whole step', crosskern_unsupported)
     call device%density%destroy()

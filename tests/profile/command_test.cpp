@@ -131,8 +131,9 @@ TEST_F(ProfileCommand, SaysThatAProcessOutlivesTheCommand) {
 }
 
 TEST_F(ProfileCommand, SaysWhyItSawNothingAndPrintsNoTable) {
-  for (const auto& [command, cause] : {std::pair{std::string{"true"}, "neither CUDA nor OpenCL"},
-                                       std::pair{built("profiled-static"), "cannot be entered"}}) {
+  for (const auto& [command, cause] :
+       {std::pair{std::string{"true"}, "neither CUDA nor OpenCL"},
+        std::pair{built("profiled-static"), "cannot be watched: it is linked statically"}}) {
     const auto outcome = run_crosskern({"profile", "--", command});
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(profile_of({command}, {}, 2).findings(), HasSubstr(cause));
@@ -196,7 +197,7 @@ TEST_F(ProfileCommand, SavesAFileThatTheOtherCommandsTake) {
       routine["device_ms"],
       Json::parse(read_file(saved))["results"][0]["kernels"][0]["device_ms"].get<double>() / 2);
   expect_failure(run_crosskern({"advise", "--profile", machine, "--cpu-ms", "5"}), 2,
-                 {"is no profile"});
+                 {"is not a profile"});
 }
 
 TEST_F(ProfileCommand, TracesOneRunAndSaysWhereTheTraceStops) {

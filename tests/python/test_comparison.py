@@ -66,7 +66,7 @@ def test_a_files_name_stays_a_name(tmp_path, monkeypatch):
         ({"input": "absent.RHO"}, "absent.RHO"),
         ({"input": ""}, "input is empty"),
         ({"scenarios": "hot"}, "hot"),
-        ({"workload": "hartree", "ffts": "cufft"}, "none has that --fft"),
+        ({"workload": "hartree", "ffts": "cufft"}, "no chosen device supports that --fft"),
     ],
 )
 def test_bad_input_raises_the_commands_message(options, message):

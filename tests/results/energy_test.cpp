@@ -109,8 +109,8 @@ TEST(EnergyReport, IsAFindingThatMarksAnEstimate) {
       with_gains({gpu(0.8, true),
                   row("cpu", 100, {.on_cpu = true, .host_joules = 24, .host_estimate = true})});
   EXPECT_THAT(findings_of(results),
-              Contains("Energy: For hartree in warm, cuda:0 takes the least that was metered, 1200 "
-                       "mJ a call; cpu takes an estimated 20 times as much."));
+              Contains("Energy: For hartree in warm, cuda:0 takes the least energy of the metered "
+                       "rows, 1200 mJ a call; cpu takes an estimated 20 times as much."));
 }
 
 TEST(EnergyReport, WarnsOfThrottlingAndOfReadingsThatDisagree) {

@@ -101,7 +101,7 @@ TEST(Findings, JudgeTheApisByTheirBestKernelsAndByTheSameText) {
   EXPECT_THAT(
       findings_of(results),
       IsSupersetOf({HasSubstr("(fused) with the best kernels of each, OpenCL takes 4 ms longer"),
-                    HasSubstr("(fused-same) with the same text, OpenCL takes 2 ms longer")}));
+                    HasSubstr("(fused-same) with the same source, OpenCL takes 2 ms longer")}));
 }
 
 TEST(Findings, CallTwoDriversAndTwoBuildsByThoseNames) {
@@ -114,12 +114,11 @@ TEST(Findings, CallTwoDriversAndTwoBuildsByThoseNames) {
 
   auto across_apis = gpu_machine();
   add_step(across_apis, "launch", "back-to-back", "queue", 0, 0.004, 0.005, Contrast::driver);
-  EXPECT_THAT(
-      findings_of(across_apis),
-      ElementsAre("Two drivers: cuda:0 (driver of cuda:0) against opencl:1 (driver of "
-                  "opencl:1), both on Card. Not both drivers are its maker's, so this is no "
-                  "verdict on CUDA against OpenCL.",
-                  HasSubstr("opencl:1 takes 1 us longer"), no_verdict));
+  EXPECT_THAT(findings_of(across_apis),
+              ElementsAre("Two drivers: cuda:0 (driver of cuda:0) against opencl:1 (driver of "
+                          "opencl:1), both on Card. At least one driver is not from the device's "
+                          "maker, so this is no verdict on CUDA against OpenCL.",
+                          HasSubstr("opencl:1 takes 1 us longer"), no_verdict));
 
   auto builds = gpu_machine();
   builds.records = {phased_row("blur", "per-call", "cuda:0 nvcc", 1, {{"build", "ahead"}}),
@@ -144,7 +143,7 @@ TEST(Findings, SayWhatOneApiCostsAndWhatHelps) {
                   "Short calls: For blur in warm, OpenCL takes 2 ms (+-1%); execute is 75%.",
                   "Setting up: For blur in per-call, OpenCL takes 40 ms (+-1%); compile is 90%.",
                   no_verdict,
-                  StartsWith("Biggest lever: With buffers and programs kept between calls, blur is "
+                  StartsWith("Biggest gain: With buffers and programs kept between calls, blur is "
                              "20 times as fast ("),
                   "Offloading: For blur against the CPU backend, OpenCL takes 2 times as long (1.5 "
                   "to 2.5) in warm."));
@@ -192,7 +191,8 @@ TEST(Findings, OpenWithFailuresAndEndWithDoubts) {
       ElementsAre("Wrong: For blur in warm, on cuda:0: y[3] is 7.",
                   "Failed: For blur in warm, on opencl:1: no build.", StartsWith("Measured"),
                   StartsWith("Short calls"), no_verdict, HasSubstr("Other programs took 50%"),
-                  HasSubstr("One process"), StartsWith("Interrupted")));
+                  HasSubstr("Most rows were sampled in one process only"),
+                  StartsWith("Interrupted")));
 }
 
 TEST(Findings, NameTheBestSettingAndThoseNotClearlySlower) {

@@ -102,7 +102,9 @@ Problem periodic_problem(const HartreeOptions& options) {
         "whose field it could cancel"};
   }
   if (options.recentre && options.boundary != Boundary::isolated) {
-    throw InputError{"recentring needs an isolated boundary: under the others nothing is cut"};
+    throw InputError{
+        "recentring needs an isolated boundary: the other boundaries do not cut a molecule at the "
+        "box's faces"};
   }
   Problem problem{options.cell,
                   options.mesh,

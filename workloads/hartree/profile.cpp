@@ -68,7 +68,9 @@ std::optional<std::string> misfit(const Profile& profile, const HartreeOptions& 
         "the charge touches the box: on its faces the density is {:.3g}% of its mean. An isolated "
         "solve leaves out what lies beyond them{}",
         100 * level,
-        options.recentre ? "" : ", and joins what wraps round only if it may recentre");
+        options.recentre
+            ? ""
+            : ", and rejoins a molecule that wraps round them only if recentring is on");
   }
   const auto& planes = profile.gross[2];
   const double level = level_of(planes, middle_of_vacuum(planes));
@@ -86,10 +88,10 @@ DipoleCorrection::DipoleCorrection(const Profile& profile, const HartreeOptions&
   const auto volume = static_cast<double>(lattice.volume);
   const double voxel = volume / static_cast<double>(n1 * n2 * n3);
   if (std::abs(total(profile.net)) > neutral_share * profile.magnitudes()) {
-    throw InputError{fmt::format(
-        "the dipole correction needs a neutral density, and this one holds {:.6g} electrons; take "
-        "away the ions' charge, or use the slab boundary",
-        voxel * total(profile.net))};
+    throw InputError{
+        fmt::format("the dipole correction needs a neutral density, and this one holds {:.6g} "
+                    "electrons; subtract the ions' charge, or use the slab boundary",
+                    voxel * total(profile.net))};
   }
 
   const double spacing = static_cast<double>(lattice.height(2)) / static_cast<double>(n3);

@@ -166,7 +166,7 @@ Klbnd::Klbnd(Context& context, const TurbulenceGrid& grid, const MixingSettings&
     : ChainOwner{std::make_unique<Chain>(context, grid, settings, 0, true)} {}
 
 void Klbnd::run(Array<float> coefficient, Array<const float> density) {
-  if (coefficient.size() == 0) throw InputError{"coefficient has 0 values"};
+  if (coefficient.size() == 0) throw InputError{"the array 'coefficient' is empty"};
   chain().run({output(slot_horizontal_momentum, "coefficient", coefficient, Use::updated),
                {slot_density, "density", Use::read, density}});
 }

@@ -111,7 +111,8 @@ void add_maps(const Terrain& terrain, TurbulenceGrid& grid, GridArrays& arrays) 
 
   const double lid = grid.face_heights[grid.nz - 2];
   for (std::size_t at = 0; at < size; ++at) {
-    if (t.height[at] >= lid) turbulence::refuse_element("elevation", at, "reaches the lid");
+    if (t.height[at] >= lid)
+      turbulence::refuse_element("elevation", at, "reaches the top of the model");
   }
   const auto jacobian = [&](const Points& points) {
     return arrays.add(size, [&](auto at) { return 1 - points.height[at] / lid; });

@@ -67,7 +67,8 @@ Tensor open_capsule(nb::object capsule, const std::string& name) {
     const auto* const versioned =
         static_cast<VersionedTensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor_versioned"));
     if (versioned->major != 1) {
-      throw Unsupported{fmt::format("{} speaks DLPack {}, not 1", name, versioned->major)};
+      throw Unsupported{fmt::format("{} uses DLPack version {}, and crosskern takes only version 1",
+                                    name, versioned->major)};
     }
     return {.capsule = std::move(capsule),
             .fields = &versioned->tensor,

@@ -122,7 +122,7 @@ void launch(Owned<Kernel>& owned, const nb::tuple& given, nb::handle items, nb::
     if (ready.emplace_back(ready_argument(value))) continue;
     auto name = fmt::format("argument {}", ready.size());
     if (PyFloat_CheckExact(value.ptr()) || PyLong_Check(value.ptr())) {
-      refuse_type(name, "a number of the parameter's exact type, as numpy.float32(2) is", value);
+      refuse_type(name, "a number of the parameter's exact type, such as numpy.float32(2)", value);
     }
     operands.add(value, std::move(name), Use::read);
   }

@@ -79,7 +79,8 @@ void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t*
   std::free(buffer);
   std::size_t dropped = 0;
   cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
-  if (dropped > 0) refuse("CUPTI has dropped records, so the kernels' and copies' times are short");
+  if (dropped > 0)
+    refuse("CUPTI has dropped records, so the kernels' and copies' times are too low");
 }
 
 }  // namespace

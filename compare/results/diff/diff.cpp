@@ -172,8 +172,8 @@ void warn_of_files(const std::vector<ResultFile>& files, std::vector<std::string
   for (const auto& file : files) {
     const auto& results = file.report.results;
     const auto path = file.path.string();
-    if (results.interrupted) warnings.push_back(path + " is of an interrupted run.");
-    if (file.traced) warnings.push_back(path + " is of a run that a trace slowed.");
+    if (results.interrupted) warnings.push_back(path + " comes from an interrupted run.");
+    if (file.traced) warnings.push_back(path + " comes from a run that a trace slowed.");
     if (!load_warning(results.other_load).empty()) {
       warnings.push_back(fmt::format("Other programs took {:.0f}% of the processors during {}.",
                                      100 * *results.other_load, path));
@@ -193,11 +193,12 @@ void warn_of_rows(Diff& result) {
   warn(&TimeChange::is_rough,
        "Rows with one turn on each side, and so only a rough range (~): {}.");
   warn(&TimeChange::hides_a_doubling,
-       "Rows so noisy that twice the time could pass: {}. Repeats or more --seconds narrow them.");
+       "Rows so noisy that a doubled time could pass unnoticed: {}. Add repeats, or measure with "
+       "more --seconds.");
   if (result.host.empty()) {
     result.warnings.emplace_back(
-        "A side has no times of the host's own work, so a drift of the host cannot be told from a "
-        "change in the rows.");
+        "The old or the new results do not record the host's own speed, so a drift of the host "
+        "cannot be told from a change in the rows.");
   }
 }
 

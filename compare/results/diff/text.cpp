@@ -94,10 +94,10 @@ void add_drift(const HostChanges& host, Sentences& findings) {
     parts.push_back(fmt::format("{} {:+.0f}%", name, 100 * (work.ratio.value - 1)));
   }
   if (parts.empty()) return;
-  findings.push_back(fmt::format(
-      "Host: the host itself drifted between the runs, in the time of work that no driver touches "
-      "({}). Rows that vary with the host are allowed as much.",
-      fmt::join(parts, ", ")));
+  findings.push_back(
+      fmt::format("Host: the host itself drifted between the runs, as timed on work that uses no "
+                  "driver ({}). Rows that vary with the host get an allowance for that.",
+                  fmt::join(parts, ", ")));
 }
 
 Row change_cells(const RowChange& row) {

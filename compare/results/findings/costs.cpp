@@ -131,8 +131,8 @@ std::string introduction(const DeviceInfo& a, const DeviceInfo& b, Contrast cont
   const auto both = a.backend == b.backend
                         ? device_title(a)
                         : fmt::format(
-                              "on {}. Not both drivers are its maker's, so this is no "
-                              "verdict on {} against {}",
+                              "on {}. At least one driver is not from the device's maker, so this "
+                              "is no verdict on {} against {}",
                               a.name, api_label(a.backend), api_label(b.backend));
   return finding("Two drivers", fmt::format("{} ({}) against {} ({}), both {}", a.id, a.driver,
                                             b.id, b.driver, both));
@@ -144,7 +144,7 @@ std::vector<std::pair<std::string, Pair>> answers_of(std::vector<Pair> pairs) {
   const auto same = std::ranges::find(pairs, "fused-same",
                                       [](const Pair& pair) { return parameter(*pair.row, "fft"); });
   if (same == pairs.end() || pairs.size() == 1) return {{"", quickest(pairs)}};
-  const std::pair<std::string, Pair> same_text{" with the same text", *same};
+  const std::pair<std::string, Pair> same_text{" with the same source", *same};
   pairs.erase(same);
   return {{" with the best kernels of each", quickest(pairs)}, same_text};
 }

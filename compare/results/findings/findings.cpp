@@ -82,7 +82,8 @@ void add_doubts(Findings& findings, const Results& results) {
     return !work.second.empty() && work.second.front().process != work.second.back().process;
   });
   if (!had_workers && 2 * only(bounded, has_one_process).size() > bounded.size()) {
-    add("One process took the samples of a row, so another run may differ by more than the bounds");
+    add("Most rows were sampled in one process only, so another run may differ by more than the "
+        "bounds");
   }
   if (results.interrupted)
     findings.push_back(finding("Interrupted", "These are the results so far"));

@@ -209,9 +209,9 @@ void add_levers(Findings& findings, const Results& results,
     }
     if (!cases.empty()) by_gain.insert(*cases.begin());
   }
-  const char* topic = "Biggest lever";
+  const char* topic = "Biggest gain";
   for (const auto& each : by_gain) {
-    findings.push_back(finding(std::exchange(topic, "Other levers"), each.second));
+    findings.push_back(finding(std::exchange(topic, "Other gains"), each.second));
   }
 }
 
@@ -289,9 +289,9 @@ void add_energy(Findings& findings, const Experiment& experiment) {
   const auto joules = [](const Record* row) { return *row->energy->joules; };
   for (const auto& rows : grouped(preferring(metered, is_steady), &Record::scenario)) {
     const auto* best = *std::ranges::min_element(rows, {}, joules);
-    auto text = fmt::format("For {} in {}, {} takes the least that was metered, {} mJ a call",
-                            problems.back()->title, best->scenario, full_name(*best),
-                            number_text(1000 * joules(best)));
+    auto text = fmt::format(
+        "For {} in {}, {} takes the least energy of the metered rows, {} mJ a call",
+        problems.back()->title, best->scenario, full_name(*best), number_text(1000 * joules(best)));
     std::vector<std::string> close;
     for (const auto* row : rows) {
       if (row != best && joules(row) < 1.02 * joules(best)) close.push_back(full_name(*row));

@@ -79,7 +79,7 @@ std::string gap_remark(const Pair& pair) {
     const auto& side = kernel.slower.name.empty() ? kernel.quicker : kernel.slower;
     shares.push_back(signed_duration(kernel.ms) + " in " + side.name);
   }
-  return text + ". The device time has " + listed(shares);
+  return text + ". The gap in device time is " + listed(shares);
 }
 
 void add_differences(Findings& findings, const Results& results, const std::string& subject,

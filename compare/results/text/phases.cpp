@@ -81,8 +81,8 @@ std::string overlaps(const Rows& rows) {
     clauses.push_back(milliseconds(row->serial->wall) + " ms for " + row->contender);
   }
   return fmt::format(
-      "Where phases overlap, they are the busy times of a separate call that waits between them, "
-      "and do not add up to the wall time. That call takes {}.",
+      "Where phases overlap, their times come from a separate call that runs them one after "
+      "another, and do not add up to the wall time. That call takes {}.",
       listed(clauses, clauses.size()));
 }
 

@@ -60,11 +60,10 @@ std::string phases_text(const std::vector<Section>& sections) {
   }
   if (table.rows.empty()) return {};
   return '\n' + to_text(table) + '\n' +
-         folded(
-             "",
-             "cold and cached are a new process, with the caches off and filled. per-call sets up "
-             "in every call, warm keeps programs and buffers, and resident keeps the data on the "
-             "device too.");
+         folded("",
+                "cold is a new process with the caches off, and cached is one with them filled. "
+                "per-call sets up in every call, warm keeps programs and buffers, and resident "
+                "keeps the data on the device too.");
 }
 
 /// The times that the findings of `bench` compare.

@@ -119,24 +119,22 @@ std::string key_of(const Rows& rows, const std::vector<Experiment>& experiments)
   std::vector<std::string> sentences;
   if (!std::ranges::all_of(experiments, &Experiment::has_steps)) {
     sentences.emplace_back(
-        "Times are those of the median call, and +- is the reach of its 95% interval. n= counts "
-        "samples too few for one: raise --seconds. Ratio and verdict (beyond 2%) set a row against "
-        "the first, which may be other hardware: only a line marked APIs is a verdict on the "
+        "Times are those of the median call, and +- gives its 95% interval. n= counts the samples "
+        "if too few for an interval: raise --seconds. Ratio and verdict (beyond 2%) compare a row "
+        "with the first, which may be other hardware: only a line marked APIs is a verdict on the "
         "APIs.");
   }
   if (any(rows, [](const Record& row) { return row.empty_kernel && is_users_kernel(row); })) {
     sentences.emplace_back(
-        "Net us is a kernel's time less what that API's clock reads for an empty one. Each "
-        "instruction counts once, however often it runs.");
+        "The column 'net us' is a kernel's time minus that of an empty kernel on the same API. "
+        "Each instruction counts once, however often it runs.");
   }
   if (std::ranges::any_of(experiments, &Experiment::has_steps)) {
     sentences.emplace_back(
         "Times are medians of the host's wall time. A ratio is this time over another; API ratio "
-        "is "
-        "to the same row through the other API on the same device. Faster and slower mean that its "
-        "95% interval lies beyond 2%, and same that it lies within. Unlike marks different "
-        "methods. "
-        "If many are unclear, raise --seconds.");
+        "is to the same row through the other API on the same device. Faster and slower mean that "
+        "its 95% interval lies beyond 2%, and same that it lies within. Unlike means that the APIs "
+        "use different methods. If many are unclear, raise --seconds.");
   }
   return '\n' + paragraphs("", sentences) + paragraphs("", energy_key(rows));
 }

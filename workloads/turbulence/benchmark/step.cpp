@@ -42,8 +42,8 @@ ColumnData step_data(const Task& task) {
                                      : formats::read_turbulence_case(task.input)};
   if (!data.input.whole_step()) {
     formats::refuse(task.input,
-                    "is no whole step, which is strain, bruvais and mxdefm under idiffk 2 or 3, or "
-                    "those and tkemy under idiffk 1");
+                    "is not a whole step; its routines must be strain, bruvais and mxdefm under "
+                    "idiffk 2 or 3, or those and tkemy under idiffk 1");
   }
   data.routines = Routines::of_step(data.input.step_settings());
   data.written = {horizontal_momentum, vertical_momentum, vertical_scalar,
