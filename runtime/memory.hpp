@@ -39,6 +39,15 @@ BufferView<T> direct_view(Context& context, const Array<T>& array) {
   return BufferView<T>::borrow(context, values, array.size());
 }
 
+/// The same for a kernel that loads whole vectors, which on a GPU must be aligned.
+template <class T>
+BufferView<T> aligned_view(Context& context, const Array<T>& array) {
+  const auto view = direct_view(context, array);
+  const bool fits = view.size() > 0 && (context.device().addresses_host_memory ||
+                                        is_vector_aligned(context, view.raw()));
+  return fits ? view : BufferView<T>{};
+}
+
 enum class Overlap { none, partial, same };
 
 /// OpenCL leaves a buffer and its sub-buffer undefined in one kernel, so only one handle is `same`.

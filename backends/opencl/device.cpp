@@ -87,10 +87,10 @@ class Device final : public seam::Device {
     const bool has_more =
         info_.ptx_architecture == 90 &&
         std::strtoul(property<CL_DRIVER_VERSION>(device_).c_str(), nullptr, 10) >= 580;
-    return {
-        .local_bytes = has_more ? std::size_t{227} << 10U : 0,
-        .shares_memory = create_buffer_nv_ != nullptr,
-        .aborts_if_ended_in_first_launch = platform_name(device_) == "Portable Computing Language"};
+    const auto known = known_driver(platform_name(device_));
+    return {.local_bytes = has_more ? std::size_t{227} << 10U : 0,
+            .shares_memory = create_buffer_nv_ != nullptr,
+            .aborts_if_ended_in_first_launch = known && known->aborts_if_ended_in_first_launch};
   }
 
   std::unique_ptr<seam::Memory> allocate(detail::Memory memory, std::size_t bytes) override {

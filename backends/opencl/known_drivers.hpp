@@ -14,6 +14,7 @@ namespace crosskern::opencl {
 struct KnownDriver {
   std::string_view platform;
   bool is_from_device_maker;
+  bool aborts_if_ended_in_first_launch = false;
 };
 
 inline std::optional<KnownDriver> known_driver(std::string_view platform) {
@@ -23,7 +24,9 @@ inline std::optional<KnownDriver> known_driver(std::string_view platform) {
       {"Intel(R) OpenCL Graphics", true},
       {"Intel(R) OpenCL HD Graphics", true},
       {"Intel(R) OpenCL", true},  // The CPU runtime, which has no cache
-      {"Portable Computing Language", false},
+      {.platform = "Portable Computing Language",
+       .is_from_device_maker = false,
+       .aborts_if_ended_in_first_launch = true},
       {"rusticl", false},
       {"Clover", false},
       {"Oclgrind", false},

@@ -1,12 +1,11 @@
 # It runs against the shared libraries, so of the support library it takes only the helpers.
-add_executable(mpi-tests
-  failure_test.cpp main.cpp solver_test.cpp transport_test.cpp ../workloads/hartree_reference.cpp)
+set(tests devices_test.cpp failure_test.cpp solver_test.cpp traffic_test.cpp transport_test.cpp)
+add_executable(mpi-tests ${tests} main.cpp ../workloads/hartree_reference.cpp)
 target_link_libraries(mpi-tests PRIVATE
   crosskern_mpi $<TARGET_FILE:crosskern_test_support> crosskern_formats crosskern MPI::MPI_CXX
   GTest::gtest)
 add_dependencies(mpi-tests crosskern_test_support crosskern_data)
-set_source_files_properties(failure_test.cpp solver_test.cpp transport_test.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(${tests} PROPERTIES COMPILE_OPTIONS -O0)
 
 crosskern_mpi_test(Mpi.OnFourRanks 4 $<TARGET_FILE:mpi-tests>)
 crosskern_mpi_test(Mpi.OnThreeDevices 4 $<TARGET_FILE:mpi-tests> --gtest_filter=Mpi.RanksTakeDevices*)

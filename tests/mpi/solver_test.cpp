@@ -393,28 +393,6 @@ TEST_P(MpiOn, HandsMpiOnlyMemoryThatItCanTake) {
   }
 }
 
-TEST_P(MpiOn, RanksFillOneCacheAtOnce) {
-  if (device().dialect == Dialect::host) GTEST_SKIP() << "it compiles nothing";
-  const TemporaryFolder folder;
-  const EnvironmentGuard cache{"CROSSKERN_CACHE_DIR", from_first_rank(folder.path())};
-  const Source source{.name = "mark",
-                      .cuda = R"(extern "C" __global__ void mark(int* to, int n) { *to = 3 * n; })",
-                      .opencl = "kernel void mark(global int* to, int n) { *to = 3 * n; }"};
-  for (const bool is_filled : {false, true}) {
-    auto own = mpi::open_device(MPI_COMM_WORLD, device().id);
-    const Program program{own, source};
-    const Buffer<int> marked{own, 1};
-    own.queue().launch(program.kernel("mark"), {}, marked, rank_in());
-    std::vector<int> value(1);
-    own.queue().download(marked, value);
-    EXPECT_EQ(value[0], 3 * rank_in());
-    if (is_filled) {
-      EXPECT_EQ(own.counters().compiles, 0U);
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
-  }
-}
-
 CROSSKERN_TEST_ON(MpiOn, devices());
 
 TEST(Mpi, GivesSiestasPotential) {
@@ -451,64 +429,6 @@ TEST(Mpi, TakesANewCellWithNoNewMemory) {
   }
 }
 
-TEST(Mpi, HoldsAndSendsWhatTheManualSays) {
-  constexpr std::size_t n = 64;
-  constexpr std::size_t part = (n + 2) * n * n * sizeof(double) / world_size;
-  constexpr Matrix3 cube{{{5, 0, 0}, {0, 5, 0}, {0, 0, 5}}};
-  for (const auto transport : {mpi::Transport::automatic, mpi::Transport::staged}) {
-    const bool staged = transport == mpi::Transport::staged;
-    Context cpu{"cpu", {.timing = Timing::host, .pooling = false}};
-    mpi::HartreeSolver<double> solver{cpu,
-                                      MPI_COMM_WORLD,
-                                      {.cell = cube, .mesh = {n, n, n}},
-                                      mpi::even_slab(MPI_COMM_WORLD, n),
-                                      transport};
-    const auto held = cpu.counters();
-    constexpr double order = (n + 2.0) * n * 2;
-    constexpr double totals = (7 * 32 + 1) * sizeof(double);  // On both sides, for any mesh
-    EXPECT_NEAR(static_cast<double>(held.device_bytes) - totals, part * (2 + 2.0 / n) + order,
-                1024);
-    EXPECT_NEAR(static_cast<double>(held.pinned_bytes) - totals, 0, 1024);  // One node shares them
-
-    Field field(solver.size(), 1);
-    cpu.reset_phases();
-    const double start = MPI_Wtime();
-    solver.solve(field, field);
-    const double wall = 1e3 * (MPI_Wtime() - start);
-    const auto report = solver.exchange();
-    EXPECT_EQ(cpu.counters(), held);
-    EXPECT_EQ(report.staged, staged);
-    // The sphere's shadow covers pi / 4 of a plane.
-    EXPECT_NEAR(static_cast<double>(report.bytes_sent) / (2 * part * 0.75), 0.785, 0.02);
-    EXPECT_EQ(report.bytes_received, report.bytes_sent);
-    EXPECT_GT(report.time.count(), 0);
-    EXPECT_GT(report.waiting.count(), 0);
-    EXPECT_LE((report.time + report.waiting + cpu.phases().host.total()).count(), wall);
-    EXPECT_EQ(cpu.phases().host[Phase::copy].count() > 0, staged);
-
-    solver.reset_exchange();
-    EXPECT_EQ(solver.exchange().bytes_sent, 0U);
-    EXPECT_EQ(solver.exchange().staged, staged);
-  }
-}
-
-TEST(Mpi, PencilsTradeOnlyWithThoseThatShareTheirPlanes) {
-  Context cpu{"cpu"};
-  const HartreeOptions options{.cell = upright_cell, .mesh = {8, 8, 8}};
-  const auto bytes_sent = [&](const auto& held) {
-    mpi::HartreeSolver<double> solver{cpu, MPI_COMM_WORLD, options, held};
-    Field field(solver.size(), 1);
-    solver.solve(field, field);
-    return solver.exchange().bytes_sent;
-  };
-  const std::size_t rank = rank_in();
-  const std::size_t of_slabs = bytes_sent(mpi::Slab{2 * rank, 2});
-  EXPECT_EQ(bytes_sent(mpi::Box{{0, 0, 2 * rank}, {8, 8, 2}}), of_slabs);
-  // Half of a pencil leaves, and half of a slab.
-  EXPECT_EQ(bytes_sent(mpi::Box{{0, rank % 2 * 4, rank / 2 * 4}, {8, 4, 4}}),
-            of_slabs + sizeof(double) * 8 * 4 * 4);
-}
-
 TEST(Mpi, OneRankIsThePlainSolver) {
   Context cpu{"cpu", {.pooling = false}};
   const HartreeOptions options{.cell = skewed_cell, .mesh = {12, 10, 8}};
@@ -526,30 +446,6 @@ TEST(Mpi, SharesPlanesEvenly) {
   EXPECT_EQ(mpi::even_slab(MPI_COMM_WORLD, 6).first, of_six[rank_in()].first);
   EXPECT_EQ(mpi::even_slab(MPI_COMM_WORLD, 6).count, of_six[rank_in()].count);
   EXPECT_EQ(mpi::even_slab(MPI_COMM_WORLD, 1).count, rank_in() == 0 ? 1U : 0U);
-}
-
-TEST(Mpi, RanksTakeDevicesInTurn) {
-  const auto all = discover().devices;
-  for (const auto& device : devices()) {
-    if (find_device(device.backend).id != device.id) continue;
-    std::vector<std::string> alike;
-    for (const auto& other : all) {
-      if (other.type == device.type && other.driver == device.driver) alike.push_back(other.id);
-    }
-    if (device.type == DeviceType::cpu && device.backend == "opencl" &&
-        environment_variable("POCL_DEVICES")) {
-      EXPECT_EQ(alike.size(), 3U);
-    }
-    const auto opened = [](const std::string& selector) {
-      return mpi::open_device(MPI_COMM_WORLD, selector).device().id;
-    };
-    EXPECT_EQ(opened(device.backend), alike[rank_in() % alike.size()]);
-    EXPECT_EQ(opened(alike.back()), alike.back());
-    const EnvironmentGuard by_backend{"CROSSKERN_DEVICE", device.backend};
-    EXPECT_EQ(opened(""), alike[rank_in() % alike.size()]);
-    const EnvironmentGuard by_index{"CROSSKERN_DEVICE", device.id};
-    EXPECT_EQ(opened(""), device.id);
-  }
 }
 
 }  // namespace

@@ -112,7 +112,7 @@ PlanePipeline<Real>* PeriodicSolver<Real>::pipeline() {
 
 template <class Real>
 HartreeResult PeriodicSolver<Real>::solve_whole(Array<const Real> density, Array<Real> potential) {
-  const auto direct = usable(potential);
+  const auto direct = detail::aligned_view(context_, potential);
   const auto target = direct.size() > 0 ? direct : spare();
   const auto source = bring(density, target);
   const auto spectrum = in_place_ ? target : spectrum_.view();
@@ -147,7 +147,7 @@ HartreeResult PeriodicSolver<Real>::solve_in_parts(PlanePipeline<Real>& pipeline
 template <class Real>
 BufferView<const Real> PeriodicSolver<Real>::bring(Array<const Real> density,
                                                    BufferView<Real> target) {
-  const auto direct = usable(density);
+  const auto direct = detail::aligned_view(context_, density);
   if (direct.size() > 0 &&
       (!shape_.in_place() || path_->takes_parts() || direct.native() == target.native())) {
     return direct;
@@ -168,15 +168,6 @@ void PeriodicSolver<Real>::deliver(BufferView<Real> from, Array<Real> potential)
 }
 
 /// The array itself, if kernels and libraries can work on it.
-template <class Real>
-template <class T>
-BufferView<T> PeriodicSolver<Real>::usable(const Array<T>& array) {
-  const auto view = detail::direct_view(context_, array);
-  const bool fits = view.size() > 0 && (context_.device().addresses_host_memory ||
-                                        detail::is_vector_aligned(context_, view.raw()));
-  return fits ? view : BufferView<T>{};
-}
-
 template <class Real>
 BufferView<Real> PeriodicSolver<Real>::spare() {
   if (spare_.size() == 0) spare_ = Buffer<Real>{context_, size()};

@@ -47,9 +47,6 @@ class PeriodicSolver {
   BufferView<Real> spare();
   PlanePipeline<Real>* pipeline();
 
-  template <class T>
-  BufferView<T> usable(const Array<T>& array);
-
   Context context_;
   Problem problem_;
   seam::FftShape shape_;

@@ -115,7 +115,7 @@ std::vector<std::string> findings_of(const Results& results) {
   for (const auto& experiment : experiments) add_best_pairs(findings, results, experiment);
   add_costs(findings, results, costs_of(experiments));
   add_contrasts(findings, results, experiments);
-  add_levers(findings, results, experiments);
+  add_remedies(findings, results, experiments);
   for (const auto& experiment : experiments) add_offloading(findings, results, experiment);
   for (const auto& experiment : experiments) add_energy(findings, experiment);
 

@@ -17,7 +17,7 @@ namespace crosskern::report {
 namespace {
 
 /// A change of scenario for any benchmark, or of variant for one of `bench`.
-struct Lever {
+struct Remedy {
   const char* before;
   const char* after;
   const char* words;  ///< With {0} for the problem's title and {1} for its size
@@ -25,7 +25,7 @@ struct Lever {
   const char* scenario = nullptr;
 };
 
-constexpr std::array<Lever, 6> levers{{
+constexpr std::array<Remedy, 6> remedies{{
     {"per-call", "warm", "With buffers and programs kept between calls, {0}"},
     {"warm", "resident", "With its data kept on the device, {0}"},
     {"no-cache", "our-cache", "With its binary kept in our cache, a build", "compile", "build"},
@@ -36,18 +36,18 @@ constexpr std::array<Lever, 6> levers{{
 
 /// For each device, a row after the change against its like before. Of several, it is the one that
 /// was quickest before.
-std::vector<Pair> pairs_for(const Lever& lever, const Rows& rows) {
-  const bool by_variant = lever.scenario != nullptr;
+std::vector<Pair> pairs_for(const Remedy& remedy, const Rows& rows) {
+  const bool by_variant = remedy.scenario != nullptr;
   const auto state = [&](const Record& row) { return by_variant ? variant_of(row) : row.scenario; };
   const auto kind = [&](const Record& row) { return Key{by_variant ? "" : full_name(row)}; };
   std::vector<Pair> pairs;
   for (const auto& own :
-       grouped(by_variant ? in_scenario(rows, lever.scenario) : rows, &Record::device)) {
+       grouped(by_variant ? in_scenario(rows, remedy.scenario) : rows, &Record::device)) {
     std::map<double, std::pair<const Record*, const Record*>> found;
     for (const auto& alike : grouped(own, kind)) {
       const auto before =
-          only(alike, [&](const Record& row) { return state(row) == lever.before; });
-      const auto after = only(alike, [&](const Record& row) { return state(row) == lever.after; });
+          only(alike, [&](const Record& row) { return state(row) == remedy.before; });
+      const auto after = only(alike, [&](const Record& row) { return state(row) == remedy.after; });
       if (!before.empty() && !after.empty())
         found[before[0]->wall_ms.value] = {after[0], before[0]};
     }
@@ -88,7 +88,7 @@ std::string gains_words(const Results& results, const std::vector<Pair>& pairs) 
 }
 
 void add_other_drivers(Findings& findings, const Results& results, const Experiment& context) {
-  const Lever all_drivers{"driver-cache", "all-drivers", "", "context", "driver-start"};
+  const Remedy all_drivers{"driver-cache", "all-drivers", "", "context", "driver-start"};
   for (const auto& pair : pairs_for(all_drivers, timed(context.rows))) {
     findings.push_back(finding(
         "Other drivers",
@@ -103,7 +103,7 @@ void add_contrast(Findings& findings, const Results& results,
   std::vector<Pair> pairs;
   std::map<const Record*, const Problem*> problem_of;
   for (const auto& experiment : experiments) {
-    // The variants of `bench` have levers of their own.
+    // The variants of `bench` have remedies of their own.
     if (experiment.rows.front()->parameters.contains("variant") && contrast != Contrast::library) {
       continue;
     }
@@ -182,29 +182,29 @@ void add_contrasts(Findings& findings, const Results& results,
   add_contrast(findings, results, experiments, Contrast::threads, "Cores");
 }
 
-void add_levers(Findings& findings, const Results& results,
-                const std::vector<Experiment>& experiments) {
+void add_remedies(Findings& findings, const Results& results,
+                  const std::vector<Experiment>& experiments) {
   std::multimap<double, std::string> by_gain;
-  for (const auto& lever : levers) {
+  for (const auto& remedy : remedies) {
     std::map<double, std::string> cases;
     for (const auto& experiment : experiments) {
-      if (lever.experiment != nullptr && experiment.name != lever.experiment) continue;
+      if (remedy.experiment != nullptr && experiment.name != remedy.experiment) continue;
       auto problems = experiment.by_size();
-      if (lever.experiment != nullptr && !problems.empty()) problems = {problems.back()};
+      if (remedy.experiment != nullptr && !problems.empty()) problems = {problems.back()};
       for (const auto* problem : problems) {
-        const auto pairs = pairs_for(lever, on_main_devices(results, timed(problem->rows)));
+        const auto pairs = pairs_for(remedy, on_main_devices(results, timed(problem->rows)));
         std::optional<double> rank;
         for (const auto& pair : pairs) {
           if (!gains(pair)) continue;
           // The variants of `bench` change unlike operations, so the time saved ranks them.
-          const double own = lever.experiment == nullptr
+          const double own = remedy.experiment == nullptr
                                  ? pair.ratio.estimate.value
                                  : pair.row->wall_ms.value - pair.other->wall_ms.value;
           rank = std::min(own, rank.value_or(own));
         }
         if (!rank) continue;
-        cases[*rank] = fmt::format(fmt::runtime(lever.words), problem->title, problem->size) + ' ' +
-                       gains_words(results, pairs);
+        cases[*rank] = fmt::format(fmt::runtime(remedy.words), problem->title, problem->size) +
+                       ' ' + gains_words(results, pairs);
       }
     }
     if (!cases.empty()) by_gain.insert(*cases.begin());

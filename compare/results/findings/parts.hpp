@@ -41,8 +41,8 @@ void add_contrasts(Findings& findings, const Results& results,
                    const std::vector<Experiment>& experiments);
 
 /// What a program gains by keeping things between calls.
-void add_levers(Findings& findings, const Results& results,
-                const std::vector<Experiment>& experiments);
+void add_remedies(Findings& findings, const Results& results,
+                  const std::vector<Experiment>& experiments);
 
 void add_offloading(Findings& findings, const Results& results, const Experiment& experiment);
 void add_best_settings(Findings& findings, const Results& results, const Experiment& experiment);

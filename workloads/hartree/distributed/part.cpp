@@ -118,7 +118,7 @@ template <class Real>
 const Profile* Part<Real>::take(Array<const Real> density) {
   if (size_ == 0) return nullptr;
   auto& queue = context_.queue();
-  density_ = usable(density);
+  density_ = detail::aligned_view(context_, density);
   if (density_.size() == 0) {
     density.on_device() ? queue.copy(density.device(), spare())
                         : queue.upload_async(density.host(), spare());
@@ -162,7 +162,7 @@ template <class Real>
 void Part<Real>::inverse(Array<Real> potential, const std::optional<DipoleCorrection>& correction) {
   if (size_ == 0) return;
   auto& queue = context_.queue();
-  const auto direct = usable(potential);
+  const auto direct = detail::aligned_view(context_, potential);
   const auto target = direct.size() > 0 ? direct : spare();
   context_.measure(Phase::execute, [&] {
     deal(true);
@@ -211,15 +211,6 @@ BufferView<Real> Part<Real>::spare() {
 }
 
 /// The array itself, if kernels and libraries can work on it.
-template <class Real>
-template <class T>
-BufferView<T> Part<Real>::usable(const Array<T>& array) {
-  const auto view = detail::direct_view(context_, array);
-  const bool fits = view.size() > 0 && (context_.device().addresses_host_memory ||
-                                        detail::is_vector_aligned(context_, view.raw()));
-  return fits ? view : BufferView<T>{};
-}
-
 template class Part<float>;
 template class Part<double>;
 

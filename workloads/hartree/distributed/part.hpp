@@ -53,9 +53,6 @@ class Part {
   [[nodiscard]] bool is_in_place() const;
   BufferView<Real> spare();
 
-  template <class T>
-  BufferView<T> usable(const Array<T>& array);
-
   Context context_;
   std::span<const Planes> slabs_;
   Problem problem_;  // The one that the path was chosen for
