@@ -1,3 +1,5 @@
 #pragma once
+/// @file
+/// The attribute that exports a name from the shared library.
 
 #define CROSSKERN_API __attribute__((visibility("default")))

@@ -1,12 +1,15 @@
 #pragma once
-// Runs a Benchmark under Google Benchmark. Link that library yourself: libcrosskern does not.
-//
-//   int main(int argc, char** argv) {
-//     crosskern::serve_workers({blur});
-//     crosskern::register_cases(blur, {.devices = {"cuda", "opencl"}});
-//     benchmark::Initialize(&argc, argv);
-//     benchmark::RunSpecifiedBenchmarks();
-//   }
+/// @file
+/// Runs a crosskern::Benchmark under Google Benchmark. Link that library yourself.
+///
+/// @code
+/// int main(int argc, char** argv) {
+///   crosskern::serve_workers({blur});
+///   crosskern::register_cases(blur, {.devices = {"cuda", "opencl"}});
+///   benchmark::Initialize(&argc, argv);
+///   benchmark::RunSpecifiedBenchmarks();
+/// }
+/// @endcode
 
 #include <benchmark/benchmark.h>
 
@@ -25,14 +28,14 @@ namespace crosskern {
 
 /// The row that one case of Google Benchmark measures.
 struct CaseRow {
-  std::string experiment;  ///< The benchmark's name
-  std::string scenario;    ///< Or the step's name, if the benchmark times its own steps
-  std::string variant;     ///< Its label, which may be empty
-  Parameters parameters;   ///< The benchmark's and the variant's
-  std::string device;      ///< The id, or the selector of a backend that this machine lacks
+  std::string experiment;  ///< The benchmark's name.
+  std::string scenario;    ///< The scenario's name, or the step's if the benchmark has steps.
+  std::string variant;     ///< The variant's label, which may be empty.
+  Parameters parameters;   ///< The parameters of the benchmark and of the variant.
+  std::string device;  ///< The device's id, or the selector of a backend that this machine lacks.
 };
 
-/// A name as "blur/warm/tiled/size:4096/cuda:0", without the parts that the row lacks.
+/// Returns a name such as "blur/warm/tiled/size:4096/cuda:0", without the parts that the row lacks.
 inline std::string case_name(const CaseRow& row) {
   auto text = row.experiment + '/' + row.scenario + '/';
   if (!row.variant.empty()) text += row.variant + '/';
@@ -133,13 +136,15 @@ inline void register_device(const std::shared_ptr<const Benchmark>& work, const 
 
 }  // namespace detail
 
-/// Registers a case for each row that compare() would give for these arguments. This finds the
-/// devices, and sets nothing up. What `work` refers to must outlive the cases.
+/// Registers a case for each row that compare() would give for these arguments.
+///
+/// This finds the devices, and sets nothing up. What `work` refers to must outlive the cases.
+/// `naming` gives each case its name.
 ///
 /// Each case runs compare() for its one row, so `options.seconds` is the time for one case, and
 /// Google Benchmark's minimum time has no effect. A case's time is the row's median, and its
-/// counters have the names of the CSV's columns. A row with no time is skipped, with a message that
-/// starts with "wrong: ", "unsupported: " or "error: ". Cases do not take turns, and so get no
+/// counters are named as the columns of to_csv(). A row with no time is skipped, with a message
+/// that starts with "wrong: ", "unsupported: " or "error: ". Cases do not take turns, and so get no
 /// verdicts.
 ///
 /// Throws InputError for an unknown device.

@@ -1,4 +1,6 @@
 #pragma once
+/// @file
+/// A launch's shape, its special arguments, and the kernels of the CPU backend.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,19 +16,23 @@
 
 namespace crosskern {
 
+/// Three counts or indices, one for each dimension of a launch.
 struct Extent {
-  std::size_t x = 1;
-  std::size_t y = 1;
-  std::size_t z = 1;
+  std::size_t x = 1;  ///< The first dimension.
+  std::size_t y = 1;  ///< The second dimension.
+  std::size_t z = 1;  ///< The third dimension.
 
+  /// Compares all three dimensions.
   friend bool operator==(const Extent&, const Extent&) = default;
 };
 
+/// The number of groups in a launch, and of items in each group.
 struct LaunchShape {
-  Extent groups;      ///< Work-groups, or blocks
-  Extent group_size;  ///< Work-items, or threads, in each
+  Extent groups;      ///< The number of work-groups, or CUDA blocks. It does not count items.
+  Extent group_size;  ///< The number of work-items, or CUDA threads, in each group.
 
-  /// The fewest groups of `group_size` that hold `items`.
+  /// Returns the one-dimensional shape with the fewest groups of `group_size` that hold `items`.
+  /// The last group may reach past `items`, so the kernel must check its index.
   static constexpr LaunchShape cover(std::size_t items, std::size_t group_size) {
     if (group_size == 0) return {.groups = {}, .group_size = {0}};  // Which a launch refuses
     return {.groups = {items / group_size + (items % group_size > 0 ? 1 : 0)},
@@ -34,36 +40,53 @@ struct LaunchShape {
   }
 };
 
-/// The part of a launch that one call of a host kernel does: all the items of one group.
+/// The part of a launch that one call of a HostKernel does: all the items of one group.
 struct WorkGroup {
-  Extent index;
-  LaunchShape shape;
+  Extent index;       ///< The group's place among the groups, counted from 0.
+  LaunchShape shape;  ///< The shape of the whole launch.
 };
 
-/// A kernel's argument that gives each group local memory of a size that is chosen at the launch.
-/// OpenCL takes it as a `local` pointer, and a host kernel as a pointer. On CUDA it is no
-/// parameter: the bytes of all such arguments are the launch's `extern __shared__` array.
+/// A kernel's argument that gives each group uninitialised local memory, sized at the launch.
+///
+/// OpenCL takes it as a `local` pointer, and a host kernel as a pointer. On CUDA it is not a
+/// parameter: the bytes of all such arguments, with no padding, are the `extern __shared__` array.
+///
+/// A group may have all that a CUDA block can opt into, which is over 48 KiB;
+/// DeviceInfo::local_memory_bytes on OpenCL; and 4 MiB on the CPU backend. More throws Unsupported.
+/// So does too large a static array, unless the compiler has already refused it.
 struct LocalMemory {
-  std::size_t bytes = 0;
+  std::size_t bytes = 0;  ///< The size for each group. A launch refuses 0.
 };
 
 namespace detail {
 struct ConstantState;
 }
 
-/// A kernel's argument for a table that kernels only read. Where the kernel's program has a
-/// `__constant__` variable of this name, the table is copied there and is no parameter. Anywhere
-/// else it is a buffer, as OpenCL's `constant` pointers need. Copies share the table.
+/// A kernel's argument for a table that kernels only read. Copies share the table.
+///
+/// If the kernel's program has a `__constant__` variable of the table's name, the launch copies the
+/// table there, and the kernel has no parameter for it. Otherwise the kernel takes it as a pointer,
+/// which on OpenCL is `constant` or `global`.
+///
+/// - The variable may be `static` or in a namespace, as in `filter::weights`. A shorter table fills
+///   its start, and a launch with a longer one throws InputError.
+/// - A launch copies the table only if the variable holds another. If the context has several
+///   queues, that copy waits for all of them.
+/// - The variable keeps the last table, and the programs that a context makes from equal sources
+///   share it. So pass the constant to each launch that reads it.
 class CROSSKERN_API Constant {
  public:
-  /// Copies `values` to the device. Throws InputError if there are none, and OutOfMemory.
+  /// Copies `values`, a contiguous range of numbers or plain structs, to the device. Throws
+  /// InputError if the range is empty, and OutOfMemory if the device has no room.
   template <class Range>
   Constant(Context& context, std::string name, const Range& values) {
     create(context, std::move(name), bytes_of(values));
   }
 
-  /// Replaces the table for later launches, in the order of the context's queue. Throws InputError
-  /// unless the size stays the same.
+  /// Replaces the table for later launches, in the order of the context's queue.
+  ///
+  /// Where kernels take the table as a pointer, first wait for other queues that read it. Throws
+  /// InputError unless `values` has as many bytes as the table.
   template <class Range>
   void set(const Range& values) {
     set_bytes(bytes_of(values));
@@ -150,10 +173,14 @@ struct HostEntry {
 
 }  // namespace detail
 
-/// A C++ function as a kernel of the CPU backend. It takes the WorkGroup, then a pointer for each
-/// buffer and a value for each other argument. Groups run in parallel, and it must not throw.
+/// A C++ function as a kernel of the CPU backend.
+///
+/// The function takes the WorkGroup, then a pointer for each buffer, Constant and LocalMemory, and
+/// a value for each other argument. One call does all the items of a group, and groups run in
+/// parallel. The function must not throw.
 class HostKernel {
  public:
+  /// Wraps the function `kernel`, which Program::kernel() then finds under `kernel_name`.
   template <class... P>
   HostKernel(std::string kernel_name, void (*kernel)(const WorkGroup&, P...))
       : entry_{std::move(kernel_name),
@@ -165,6 +192,7 @@ class HostKernel {
                         arguments, std::index_sequence_for<P...>{});
                }} {}
 
+  /// Wraps a function whose types are erased. The library's C API uses this.
   explicit HostKernel(detail::HostEntry entry) : entry_{std::move(entry)} {}
 
   [[nodiscard]] const detail::HostEntry& raw() const { return entry_; }
