@@ -19,6 +19,7 @@ declare -A packages=(
   [package]="binutils file git jq"
   [fuzz]="clang-22 libclang-rt-22-dev"
   [lint]="clang-format clang-tidy-22 libomp-22-dev shellcheck git"
+  [reference]="doxygen"
   [ci]="ccache"
   [python]="python3-venv python3-dev git"
   # What the drivers that scripts/test-drivers unpacks need, under Debian 12's names.
