@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import re
+import subprocess
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,3 +29,55 @@ def save(name: str, document: Document) -> None:
         result_file(name).write_bytes(gzip.compress(text.encode(), mtime=0))
     else:
         speed_file(name).write_text(text)
+
+
+@cache
+def result(name: str) -> Document:
+    return dict(json.loads(gzip.decompress(result_file(name).read_bytes())))
+
+
+@cache
+def speed(name: str) -> Document:
+    return dict(json.loads(speed_file(name).read_text()))
+
+
+def row(name: str, backend: str, **wanted: object) -> Document:
+    """The one correct row of a result file on that backend with those keys or parameters."""
+    found = [
+        each
+        for each in result(name)["results"]
+        if each["status"] == "ok"
+        and each["device"].partition(":")[0] == backend
+        and wanted.items() <= (each | each["parameters"]).items()
+    ]
+    if len(found) != 1:
+        raise LookupError(f"{name} has {len(found)} rows on {backend} with {wanted}")
+    return dict(found[0])
+
+
+def cases(name: str, pattern: str) -> list[Document]:
+    """The figures of every case whose name the regular expression matches, but for its device."""
+    figures = speed(name)["figures"]
+    found = [figures[key] for key in figures if re.fullmatch(rf"{pattern}(:\d+)?", key)]
+    if not found:
+        raise LookupError(f"{name} has no case {pattern}")
+    return found
+
+
+def case(name: str, pattern: str) -> Document:
+    [only] = cases(name, pattern)
+    return only
+
+
+def by_api(name: str, pattern: str) -> list[Document]:
+    """A case's figures on CUDA and on OpenCL."""
+    return [case(name, f"{pattern}/{api}") for api in APIS]
+
+
+def crosskern(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    """Runs the built command, to read kept files as a user would."""
+    command = [ROOT / "build/bin/crosskern", *arguments]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode > 1:  # Status 1 is a verdict of `diff`.
+        done.check_returncode()
+    return done

@@ -111,7 +111,7 @@ def sharing(name: str) -> Document:
     printed = {}
     for key, command in commands.items():
         lines = re.findall(
-            r"^ *(.*?) +([\d.]+) (?:ms|MiB)$", output_of(command.split(), name), re.M
+            r"^ *(.*?) +([\d.]+) (?:ms|MiB)$", output_of(command.split(), name), re.MULTILINE
         )
         printed[key] = {label: float(value) for label, value in lines}
     return described(list(commands.values()), printed)

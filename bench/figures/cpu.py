@@ -1,0 +1,76 @@
+"""The CPU backend's figures in docs/performance.md."""
+
+from collections.abc import Callable, Iterable
+from statistics import geometric_mean
+
+from kept import case, cases
+from text import figure, number, pair, ratio, rough, span, table
+
+PRECISIONS = ("single", "double")
+
+
+@figure
+def mkl() -> str:
+    summaries: dict[str, Callable[[Iterable[float]], float]] = {
+        "Geometric mean": geometric_mean,
+        "The least": min,
+        "The greatest": max,
+    }
+    keys = ("dense_speed", "tuned_speed", "padded_speed", "dense_against_in_place")
+    found = [cases("mkl", f"cpu/mkl/.*/{precision}") for precision in PRECISIONS]
+    rows = [
+        [
+            title,
+            *(pair((sum_up(m[key] for m in meshes) for meshes in found), ratio) for key in keys),
+        ]
+        for title, sum_up in summaries.items()
+    ]
+    head = "Dense | Dense and tuned, as `compare` runs it | Padded, against MKL in place"
+    return table(f"Over the meshes | {head} | Dense, against MKL in place", rows)
+
+
+@figure
+def over_mkl() -> str:
+    return rough(geometric_mean(each["dense_speed"] for each in cases("mkl", "cpu/mkl/.*")))
+
+
+@figure
+def threads() -> str:
+    found = [
+        [case("threads", f"cpu/threads/{side}/{precision}") for precision in PRECISIONS]
+        for side in (128, 180, 256)
+    ]
+    rows = [
+        [title, *(pair((each[key] for each in both), number) for both in found)]
+        for title, key in {"One": "one_ms", "All": "all_ms"}.items()
+    ]
+    return table("Threads | 128³ | 180³ | 256³", rows)
+
+
+@figure
+def busy() -> str:
+    titles = {
+        "A solve at 48×48×16": "hartree/48x48x16",
+        "A solve at 48×67×16, all by FFTW": "hartree/48x67x16",
+        "The turbulence step at 45×50×50": "turbulence/45x50x50",
+    }
+    rows = [
+        [title, rough(case("threads", f"cpu/busy/{name}")["of_idle"])]
+        for title, name in titles.items()
+    ]
+    return table("Work | Busy over idle", rows)
+
+
+@figure
+def fortran() -> str:
+    titles = {
+        "STRAIN, split and full": "strain",
+        "Moist BRUVAIS, at levels 2 and 3, from clear to overcast": "bruvais",
+        "MXDEFM, under the three closures": "mxdefm",
+        "TKEMY": "tkemy",
+    }
+    rows = [
+        [title, span(each["of_fortran"] for each in cases("fortran", f"fortran/{name}.*"))]
+        for title, name in titles.items()
+    ]
+    return table("Routine | Our time over Fortran's", rows)
