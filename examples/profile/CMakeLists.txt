@@ -3,7 +3,6 @@ find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   add_executable(example-steps-opencl steps_opencl.cpp)
   target_compile_features(example-steps-opencl PRIVATE cxx_std_20)
-  target_compile_definitions(example-steps-opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
   target_link_libraries(example-steps-opencl PRIVATE OpenCL::OpenCL)
 endif()
 

@@ -1,13 +1,11 @@
 #pragma once
-// A plain program in the pattern of the 2013 paper, which sets everything up anew at each time
-// step. It is written directly against each API, knows nothing of crosskern, and has every cost
-// that `crosskern profile` diagnoses. Naming a kind of diagnosis applies its remedy:
+// A plain program that sets everything up anew at each time step. It is written directly against
+// each API, knows nothing of crosskern, and has every cost that `crosskern profile` diagnoses.
+// docs/tutorial-program.md profiles it.
 //
-//   crosskern profile -- example-steps-opencl
-//   crosskern profile --vs 'example-steps-opencl rebuild resend' -- example-steps-opencl
-//
-// `all` applies every remedy, and a number sets the cells on each level. The program prints its
-// phases by its own clock, as JSON.
+// An argument that names a kind of diagnosis, such as `rebuild`, applies its remedy. `all` applies
+// every remedy, `none` is the default, and a number sets the cells on each level. The program
+// prints its phases by its own clock, as JSON.
 
 #include <chrono>
 #include <cstdio>
@@ -15,6 +13,7 @@
 #include <exception>
 #include <map>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -148,11 +147,18 @@ class Model {
 
 template <class Api>
 int run(int argc, char** argv) try {
+  const std::set<std::string> remedies{"all",      "none",         "rebuild",
+                                       "realloc",  "recreate",     "resend",
+                                       "pageable", "small-copies", "short-kernels"};
   Choices choices;
   for (int at = 1; at < argc; ++at) {
-    const auto cells = std::strtoul(argv[at], nullptr, 10);
-    if (cells > 0) choices.cells = (cells + group_size - 1) / group_size * group_size;
-    choices.remedies.insert(argv[at]);
+    if (const auto cells = std::strtoul(argv[at], nullptr, 10); cells > 0) {
+      choices.cells = (cells + group_size - 1) / group_size * group_size;
+    } else if (remedies.contains(argv[at])) {
+      choices.remedies.insert(argv[at]);
+    } else {
+      throw std::invalid_argument{std::string{argv[at]} + " is neither a size nor a remedy"};
+    }
   }
   Clock clock;
   Model<Api> model{choices, clock};

@@ -1,4 +1,5 @@
 // The program of steps.hpp through OpenCL, on the first GPU or else the first device.
+#define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
 #include <array>
