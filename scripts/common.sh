@@ -46,6 +46,17 @@ project_files() (
   done
 )
 
+# split_page FOLDER <PAGE: writes each code block of a Markdown page to a file of its own, numbered in
+# order and with its language as the suffix, such as 01.sh. A one-line HTML comment becomes a .note.
+split_page() {
+  mkdir -p "$1"
+  folder=$1 awk '
+    function next_file(suffix) { return sprintf("%s/%02d.%s", ENVIRON["folder"], ++count, suffix) }
+    /^```/ { block = block ? "" : next_file(substr($0, 4)); next }
+    block { print >block; next }
+    gsub(/^<!-- | -->$/, "") == 2 { note = next_file("note"); print >note }'
+}
+
 apt_get() {
   local as_root=()
   ((EUID == 0)) || as_root=(sudo)
