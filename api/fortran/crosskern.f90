@@ -1,4 +1,4 @@
-! What programs use. Every name in it starts with crosskern_.
+! The module that programs use. Every name in it starts with crosskern_.
 module crosskern
   use crosskern_edge, only: crosskern_message, crosskern_version, crosskern_ok, &
     crosskern_input_error, crosskern_unsupported, crosskern_compile_error, crosskern_device_error, &

@@ -1,7 +1,10 @@
-! The Fortran module of crosskern. Programs `use crosskern`, which comes last; the modules before it
-! are its parts, and may change. It is Fortran 2018, and needs libcrosskern alone.
+! The Fortran interface of crosskern. It is Fortran 2018, and needs only libcrosskern.
+!
+! Programs `use crosskern`, the last module of the installed file. The modules before it are
+! internal, and may change. Every subroutine except `destroy` takes an optional `stat`. Without
+! `stat`, and in every function, a failure prints its cause and stops the program.
 
-! Statuses, strings and arrays on their way to and from the C API.
+! Converts statuses, strings and arrays between Fortran and the C API.
 module crosskern_edge
   use, intrinsic :: iso_c_binding
   implicit none
@@ -39,8 +42,8 @@ module crosskern_edge
 
 contains
 
-  ! These results state their length, since gfortran keeps a deferred one in a static variable,
-  ! which threads would share.
+  ! The string results below state their length, because gfortran keeps a deferred length in a
+  ! static variable, which threads would share.
   function from_c(string) result(text)
     type(c_ptr), intent(in) :: string
     character(len=c_length(string)) :: text
@@ -110,8 +113,9 @@ contains
     end if
   end subroutine
 
-  ! Views `array` as one of the shape `wanted`, with no copy. An array of another rank needs as
-  ! many values, and one of rank 1 may have more if it `may_be_longer`. An assumed size is trusted.
+  ! Checks that `array` has the shape `wanted`, and points `view` at it without a copy. An array of
+  ! another rank needs as many values; with `may_be_longer`, one of rank 1 may have more. An
+  ! assumed size cannot be checked.
   subroutine describe(name, array, value_bytes, wanted, view, status, may_be_longer)
     character(len=*), intent(in) :: name
     type(*), intent(in), target :: array(..)

@@ -15,12 +15,15 @@ module crosskern_hartree_solver
     real(c_double) :: energy = 0         ! Ry
     real(c_double) :: stress(3, 3) = 0   ! Ry/Bohr^3; NaN unless the boundary is periodic
     real(c_double) :: dipole_moment = 0  ! Electrons times Bohr; NaN without the dipole correction
-    real(c_double) :: dipole_jump = 0    ! As a fraction of the third vector; the same
-    character(len=:), allocatable :: warnings  ! One in each line, or empty
-    logical :: cutoff = .false.  ! Whether the waves outside the sphere were dropped
-    integer :: corner(3) = 1     ! The point at which a slab's or a recentred box was taken to begin
+    real(c_double) :: dipole_jump = 0    ! Where the potential jumps, as a fraction of cell(:, 3);
+                                         ! NaN without the dipole correction
+    character(len=:), allocatable :: warnings  ! One warning on each line, or empty
+    logical :: cutoff = .false.  ! Whether the waves outside the cutoff sphere were dropped
+    integer :: corner(3) = 1     ! The mesh point, in the vacuum, that the solver took as the
+                                 ! cell's origin for a slab or a recentred molecule
   end type
 
+  ! Solves Poisson's equation for an electron density on one mesh.
   type, public :: crosskern_hartree
     type(c_ptr) :: handle = c_null_ptr
     integer(c_size_t), private :: extents(3) = 0
@@ -80,7 +83,7 @@ module crosskern_hartree_solver
 
 contains
 
-  ! Sets all but `fft`, whose text the caller has to keep.
+  ! Sets every option except `fft`, which points to a string that the caller must keep alive.
   subroutine to_hartree_options(options, status, cell, mesh, real_kind, layout, boundary, cutoff, &
                                 dipole_correction, tune, recentre)
     type(c_hartree_options), intent(out) :: options
@@ -123,7 +126,8 @@ contains
     if (c_associated(solved%warnings)) result%warnings = from_c(solved%warnings)
   end subroutine
 
-  ! cell(:, i) is the i-th vector, in Bohr. `real_kind` is that of the arrays, by default c_double.
+  ! cell(:, i) is the i-th cell vector, in Bohr, and mesh(i) the number of points along it.
+  ! `real_kind` is the kind of the arrays: c_double by default, or c_float.
   subroutine create(self, context, cell, mesh, real_kind, layout, boundary, cutoff, &
                     dipole_correction, fft, tune, stat, recentre)
     class(crosskern_hartree), intent(inout) :: self
@@ -159,7 +163,8 @@ contains
     self%handle = c_null_ptr
   end subroutine
 
-  ! Compiles, plans and allocates nothing, unless an isolated box's padding changes.
+  ! Changes the cell and keeps the mesh. This compiles, plans and allocates nothing, unless the
+  ! box is isolated or the new shape changes the default of `cutoff`.
   subroutine set_cell(self, cell, stat)
     class(crosskern_hartree), intent(in) :: self
     real(c_double), intent(in) :: cell(3, 3)
@@ -167,7 +172,7 @@ contains
     call conclude(c_set_cell(self%handle, cell), stat)
   end subroutine
 
-  ! The path in use: 'fused', 'fused-same' or the FFT library's name.
+  ! The FFT path in use: 'fused', 'fused-same' or the FFT library's name.
   function fft(self) result(text)
     class(crosskern_hartree), intent(in) :: self
     character(len=:), allocatable :: text

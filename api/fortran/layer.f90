@@ -16,11 +16,14 @@ module crosskern_layer
     crosskern_phase_compile = 3, crosskern_phase_execute = 4, crosskern_phase_read = 5, &
     crosskern_phase_free = 6
 
+  ! Milliseconds spent in opening the device, and in each phase by the host's and the device's
+  ! clock. The device's clock is read only under crosskern_timing_device.
   type, bind(c), public :: crosskern_phase_times
     integer(c_size_t), private :: size = 0
     real(c_double) :: context_ms = 0, host_ms(6) = 0, device_ms(6) = 0
   end type
 
+  ! A context's allocations, compiles and loads of binaries so far, and the bytes that it holds.
   type, bind(c), public :: crosskern_counters
     integer(c_size_t), private :: size = 0
     integer(c_size_t) :: device_allocations = 0, pinned_allocations = 0, compiles = 0, &
@@ -39,7 +42,7 @@ module crosskern_layer
     procedure :: counters, set_timing, reset_phases, phases, report
   end type
 
-  ! Device memory, ours or the caller's.
+  ! Device memory that the library allocates, or borrows from the caller.
   type, public :: crosskern_buffer
     type(c_ptr) :: handle = c_null_ptr
     type(c_ptr), private :: queue = c_null_ptr
@@ -52,7 +55,7 @@ module crosskern_layer
     generic :: download => download_single, download_double
   end type
 
-  ! Keeps one of the caller's arrays page-locked.
+  ! Pins one of the caller's arrays, for faster copies. Destroy it before the array is freed.
   type, public :: crosskern_pinned
     type(c_ptr) :: handle = c_null_ptr
   contains
@@ -67,7 +70,7 @@ module crosskern_layer
       reserved = 0
   end type
 
-  ! The start of the C struct, as an older caller would have it.
+  ! The first members of crosskern_device_info. The C API fills only as many as `size` covers.
   type, bind(c) :: c_device_names
     integer(c_size_t) :: size = 0
     character(kind=c_char) :: id(32), backend(32), name(256)
@@ -197,8 +200,9 @@ module crosskern_layer
 
 contains
 
-  ! `device` is 'cuda:0', 'opencl' or 'cpu', and by default the best there is. With `native_queue`,
-  ! which is the caller's CUDA stream or cl_command_queue, it names that queue's backend.
+  ! Opens `device`, such as 'cuda:0', 'opencl' or 'cpu'. The default is CROSSKERN_DEVICE, or else
+  ! the first GPU, or else 'cpu'. To work on your own CUDA stream or cl_command_queue, pass it as
+  ! `native_queue`, and its backend's name as `device`.
   subroutine create_context(self, device, native_queue, timing, math, caching, pooling, prebuilt, &
                             cpu_threads, transfer_threads, stat)
     class(crosskern_context), intent(inout) :: self
@@ -266,13 +270,14 @@ contains
     native_queue = c_queue_native(self%queue)
   end function
 
-  ! Waits for the work that calls on buffers have left on the queue.
+  ! Waits for all work on the queue, such as a turbulence run whose fields are all on the device.
   subroutine finish(self, stat)
     class(crosskern_context), intent(in) :: self
     integer, intent(out), optional :: stat
     call conclude(c_finish(self%queue), stat)
   end subroutine
 
+  ! Releases the pooled memory that nothing uses.
   subroutine trim_pools(self, stat)
     class(crosskern_context), intent(in) :: self
     integer, intent(out), optional :: stat
@@ -313,7 +318,7 @@ contains
     text = from_c(string)
   end function
 
-  ! With `native`, it views the caller's device pointer or cl_mem instead of allocating.
+  ! Allocates `bytes` on the device or, with `native`, borrows that device pointer or cl_mem.
   subroutine create_buffer(self, context, bytes, native, stat)
     class(crosskern_buffer), intent(inout) :: self
     type(crosskern_context), intent(in) :: context

@@ -1,5 +1,5 @@
-! The routines for BRAMS' mixing coefficients, which are about a sixth of its `diffuse`.
-! docs/fortran.md gives each name's counterpart in BRAMS.
+! The routines for BRAMS' mixing coefficients, which take about a sixth of the time of its
+! `diffuse`. docs/fortran.md gives the names in BRAMS.
 module crosskern_turbulence_routines
   use, intrinsic :: iso_c_binding
   use crosskern_edge
@@ -7,19 +7,21 @@ module crosskern_turbulence_routines
   implicit none
   private
 
+  ! The values of `routine` in `create`: the whole step, or one of its routines.
   integer, parameter, public :: crosskern_step = 1, crosskern_strain = 2, crosskern_bruvais = 3, &
     crosskern_mxdefm = 4, crosskern_mxdefm_tracer = 5, crosskern_mxdefm_tracer_monotonic = 6, &
     crosskern_tkemy = 7, crosskern_klbnd = 8, crosskern_step_tracer = 9, &
     crosskern_step_tracer_monotonic = 10
 
-  ! The values of idiffk, of ihorgrad, and the bits of ibcon.
+  ! The values of `closure` (idiffk) and `buoyancy` (ihorgrad), and the bits of `edges` (ibcon).
   integer, parameter, public :: crosskern_mellor_yamada = 1, crosskern_anisotropic = 2, &
     crosskern_isotropic = 3, crosskern_nakanishi_niino = 7
   integer, parameter, public :: crosskern_simple_buoyancy = 1, crosskern_moist_buoyancy = 2
   integer, parameter, public :: crosskern_west = 1, crosskern_east = 2, crosskern_south = 4, &
     crosskern_north = 8
 
-  ! It is read during creation only. Arrays that a routine does not read may stay unallocated.
+  ! The grid's sizes, active columns and metrics, which only `create` reads. Arrays that a routine
+  ! does not use may stay unallocated.
   type, public :: crosskern_turbulence_grid
     integer :: nz = 0, nx = 0, ny = 0
     integer :: first_x = 0, last_x = 0, first_y = 0, last_y = 0  ! By default all but the outer ring
@@ -38,16 +40,16 @@ module crosskern_turbulence_routines
     real(c_float) :: scalar_ratio = 3, floor_strength = 1
     integer :: buoyancy = crosskern_simple_buoyancy, moisture_level = 3
     logical :: ice = .false., grounded = .true.
-    integer :: edges = 15            ! The sides that KLBND takes for edges of the whole domain
+    integer :: edges = 15            ! The sides on the whole domain's edge, for KLBND
     logical :: boundaries = .false.  ! Whether a step ends with KLBND
-    logical :: scan_inputs = .false.
+    logical :: scan_inputs = .false. ! Whether each run first refuses inputs that are not finite
     logical :: use_fill = .false.    ! Whether output cells that are not computed get `fill`
     real(c_float) :: fill = 0
-    integer :: slab_rows = 0
-    integer(c_size_t) :: device_bytes = 0
+    integer :: slab_rows = 0               ! Rows of a host array copied at a time; 0 is automatic
+    integer(c_size_t) :: device_bytes = 0  ! The limit on device memory; 0 is three quarters of it
   end type
 
-  ! Fields that are on the device. It only refers to the buffers.
+  ! The fields that are on the device. The caller creates and destroys the buffers that it uses.
   type, public :: crosskern_device_fields
     type(crosskern_buffer) :: u, v, w, potential_temperature, vapour, total_water, cloud_water, &
       exner_perturbation, tke, density, base_exner, horizontal_deformation, &
@@ -55,6 +57,7 @@ module crosskern_turbulence_routines
       vertical_tke, tke_tendency, richardson, coefficient, horizontal_tracer
   end type
 
+  ! The turbulence step, or one of its routines, on one grid.
   type, public :: crosskern_turbulence
     type(c_ptr) :: handle = c_null_ptr
     integer(c_size_t), private :: extents(3) = 0
@@ -103,7 +106,7 @@ module crosskern_turbulence_routines
       import
       type(c_ptr), value :: turbulence
     end subroutine
-    ! `fields` has no intent, lest a compiler conclude that the arrays it points to stay unchanged.
+    ! `fields` has no intent, so that a compiler cannot assume that its arrays stay unchanged.
     integer(c_int) function c_run(turbulence, fields) bind(c, name='crosskern_turbulence_run')
       import
       type(c_ptr), value :: turbulence
@@ -272,7 +275,8 @@ contains
     self%handle = c_null_ptr
   end subroutine
 
-  ! Name the fields by keyword. With `background`, a step returns at once, and `wait` ends it.
+  ! Runs the routine. Pass the fields by keyword. With `background`, a step returns at once; leave
+  ! the context and the arrays alone until `wait` returns.
   subroutine run(self, u, v, w, potential_temperature, vapour, total_water, cloud_water, &
     exner_perturbation, tke, density, base_exner, horizontal_deformation, vertical_deformation, &
     buoyancy, horizontal_momentum, vertical_momentum, vertical_scalar, vertical_tke, &

@@ -1,7 +1,8 @@
-! crosskern under MPI. It needs the module crosskern and libcrosskern_mpi, and no module of MPI's: a
-! communicator is an integer, which under mpi_f08 is comm%MPI_VAL.
+! The Fortran interface of crosskern under MPI. It needs the module crosskern and libcrosskern_mpi.
+! It uses no MPI module, so a communicator is an integer: under mpi_f08, pass comm%MPI_VAL.
 !
-! A collective call that fails on one rank gives all the same `stat` and message, or else stops all.
+! If a collective call fails on any rank, every rank gets the same `stat` and message. Without
+! `stat`, every rank stops.
 module crosskern_mpi
   use, intrinsic :: iso_c_binding
   use crosskern_edge
@@ -14,13 +15,13 @@ module crosskern_mpi
   integer, parameter, public :: crosskern_transport_automatic = 0, crosskern_transport_staged = 1, &
     crosskern_transport_direct = 2
 
-  ! One rank's traffic. It is in no phase of the context.
+  ! One rank's messages. Their time counts in none of the context's phases.
   type, bind(c), public :: crosskern_mpi_exchange
     integer(c_size_t), private :: size = 0
-    real(c_double) :: time_ms = 0     ! In sending and receiving
-    real(c_double) :: waiting_ms = 0  ! For slower ranks, and for the sums
+    real(c_double) :: time_ms = 0     ! Spent in sending and receiving
+    real(c_double) :: waiting_ms = 0  ! Spent in waiting for slower ranks, and for the sums
     integer(c_size_t) :: bytes_sent = 0, bytes_received = 0
-    integer(c_int32_t) :: staged = 0  ! 1 if MPI is handed pinned host memory
+    integer(c_int32_t) :: staged = 0  ! 1 if the data go through pinned host memory
     integer(c_int32_t), private :: reserved = 0
   end type
 
@@ -45,13 +46,13 @@ module crosskern_mpi
     integer(c_int32_t) :: transport = 0, reserved = 0
   end type
 
-  ! The start of crosskern_device_info.
+  ! The first members of crosskern_device_info.
   type, bind(c) :: c_device_id
     integer(c_size_t) :: size = 0
     character(kind=c_char) :: id(32) = c_null_char
   end type
 
-  ! `earlier` is the status of this rank's own checks, which the call makes that of all.
+  ! `earlier` is the status of this rank's own checks. If it is a failure, all ranks return one.
   interface
     integer(c_int) function c_mpi_device(comm, selector, device) &
       bind(c, name='crosskern_mpi_fortran_device')
@@ -121,7 +122,7 @@ module crosskern_mpi
 
 contains
 
-  ! Collective. As context%create, but the ranks of a node take its devices in turn.
+  ! Collective. Like context%create, but spreads a node's ranks over its devices in turn.
   subroutine crosskern_mpi_open_device(context, comm, device, timing, math, caching, pooling, &
                                        prebuilt, cpu_threads, transfer_threads, stat)
     type(crosskern_context), intent(inout) :: context
@@ -149,7 +150,7 @@ contains
     call conclude(status, stat)
   end subroutine
 
-  ! This rank's share of all_planes. first_plane counts from 1.
+  ! Divides all_planes evenly among the ranks, and gives this rank's part. Planes count from 1.
   subroutine crosskern_mpi_even_slab(comm, all_planes, first_plane, planes, stat)
     integer, intent(in) :: comm, all_planes
     integer, intent(out) :: first_plane, planes
@@ -167,7 +168,8 @@ contains
     call conclude(status, stat)
   end subroutine
 
-  ! Collective. This rank holds `planes` of the whole `mesh`, from first_plane, which counts from 1.
+  ! Collective. `mesh` is the whole mesh. This rank holds `planes` planes of its third axis, from
+  ! first_plane, which counts from 1.
   subroutine create(self, context, comm, cell, mesh, first_plane, planes, real_kind, layout, &
                     boundary, cutoff, dipole_correction, fft, tune, transport, stat, recentre)
     class(crosskern_mpi_hartree), intent(inout) :: self
@@ -255,7 +257,7 @@ contains
     call conclude(c_mpi_set_cell(self%handle, cell), stat)
   end subroutine
 
-  ! Since creation, or the last reset.
+  ! This rank's messages since `create` or `reset_exchange`.
   function exchange(self) result(report)
     class(crosskern_mpi_hartree), intent(in) :: self
     type(crosskern_mpi_exchange) :: report
@@ -300,7 +302,8 @@ contains
     call solve_views(self, from, to, status, result, stat)
   end subroutine
 
-  ! Collective. The arrays hold this rank's points, and may be the same. The result is global.
+  ! Collective. The arrays hold this rank's points, and may be the same array. Every rank gets the
+  ! whole mesh's result.
   subroutine solve_double(self, density, potential, result, stat)
     class(crosskern_mpi_hartree), intent(in) :: self
     real(c_double), intent(in), target :: density(..)

@@ -1,4 +1,4 @@
-"""Your own work, as `compare` takes it."""
+"""The classes that describe your own work to `compare`."""
 
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -20,13 +20,13 @@ _ALL_SCENARIOS = get_args(Scenario)
 
 @dataclass(frozen=True)
 class Check:
-    """Whether a result is right, where a plain True or False says too little."""
+    """The answer of a job's `check`, with an error and a reason beside True or False."""
 
     right: bool | np.bool_
     error: float = 0.0
-    """Relative to the largest expected value."""
+    """The result's error, relative to the largest expected value."""
     reason: str = ""
-    """Shown for a wrong result."""
+    """The text that a `wrong` row shows."""
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,20 @@ class Job:
     """
 
     run: Callable[[], object]
-    """One call, with any number of kernels and copies. The clock stops when the queue is idle."""
+    """The timed call, with any kernels and copies. The clock stops when the queue is idle."""
     _: KW_ONLY
     check: Callable[[], bool | np.bool_ | Check] | None = None
-    """Judges the last call, off the clock. An AssertionError counts as False."""
+    """Checks the last call's result, untimed. An AssertionError counts as False."""
     poison: Callable[[], object] | None = None
-    """Spoils the outputs before a checked call, so that an earlier call's result cannot pass."""
+    """Overwrites the outputs before a checked call, so that an earlier result cannot pass."""
     restore: Callable[[], object] | None = None
-    """Brings back an input that `run` overwrites, before every call and off the clock."""
+    """Restores an input that `run` overwrites. It runs before every call, untimed."""
     overlaps: bool = False
-    """Times `run` in `warm` and `resident` with no waits. The phases come from separate calls."""
+    """Whether `run` overlaps copies and kernels. If so, `warm` and `resident` time it with no waits
+    between its phases, and measure the phases in separate calls."""
     checks_timed_calls: bool = False
-    """Checks timed calls too, as many as add a quarter to their time, so that a race shows."""
+    """Whether to check some of the timed calls too, so that a race shows. The checks take about a
+    quarter as long as the timed calls."""
 
 
 Setup = Callable[[Context, Scenario], Job]
@@ -57,23 +59,23 @@ Setup = Callable[[Context, Scenario], Job]
 
 @dataclass(frozen=True, eq=False)
 class Benchmark:
-    """Work to compare."""
+    """A named piece of work, which `compare` checks and times on each device."""
 
     name: str
     setup: Setup | Mapping[str, Setup]
     """Makes a job on an open device. Its time counts in `cold`, `cached` and `per-call`, so make
     host data beforehand. It raises Unsupported to say that the device cannot do the work. A
-    dictionary gives several variants by label, each of which is held against the first."""
+    dictionary gives several variants by label, and each is compared with the first."""
     _: KW_ONLY
     parameters: Mapping[str, str | int | Sequence[int]] = field(default_factory=dict)
-    """They tell benchmarks of one name apart, as {"size": n} does."""
+    """Values that tell benchmarks of the same name apart, such as {"size": n}."""
     description: str = ""
-    """Heads its tables."""
+    """The heading of the benchmark's tables."""
     bytes: int = 0
-    """Of one call's inputs and outputs, for a rate."""
+    """The size of one call's inputs and outputs, from which its rate is computed."""
     scenarios: Scenario | Sequence[Scenario] = _ALL_SCENARIOS
     prepare: Callable[[Device], object] | None = None
-    """Runs off the clock, once in each process, before its first job. It must open no device."""
+    """Runs untimed, once in each process, before the first job. It must not open a device."""
 
     def __post_init__(self) -> None:
         if not self._setups() or not all(map(callable, self._setups().values())):

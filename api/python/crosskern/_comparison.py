@@ -1,4 +1,4 @@
-"""Comparisons: of your own benchmarks by the library, and of workloads and specs by the command."""
+"""Comparisons. The library runs your own benchmarks, and the command runs workloads and specs."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -43,12 +43,12 @@ class Results:
 
     @property
     def findings(self) -> list[str]:
-        """The answer, in sentences."""
+        """The conclusions drawn from the ratios, in sentences."""
         return self._results.findings()
 
     @cached_property
     def rows(self) -> list[Record]:
-        """Flat records, whose keys are the CSV's columns. `pandas.DataFrame` takes them."""
+        """A dictionary for each row, keyed by the CSV's columns. `pandas.DataFrame` takes them."""
         return _core.rows_of_document(self.to_json().encode())
 
     @property
@@ -70,9 +70,10 @@ class Results:
         return self._results.markdown()
 
     def save(self, file: FilePath) -> Path:
-        """Writes the document that `crosskern show`, `report` and `diff` take, and returns where.
+        """Writes a result file for `crosskern show`, `report` and `diff`, and returns its path.
 
-        That is `file`, unless this run is interrupted or has no `ok` row and `file` holds results.
+        If this run was interrupted or has no `ok` row, and `file` already holds results, that file
+        is kept and NAME.partial.json is written beside it.
         """
         return Path(os.fsdecode(self._results.save(os.fsencode(file))))
 
@@ -103,11 +104,11 @@ def compare(
 def compare(workload: Any = None, **options: Any) -> Results | list[Record]:
     """Checks and times work on every device.
 
-    For a Benchmark, or a list of them, it gives Results. `progress` hears of each step, and ends
-    the run with the rows so far if it returns False.
+    For a Benchmark, or a list of them, it returns Results. `progress` is called at each step; if it
+    returns False, the run ends with the rows so far.
 
-    For the name of one of our workloads, it runs `crosskern compare`, whose options are the other
-    keywords, and gives a flat record for each row. `sizes` is a list, each N or three numbers.
+    For the name of a built-in workload, it runs `crosskern compare` with the keywords as options,
+    and returns a dictionary for each row. Each entry of `sizes` is one number or three.
     """
     if workload is None or isinstance(workload, str):
         return _compare_workload(workload, **options)
@@ -122,7 +123,7 @@ def compare_kernel(
 ) -> list[Record]:
     """Checks and times the kernel that a TOML spec describes, as `crosskern kernel` does.
 
-    `values` replaces those of the spec's sizes or defines.
+    `values` overrides the spec's sizes and defines by name, as `--set` does.
     """
     overrides = [
         f"{name}={','.join(map(str, listed(given)))}" for name, given in (values or {}).items()

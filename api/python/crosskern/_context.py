@@ -17,7 +17,7 @@ _Out = TypeVar("_Out", bound=Array)
 
 @dataclass(frozen=True, kw_only=True)
 class Device:
-    """What a driver says of a device. A string is empty where the driver has none."""
+    """A device, as its driver describes it. A string that the driver does not report is empty."""
 
     id: str
     backend: Literal["cuda", "opencl", "cpu"]
@@ -36,15 +36,16 @@ class Device:
 
 @dataclass(frozen=True)
 class Phases:
-    """Where the time went: alloc, copy, compile, execute, read and free, in milliseconds."""
+    """Milliseconds spent in each phase: alloc, copy, compile, execute, read and free."""
 
     context_ms: float
-    """Opening the device, which is in no phase."""
+    """The time to open the device, which counts in no phase."""
     host_ms: dict[str, float]
+    """Each phase by the host's clock."""
     device_ms: dict[str, float]
-    """On the device's own clock, under the timing "device"."""
+    """Each phase by the device's clock, which is read only with timing="device"."""
     kernels_ms: dict[str, float]
-    """The same, by kernel."""
+    """Each kernel by the device's clock."""
 
 
 def devices() -> list[Device]:
@@ -53,16 +54,16 @@ def devices() -> list[Device]:
 
 
 def unavailable_backends() -> dict[str, str]:
-    """Says of each backend that has no device here what is missing."""
+    """Maps each backend that has no device on this machine to the reason."""
     return _core.discover()[1]
 
 
 class Context:
     """An open device, with its queue, pools, programs and clock.
 
-    `device` is "cuda:0", "opencl:1" or "cpu", or "cuda" or "opencl" for that API's best. By default
-    it is CROSSKERN_DEVICE, or else the first GPU, or else "cpu". Threads may share a context, and
-    then take turns.
+    `device` names one device, such as "cuda:0", "opencl:1" or "cpu". "cuda" and "opencl" select
+    that API's first GPU, or else its first other device. The default is CROSSKERN_DEVICE, or else
+    the first GPU, or else "cpu". Threads that share a context take turns.
     """
 
     def __init__(
@@ -113,7 +114,7 @@ class Context:
         self._session.finish()
 
     def trim(self) -> None:
-        """Gives back the pooled memory, threads and programs that nothing uses."""
+        """Releases the pooled memory, threads and programs that nothing uses."""
         self._session.trim()
 
     def set_timing(self, timing: Timing) -> None:

@@ -1,4 +1,4 @@
-"""What the extension asks of DLPack's producers. It reads their capsules itself."""
+"""Gets DLPack capsules from other libraries' arrays. The extension reads the capsules."""
 
 import functools
 import sys
@@ -17,7 +17,7 @@ _ON_CUDA = (CUDA, 13)  # With managed memory
 
 
 class Array(Protocol):
-    """A NumPy, CuPy, PyTorch or JAX array, a Buffer, or any other array that speaks DLPack."""
+    """A NumPy, CuPy, PyTorch or JAX array, a Buffer, or any other array that supports DLPack."""
 
     def __dlpack__(self) -> Any: ...
     def __dlpack_device__(self) -> tuple[Any, int]: ...

@@ -10,7 +10,7 @@ class InputError(Error, ValueError):
 
 
 class Unsupported(InputError):
-    """The request is valid, but this device or library cannot serve it. Another one may."""
+    """The request is valid, but this device or library cannot serve it. Another one might."""
 
 
 class CompileError(InputError):

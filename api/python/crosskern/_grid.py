@@ -1,4 +1,4 @@
-"""What the turbulence routines are made from: a grid and settings."""
+"""The grid and the settings of the turbulence routines."""
 
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
@@ -13,18 +13,19 @@ from ._errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class TurbulenceGrid:
-    """What stays the same from one time step to the next.
+    """A grid's sizes, active columns and metrics, which do not change between time steps.
 
-    Maps have the shape (ny, nx), and profiles (nz,). They are host arrays of any real type, which
-    a routine copies when it is made. What it does not read may be left out. Comments give the names
-    in BRAMS.
+    Arrays by level have the shape (nz,), and arrays by column (ny, nx). They are host arrays of any
+    real type, which a routine copies when it is constructed. Arrays that the routine does not read
+    may be left out. `active` is (first x, last x, first y, last y), counted from 1; by default it
+    is all but the outer ring of columns. The comments give the names in BRAMS.
     """
 
     nz: int
     nx: int
     ny: int
     _: KW_ONLY
-    active: tuple[int, int, int, int] | None = None  # ia, iz, ja, jz, from 1; by default no ring
+    active: tuple[int, int, int, int] | None = None  # ia, iz, ja, jz
 
     centre_heights: ArrayLike | None = None  # zt, m
     face_heights: ArrayLike | None = None  # zm, m
@@ -54,7 +55,7 @@ class TurbulenceGrid:
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        """Of a field: (ny, nx, nz), which in memory is Fortran's (nz, nx, ny)."""
+        """The shape of a field: (ny, nx, nz), which in memory is Fortran's (nz, nx, ny)."""
         return self.ny, self.nx, self.nz
 
     @classmethod
@@ -75,7 +76,7 @@ class TurbulenceGrid:
     ) -> Self:
         """An evenly spaced, terrain-following grid. Lengths are in metres.
 
-        It lacks `active`, `lowest_level` and `floor_factor`, which `dataclasses.replace` can add.
+        To set `active`, `lowest_level` or `floor_factor`, pass the result to `dataclasses.replace`.
         """
         arrays = {
             "centre_heights": centre_heights,
@@ -119,7 +120,7 @@ def grid_options(grid: TurbulenceGrid) -> dict[str, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class MixingSettings:
-    """One set serves all routines. Comments give the names in BRAMS."""
+    """The settings of all turbulence routines. The comments give the names in BRAMS."""
 
     closure: Literal["mellor_yamada", "anisotropic", "isotropic", "nakanishi_niino"] = (
         "mellor_yamada"  # idiffk 1, 2, 3 and 7
@@ -139,6 +140,6 @@ class MixingSettings:
     scan_inputs: bool = False
     """Whether each run first refuses values that are not finite. This is slow."""
     slab_rows: int = 0
-    """Host arrays pass through the device in slabs of so many rows; 0 chooses."""
+    """The number of a host array's rows that are copied at a time; 0 is automatic."""
     device_bytes: int = 0
-    """The most device memory to take; 0 is three quarters of all."""
+    """The limit on device memory; 0 means three quarters of the device's."""

@@ -25,7 +25,7 @@ class Dipole:
 
 @dataclass(slots=True, eq=False)
 class HartreeResult:
-    """What a solve gives."""
+    """The result of `HartreeSolver.solve`."""
 
     potential: Any
     """Ry. The array that was passed, or else a new NumPy array or Buffer."""
@@ -37,11 +37,12 @@ class HartreeResult:
     """Ry/Bohr^3, at fixed density values. Only a periodic boundary has one."""
     dipole: Dipole | None
     warnings: list[str]
-    """Where the density does not suit the options."""
+    """Signs that the density does not suit the options, such as charge in a slab's vacuum."""
     cutoff: bool
-    """Whether the waves outside the mesh's sphere were dropped."""
+    """Whether the waves outside the cutoff sphere were dropped."""
     corner: tuple[int, int, int]
-    """The point (j1, j2, j3) at which a slab's or a recentred box was taken to begin."""
+    """The mesh point (j1, j2, j3), in the vacuum, that the solver took as the cell's origin. It is
+    zero except for a slab or a recentred molecule."""
 
 
 def _vectors(cell: ArrayLike) -> list[list[float]]:
@@ -58,10 +59,11 @@ class HartreeSolver:
     `cell` has one vector in each row, in Bohr, and `mesh` is (N1, N2, N3), the points along each.
     Arrays have the shape (N3, N2, N1): their last axis runs along the first vector. PySCF's and
     ASE's have the shape (N1, N2, N3), and need `axis_order="xyz"`. Where N1 equals N3, no check can
-    tell the two apart. All else counts axes by the cell's vectors, in either order.
+    tell the two apart. Options and results follow the cell's vectors in either order.
 
-    Unless `cutoff` is stated, the sphere applies where the mesh's steps are within 1.5 times of
-    each other. `recentre` joins an isolated molecule that wraps round the faces of its box.
+    `cutoff` drops the waves outside the largest sphere that the mesh resolves. By default it is on
+    if the mesh's spacings are within a factor of 1.5. `recentre` joins an isolated molecule that
+    wraps round the faces of its box.
     """
 
     def __init__(
@@ -101,7 +103,7 @@ class HartreeSolver:
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        """Of a density or a potential, padding included."""
+        """The shape of a density or a potential, padding included."""
         return self._solver.shape
 
     @property
@@ -110,11 +112,15 @@ class HartreeSolver:
 
     @property
     def fft(self) -> str:
-        """The path in use: "fused", "fused-same" or the FFT library's name."""
+        """The FFT path in use: "fused", "fused-same" or the FFT library's name."""
         return self._solver.fft
 
     def set_cell(self, cell: ArrayLike) -> None:
-        """Changes the cell. It compiles only if the padding or an unstated cutoff changes."""
+        """Changes the cell and keeps the mesh.
+
+        This compiles, plans and allocates nothing, unless the box is isolated or the new shape
+        changes the default of `cutoff`.
+        """
         self._solver.set_cell(_vectors(cell))
 
     def solve(self, density: Array, potential: Array | None = None) -> HartreeResult:

@@ -34,8 +34,8 @@ def _table(values: ArrayLike) -> NDArray[Any]:
 class LocalMemory(_core.LocalMemory):
     """A kernel's argument that gives each group `nbytes` of local memory.
 
-    OpenCL takes it as a `local` pointer. On CUDA it is no parameter: the bytes of all such
-    arguments are the launch's `extern __shared__` array.
+    OpenCL takes it as a `local` pointer. A CUDA kernel has no parameter for it: all such
+    arguments together form the launch's `extern __shared__` array.
     """
 
     def __init__(self, nbytes: int) -> None:
@@ -48,8 +48,8 @@ class LocalMemory(_core.LocalMemory):
 class Constant(_core.Constant):
     """A kernel's argument for a table that kernels only read. It keeps a copy of `values`.
 
-    Where the kernel's program has a `__constant__` variable called `name`, the table is copied
-    there and is no parameter. Anywhere else it is a buffer, as OpenCL's `constant` pointers need.
+    If the program has a `__constant__` variable called `name`, the table is copied there, and the
+    kernel has no parameter for it. Otherwise, as on OpenCL, the kernel takes it as a pointer.
     """
 
     def __init__(self, context: Context, name: str, values: ArrayLike) -> None:
@@ -87,11 +87,13 @@ class Kernel:
         items: Extent | None = None,
         groups: Extent | None = None,
     ) -> None:
-        """Runs `items` work-items, rounded up to whole groups of the size `group`, or `groups`.
+        """Runs the kernel in work-groups of the size `group`.
 
-        Each is a number, or up to three in the order x, y, z. Arguments are arrays, NumPy
-        scalars of the parameter's exact type, LocalMemory and Constants. A host array is copied to
-        the device, and back unless it is read-only. With none, the work is left on the queue.
+        Give either `groups`, or `items`, which is rounded up to whole groups. Each is one to three
+        numbers, in the order x, y, z. Arguments are arrays, NumPy scalars of the parameter's exact
+        type, LocalMemory and Constants. A host array is copied to the device, and back unless it is
+        read-only. The call returns without waiting if all arrays are Buffers that no other library
+        has viewed.
         """
         self._kernel.launch(arguments, items, groups, group)
 
@@ -99,11 +101,11 @@ class Kernel:
 class Program:
     """Kernels compiled for a context's device, or taken from the cache.
 
-    `cuda` is CUDA C++ with no host code, and `opencl` is OpenCL C 1.2. A device needs only its own.
-    `defines` are macros for both, `include_folders` are searched for `#include`, and `name` is what
-    compiler messages call the text. `instances` names those of CUDA templates to compile, such as
-    "scale<float, 4>". `cuda_flags` and `opencl_flags` hold one option in each string, and follow
-    the flags for the context's `math`, which `own_math` leaves out.
+    `cuda` is CUDA C++ with no host code, and `opencl` is OpenCL C 1.2. A device needs only the text
+    for its API. `defines` are macros for both, `include_folders` are searched for `#include`, and
+    `name` is the file name in compiler messages. `instances` lists the CUDA template instances to
+    compile, such as "scale<float, 4>". `cuda_flags` and `opencl_flags` hold one option in each
+    string. They come after the flags for the context's `math`, which `own_math` leaves out.
     """
 
     def __init__(
@@ -138,5 +140,5 @@ class Program:
         )
 
     def kernel(self, name: str) -> Kernel:
-        """Takes the name as the source has it: "filter::blur", "scale<int>" or "sum(float*)"."""
+        """Finds a kernel by its name in the source: "ns::blur", "scale<int>" or "sum(float*)"."""
         return Kernel(self, name)

@@ -1,6 +1,6 @@
 """The mixing coefficients of CCATT-BRAMS, in one step or routine by routine.
 
-They are about a sixth of the time of its `diffuse`, which goes on to mix the fields with them.
+They take about a sixth of the time of its `diffuse`. The mixing itself stays in the model.
 
 Every field is a float32 array of the grid's shape, on the host or on the device, and is given by
 name. An output that is left out is not written.
@@ -42,7 +42,11 @@ class _StrainFields(TypedDict, total=False):
 
 
 class Strain:
-    """The squared deformations (STRAIN): in the full form under "isotropic", and else split."""
+    """The wind's squared deformations (STRAIN).
+
+    The closure "isotropic" takes the full three-dimensional form. The other closures keep the
+    horizontal and the vertical deformation apart.
+    """
 
     def __init__(
         self, context: Context, grid: TurbulenceGrid, settings: MixingSettings = _DEFAULTS
@@ -50,7 +54,7 @@ class Strain:
         self._routine = _make(context, "strain", grid, settings)
 
     def run(self, **fields: Unpack[_StrainFields]) -> None:
-        """Reads u, v and, in the full form, w.
+        """Reads u, v and, under "isotropic", w.
 
         Writes horizontal_deformation and vertical_deformation.
         """
@@ -78,8 +82,8 @@ class Bruvais:
     def run(self, **fields: Unpack[_BuoyancyFields]) -> None:
         """Reads potential_temperature and, from moisture level 1, vapour. Writes buoyancy.
 
-        The moist variant adds total_water, from level 2 exner_perturbation and base_exner, and at
-        level 3 cloud_water.
+        With buoyancy="moist" it also reads total_water, from moisture level 2 exner_perturbation
+        and base_exner, and at level 3 cloud_water.
         """
         self._routine.run(fields)
 
@@ -145,7 +149,7 @@ class Tkemy:
 
 
 class Klbnd:
-    """The boundary values of a coefficient (KLBND), on all four sides unless settings say."""
+    """A coefficient's boundary values (KLBND), on the sides in `boundaries` or else on all four."""
 
     def __init__(
         self, context: Context, grid: TurbulenceGrid, settings: MixingSettings = _DEFAULTS
@@ -175,11 +179,11 @@ class _StepFields(_StrainFields, total=False):
 
 
 class TurbulenceStep:
-    """BRAMS' mixing coefficients, which are about a sixth of its `diffuse`. It mixes nothing.
+    """Computes BRAMS' mixing coefficients, about a sixth of the time of its `diffuse`.
 
     It runs STRAIN, BRUVAIS, MXDEFM and, under "mellor_yamada", TKEMY, in one kernel. It keeps a
-    copy of the base state: `density`, and for the moist variant `exner`. With `tracer`, which names
-    their advection, it can also give the coefficient of chemical tracers.
+    copy of the constant fields: `density` and, with buoyancy="moist", `exner`. To get the
+    coefficient of chemical tracers too, set `tracer` to their advection scheme.
     """
 
     def __init__(
@@ -199,8 +203,8 @@ class TurbulenceStep:
 
         Inputs: u, v, w, potential_temperature, vapour, total_water, cloud_water,
         exner_perturbation and tke. Outputs: horizontal_momentum, vertical_momentum,
-        vertical_scalar, horizontal_deformation, vertical_deformation and buoyancy; under
-        "mellor_yamada" vertical_tke and tke_tendency, which is added to, and else richardson;
-        with `tracer`, horizontal_tracer.
+        vertical_scalar, horizontal_deformation, vertical_deformation and buoyancy. Under
+        "mellor_yamada" it also writes vertical_tke and adds to tke_tendency; under the other
+        closures it writes richardson. With `tracer` it writes horizontal_tracer.
         """
         self._routine.run(fields)

@@ -22,8 +22,8 @@ def serve_workers(benchmarks: Benchmark | Sequence[Benchmark]) -> None:
 
     Call it once, from your script or the package that `python -m` runs, before any device is opened
     and anything is read from standard input or written. `compare` then starts the same command
-    again, and there this call does the work that it is asked for and never returns. The benchmarks
-    must differ in name or parameters, and what they refer to must not change afterwards.
+    again as a worker. In a worker, this call takes the samples and never returns. The benchmarks
+    must differ in name or parameters, and their data must not change after this call.
 
     In a notebook, at a prompt or under a test runner, it does nothing.
     """
