@@ -17,28 +17,24 @@ crosskern_tests(cli
           trace_test.cpp
           turbulence_chain_test.cpp
           turbulence_test.cpp
+  ALONE hartree_defaults_test.cpp hartree_driver_test.cpp turbulence_chain_test.cpp
   LIBRARIES crosskern_formats nlohmann_json::nlohmann_json)
-set_source_files_properties(hartree_input_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS CROSSKERN_GRIDS="${PROJECT_SOURCE_DIR}/tests/data/grids")
 add_library(end-at-write MODULE end_at_write.cpp)
 target_link_libraries(end-at-write PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(cli-tests crosskern_cli example-hartree end-at-write third_backend)
 target_compile_options(cli-tests PRIVATE -O0)
 get_filename_component(shared ${PROJECT_SOURCE_DIR}/../shared ABSOLUTE)
-set_source_files_properties(hartree_test.cpp turbulence_chain_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS CROSSKERN_SHARED="${shared}")
-set_source_files_properties(diff_test.cpp report_test.cpp turbulence_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS CROSSKERN_TESTS="${PROJECT_SOURCE_DIR}/tests")
+target_compile_definitions(cli-tests PRIVATE
+  CROSSKERN_GRIDS="${PROJECT_SOURCE_DIR}/tests/data/grids" CROSSKERN_SHARED="${shared}"
+  CROSSKERN_SPECS="${PROJECT_SOURCE_DIR}/tests/data/specs" CROSSKERN_TESTS="${PROJECT_SOURCE_DIR}/tests")
 
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${PROJECT_SOURCE_DIR}/tests/alone.cmake)
 
 add_test(NAME Scripts.Run COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh)
 
 if(TOML_INCLUDE_DIR)
-  set(of_kernel kernel_compile_test.cpp kernel_real_test.cpp kernel_test.cpp kernel_verdict_test.cpp)
-  target_sources(cli-tests PRIVATE ${of_kernel})
-  set_source_files_properties(${of_kernel} PROPERTIES
-    COMPILE_DEFINITIONS CROSSKERN_SPECS="${PROJECT_SOURCE_DIR}/tests/data/specs")
+  target_sources(cli-tests PRIVATE
+    kernel_compile_test.cpp kernel_real_test.cpp kernel_test.cpp kernel_verdict_test.cpp)
 endif()
 
 if(CROSSKERN_OPENCL)

@@ -10,6 +10,8 @@ crosskern_tests(layer
           bundle_test.cpp pinned_range_test.cpp staging_test.cpp team_test.cpp trace_test.cpp
           constant_test.cpp cuda_source_test.cpp flags_test.cpp include_test.cpp
           local_memory_test.cpp
+  ALONE buffer_test.cpp cache_folder_test.cpp math_test.cpp phases_test.cpp pinned_range_test.cpp
+        queue_test.cpp trace_test.cpp
   LIBRARIES crosskern_layer_kernels Threads::Threads nlohmann_json::nlohmann_json)
 add_dependencies(layer-tests layer-probe third_backend)
 # Optimising the assertions costs far more time than it saves.

@@ -6,7 +6,7 @@ crosskern_tests(profile
   SOURCES apis_test.cpp command_test.cpp diagnoses_test.cpp observer_test.cpp ../cli/process.cpp
   LIBRARIES crosskern_profile nlohmann_json::nlohmann_json)
 target_compile_options(profile-tests PRIVATE -O0)
-set_source_files_properties(command_test.cpp PROPERTIES COMPILE_DEFINITIONS CROSSKERN_DOCS="${PROJECT_SOURCE_DIR}/docs")
+target_compile_definitions(profile-tests PRIVATE CROSSKERN_DOCS="${PROJECT_SOURCE_DIR}/docs")
 add_dependencies(profile-tests crosskern_cli example-steps-opencl)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${PROJECT_SOURCE_DIR}/tests/alone.cmake)
 

@@ -8,6 +8,7 @@ crosskern_tests(results
           steps_test.cpp
           table_test.cpp
           text_test.cpp
+  ALONE phases_test.cpp
   LIBRARIES crosskern_compare nlohmann_json::nlohmann_json Boost::iostreams)
 add_dependencies(results-tests crosskern_modules)
 target_compile_definitions(results-tests PRIVATE CROSSKERN_SOURCE="${PROJECT_SOURCE_DIR}")
