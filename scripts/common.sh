@@ -15,7 +15,7 @@ declare -A packages=(
          libxxhash-dev libfast-float-dev libboost-iostreams-dev libnetcdf-dev libtomlplusplus-dev
          dpkg-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev gfortran
-          libopenmpi-dev openmpi-bin chromium locales oclgrind git"
+          libopenmpi-dev openmpi-bin chromium locales oclgrind git python3"
   [package]="binutils file git jq"
   [fuzz]="clang-22 libclang-rt-22-dev"
   [lint]="clang-format clang-tidy-22 libomp-22-dev shellcheck git"

@@ -41,7 +41,7 @@ def main() -> int:
     faults += [
         f"{page.name} has a mark without its other half"
         for page, text in pages.items()
-        if "<!--" in MARKED.sub("", text)
+        if re.search(r"<!--(\w+|/)-->", MARKED.sub("", text))
     ]
     if faults:
         sys.exit("\n".join(faults))

@@ -133,8 +133,13 @@ void add_row(report::Report& report, Subject& subject, Record record, Json keys)
   report.row_extras.push_back(dumped(keys));
 }
 
-std::string why_nothing_was_seen(const Observation& seen) {
+std::string why_nothing_was_seen(const Observation& seen, int exit_status) {
   if (!seen.refusals.empty()) return *seen.refusals.begin();
+  constexpr int loader_failure = 127;  // The dynamic loader's status, before any library starts
+  if (!seen.entered && exit_status == loader_failure) {
+    return "it probably never started, since that is the status for a shared library that cannot "
+           "be loaded; see its own message";
+  }
   if (!seen.entered) {
     return "it cannot be watched: it is linked statically, is setuid, or is built for another kind "
            "of processor, and so does not load crosskern's probe library";
@@ -179,7 +184,8 @@ void add_rows(report::Report& report, Subject& subject) {
     host.id = host.backend = "cpu";
     host.name = "The host";
     auto record = new_record(report.results, subject, host);
-    record.reason += (record.ok() ? "" : ", and ") + why_nothing_was_seen(*breakdown.first);
+    record.reason +=
+        (record.ok() ? "" : ", and ") + why_nothing_was_seen(*breakdown.first, subject.exit_status);
     record.is_input_at_fault = record.ok();
     if (record.ok()) record.outcome = Outcome::unsupported;
     add_row(report, subject, record, Json::object());

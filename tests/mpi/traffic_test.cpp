@@ -1,4 +1,6 @@
 // The memory that the distributed solver holds, and the bytes that it sends.
+#include <gtest/gtest.h>
+
 #include "tests/mpi/ranks.hpp"
 #include "tests/workloads/hartree_reference.hpp"
 

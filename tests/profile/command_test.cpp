@@ -141,6 +141,14 @@ TEST_F(ProfileCommand, SaysWhyItSawNothingAndPrintsNoTable) {
   }
 }
 
+TEST_F(ProfileCommand, BlamesALibraryThatDoesNotLoad) {
+  write_file(folder / "libOpenCL.so.1", "");
+  const auto outcome = in_shell("LD_LIBRARY_PATH=" + folder.path().string(), {"--json"}, {program});
+  EXPECT_THAT(outcome.err, HasSubstr("libOpenCL.so.1"));
+  EXPECT_THAT(outcome.out, HasSubstr("a shared library that cannot be loaded"));
+  EXPECT_THAT(outcome.out, Not(HasSubstr("statically")));
+}
+
 TEST_F(ProfileCommand, RefusesWhatItCannotRun) {
   expect_failure(run_crosskern({"profile"}), 2, {"COMMAND"});
   expect_failure(run_crosskern({"profile", "--", "./no-such-program"}), 2, {"no-such-program"});

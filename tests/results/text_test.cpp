@@ -120,6 +120,13 @@ TEST(Text, OfTheReleasesDefaultRunsIsShort) {
   }
 }
 
+TEST(Text, OfTheReleasesMeteredRunHasItsEnergy) {
+  const auto file = read_results(CROSSKERN_SOURCE "/tests/data/release/h100-energy.json.gz");
+  const auto text = to_text(file.report, false);
+  EXPECT_THAT(text, HasSubstr("123.9          124.1   647.3   666.7   136.1"));
+  EXPECT_THAT(text, HasSubstr("est. 12.84"));
+}
+
 TEST(Text, RanksASweepAndPrintsEachLogOnce) {
   auto results = gpu_machine();
   for (const std::string setting : {"TILE=8", "TILE=16", "TILE=0", "TILE=1"}) {

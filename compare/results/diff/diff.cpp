@@ -194,7 +194,7 @@ void warn_of_rows(Diff& result) {
        "Rows with one turn on each side, and so only a rough range (~): {}.");
   warn(&TimeChange::hides_a_doubling,
        "Rows so noisy that a doubled time could pass unnoticed: {}. Add repeats, or measure with "
-       "more --seconds.");
+       "more --seconds, or for profile more --runs.");
   if (result.host.empty()) {
     result.warnings.emplace_back(
         "The old or the new results do not record the host's own speed, so a drift of the host "
