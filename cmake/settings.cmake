@@ -29,6 +29,10 @@ endif()
 
 # Without errno and traps, square roots and selections vectorise. No result changes.
 set(CROSSKERN_CPU_KERNEL_FLAGS -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off -fopenmp-simd)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  # With a check on each access, full optimisation makes the kernels three times as slow to compile.
+  list(TRANSFORM CROSSKERN_CPU_KERNEL_FLAGS REPLACE -O3 -O1)
+endif()
 
 # Sources are compiled several at a time, since reading their headers takes most of a build. Private
 # names must therefore differ within a target. A source with options of its own is compiled alone.
