@@ -8,7 +8,7 @@ include(GoogleTest)
 function(crosskern_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;ALONE;LIBRARIES;PROPERTIES")
   add_executable(${name}-tests ${ARG_SOURCES})
-  set_target_properties(${name}-tests PROPERTIES UNITY_BUILD ${crosskern_batches})
+  set_target_properties(${name}-tests PROPERTIES UNITY_BUILD "${crosskern_batches}")
   set_property(SOURCE ${ARG_ALONE} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(${name}-tests PRIVATE crosskern_test_support ${ARG_LIBRARIES})
   gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
