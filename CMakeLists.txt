@@ -51,7 +51,7 @@ endif()
 
 if(CROSSKERN_TESTS)
   enable_testing()
-  set(CMAKE_UNITY_BUILD OFF)  # Tests and examples choose their private names freely.
+  set(CMAKE_UNITY_BUILD OFF)  # Examples and helper programs choose private names freely.
   add_subdirectory(bench/speed)
   add_subdirectory(examples)
   add_subdirectory(tests)

@@ -36,7 +36,7 @@ def output_of(command: list[str], name: str) -> str:
         )
         log.write(done.stdout)
     if done.returncode != 0:
-        raise Failure(f"{command[0]} ended with status {done.returncode}")
+        raise Failure(f"its command ended with status {done.returncode}")
     return done.stdout
 
 
