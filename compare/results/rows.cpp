@@ -127,6 +127,12 @@ bool on_host(const Record& row) { return row.device == "cpu"; }
 
 bool is_steady(const Record& row) { return row.scenario == "warm" || row.scenario == "resident"; }
 
+bool is_large_call(const Record& row) {
+  constexpr std::size_t least_large_bytes = std::size_t{16} << 20U;
+  constexpr double least_large_ms = 5;
+  return row.bytes >= least_large_bytes || row.wall_ms.value >= least_large_ms;
+}
+
 Rows on_main_devices(const Results& results, const Rows& rows) {
   return preferring(preferring(rows, std::not_fn(on_host)), [&](const Record& row) {
     return device_of(results, row.device).type != DeviceType::cpu;

@@ -61,6 +61,9 @@ bool on_host(const Record& row);
 /// Whether its scenario is `warm` or `resident`, in which nothing is set up.
 bool is_steady(const Record& row);
 
+/// A call is large from either of these on, since overheads of microseconds then matter little.
+bool is_large_call(const Record& row);
+
 /// The rows of GPUs and accelerators, or else those that are not the CPU backend's, or else all.
 Rows on_main_devices(const Results& results, const Rows& rows);
 

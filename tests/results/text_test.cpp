@@ -120,6 +120,16 @@ TEST(Text, OfTheReleasesDefaultRunsIsShort) {
   }
 }
 
+TEST(Text, KeepsLargeRepeatedCallsWhereAGpusFindingsLeaveLittleRoom) {
+  const auto text =
+      to_text(read_results(CROSSKERN_SOURCE "/docs/h200/compare.json.gz").report, false);
+  expect_short(text);
+  const auto table = text.find("\nhartree 256x256x256, ms");
+  ASSERT_NE(table, std::string::npos) << text;
+  EXPECT_THAT(text.substr(table), HasSubstr("\n  warm     cuda:0"));
+  EXPECT_THAT(text.substr(table), HasSubstr("\n  resident cuda:0"));
+}
+
 TEST(Text, OfTheReleasesMeteredRunHasItsEnergy) {
   const auto file = read_results(CROSSKERN_SOURCE "/tests/data/release/h100-energy.json.gz");
   const auto text = to_text(file.report, false);

@@ -18,10 +18,6 @@ constexpr std::array topics{"Large kernels", "Large calls",  "Large copies", "Sh
 
 constexpr double least_large_copy = 1 << 20;
 
-/// A call is large from either of these on, since overheads of microseconds then matter little.
-constexpr std::size_t least_large_bytes = std::size_t{16} << 20U;
-constexpr double least_large_ms = 5;
-
 enum class Size { largest, large_copy, small_copy };
 
 /// A row of `bench` that stands for a kind of cost.
@@ -70,9 +66,8 @@ void add_probe(std::vector<Cost>& costs, const Probe& probe, const Experiment& e
 
 std::string topic_of(const Rows& rows) {
   const auto& row = quickest(rows);
-  const bool is_large = row.bytes >= least_large_bytes || row.wall_ms.value >= least_large_ms;
-  if (row.scenario == "resident") return is_large ? "Large kernels" : "Short kernels";
-  if (row.scenario == "warm") return is_large ? "Large calls" : "Short calls";
+  if (row.scenario == "resident") return is_large_call(row) ? "Large kernels" : "Short kernels";
+  if (row.scenario == "warm") return is_large_call(row) ? "Large calls" : "Short calls";
   if (row.scenario == "per-call") return "Setting up";
   if (row.scenario == "cached") return "Start-up";
   return row.scenario == "cold" ? "Compiling" : "Times";

@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <numeric>
+#include <set>
 #include <utility>
 
 #include "compare/results/findings/parts.hpp"
@@ -87,6 +91,25 @@ std::string costs_text(const std::vector<Cost>& costs) {
   return costs.empty() ? "" : '\n' + to_text(table) + '\n';
 }
 
+/// As many sections as fit, in their order. The findings open with large repeated calls, so those
+/// have the first claim. The first problem's set-up stands for that of the others.
+std::vector<Section> most_wanted(const std::vector<Section>& all, std::size_t room,
+                                 const std::function<bool(const std::vector<Section>&)>& fits) {
+  std::vector<std::size_t> ranked(all.size());
+  std::iota(ranked.begin(), ranked.end(), 0);
+  std::ranges::stable_sort(ranked, std::greater{}, [&](std::size_t at) {
+    const auto repeated = only(all[at].rows, is_steady);
+    return std::array{any(repeated, is_large_call), all[at].problem == all.front().problem,
+                      !repeated.empty()};
+  });
+  ranked.resize(std::min(ranked.size(), room + 1));  // A section takes a line at least.
+  for (;; ranked.pop_back()) {
+    std::vector<Section> kept;
+    for (const auto at : std::set(ranked.begin(), ranked.end())) kept.push_back(all[at]);
+    if (kept.size() <= 1 || fits(kept)) return kept;
+  }
+}
+
 }  // namespace
 
 std::string summary_text(const Results& results, const std::vector<Experiment>& experiments,
@@ -119,15 +142,7 @@ std::string summary_text(const Results& results, const std::vector<Experiment>& 
       shown[at].rows = main_rows(results, all[at].rows, with_host);
     }
   }
-  // A section takes a line at least. The first problem's stand for the set-up of the others.
-  shown.resize(std::min(shown.size(), room + 1));
-  while (shown.size() > 1 && !fits(shown)) {
-    const auto spare = std::find_if(shown.rbegin(), shown.rend(), [&](const Section& section) {
-      return section.problem != shown.front().problem && !any(section.rows, is_steady);
-    });
-    shown.erase(std::prev(spare == shown.rend() ? shown.end() : spare.base()));
-  }
-  return text_of(shown);
+  return text_of(most_wanted(shown, room, fits));
 }
 
 }  // namespace crosskern::report
