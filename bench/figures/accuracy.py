@@ -90,13 +90,13 @@ def advice() -> str:
 
 @figure
 def profile() -> str:
-    def errors(pairs: Document) -> str:
-        return span((each["error"] for name, each in pairs.items() if name != "context"), change)
+    def phases(own: Document) -> str:
+        pairs = own["phases"].items()
+        return span((each["error"] for name, each in pairs if name != "context"), change)
 
     cells: dict[str, Callable[[Document], str]] = {
-        "The example's phases of over 1 ms": lambda own: errors(own["phases"]),
+        "The example's phases of over 1 ms": phases,
         "The example's `context`": lambda own: change(own["phases"]["context"]["error"]),
-        "The predicted savings of its largest remedies": lambda own: errors(own["savings"]),
         "A long kernel, against events": lambda own: change(own["kernels"]["error"]),
         "The wall time with 5,000 short launches": lambda own: change(
             own["launches"]["wall"]["error"]
@@ -108,3 +108,13 @@ def profile() -> str:
     found = speed("profile")["figures"]
     rows = [[title, *(cell(found[api]) for api in APIS)] for title, cell in cells.items()]
     return table("`profile` against the program's timers | CUDA | OpenCL", rows)
+
+
+@figure
+def profile_savings() -> str:
+    rows = [
+        [label, f"`{remedy}`", f"{each['profile_ms']:.0f}", f"{each['own_ms']:.0f}"]
+        for api, label in zip(APIS, ("CUDA", "OpenCL"), strict=True)
+        for remedy, each in speed("profile")["figures"][api]["savings"].items()
+    ]
+    return table("API | Remedy | Predicted, ms | Measured, ms", rows)

@@ -1,37 +1,9 @@
 """The CPU backend's figures in docs/performance.md."""
 
-from collections.abc import Callable, Iterable
-from statistics import geometric_mean
-
 from kept import case, cases
-from text import figure, number, pair, ratio, rough, span, table
+from text import figure, number, pair, rough, span, table
 
 PRECISIONS = ("single", "double")
-
-
-@figure
-def mkl() -> str:
-    summaries: dict[str, Callable[[Iterable[float]], float]] = {
-        "Geometric mean": geometric_mean,
-        "The least": min,
-        "The greatest": max,
-    }
-    keys = ("dense_speed", "tuned_speed", "padded_speed", "dense_against_in_place")
-    found = [cases("mkl", f"cpu/mkl/.*/{precision}") for precision in PRECISIONS]
-    rows = [
-        [
-            title,
-            *(pair((sum_up(m[key] for m in meshes) for meshes in found), ratio) for key in keys),
-        ]
-        for title, sum_up in summaries.items()
-    ]
-    head = "Dense | Dense and tuned, as `compare` runs it | Padded, against MKL in place"
-    return table(f"Over the meshes | {head} | Dense, against MKL in place", rows)
-
-
-@figure
-def over_mkl() -> str:
-    return rough(geometric_mean(each["dense_speed"] for each in cases("mkl", "cpu/mkl/.*")))
 
 
 @figure

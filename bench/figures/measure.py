@@ -181,9 +181,12 @@ PARTS: dict[str, dict[str, Measurement]] = {
         ),
     },
     "cpu": {
-        "mkl": speed("^cpu/mkl/", "CROSSKERN_DEVICE=cpu"),
         "threads": speed("^cpu/(threads|busy)/", "CROSSKERN_DEVICE=cpu"),
         "fortran": speed("^fortran/", "CROSSKERN_DEVICE=cpu"),
+    },
+    "mkl": {
+        f"mkl-{precision}": speed(f"^cpu/mkl/.*/{precision}", "CROSSKERN_DEVICE=cpu")
+        for precision in ("single", "double")
     },
 }
 

@@ -5,12 +5,12 @@ import shlex
 import subprocess
 import tempfile
 
-from kept import ROOT, Document, crosskern, result, result_file, speed
+from kept import ROOT, crosskern, result, result_file
 from text import figure, table
 
 
 def excerpt(name: str, options: list[str], *patterns: str) -> str:
-    """What `show` prints that matches the group of each regular expression, a paragraph each."""
+    """What `show` prints that matches the group of each regular expression."""
     printed = crosskern("show", result_file(name), *options).stdout
     parts = []
     for pattern in patterns:
@@ -18,13 +18,14 @@ def excerpt(name: str, options: list[str], *patterns: str) -> str:
         if not found:
             raise LookupError(f"`show` prints nothing like {pattern} for {name}")
         parts.append(found[1])
-    return "\n```text\n" + "\n".join(parts) + "```\n"
+    return "\n```text\n" + "".join(parts) + "```\n"
 
 
 @figure
 def readme_sample() -> str:
-    findings = r"^(Two APIs.*\n(?:.+\n)+?)Short kernels"
-    return excerpt("compare", [], findings, r"^(hartree 256x256x256, ms.*\n(?: .*\n)+)")
+    topics = ("Two APIs", "Large kernels", "Biggest gain", "Other gains")
+    findings = [rf"^({topic} .*\n(?: .*\n)*)" for topic in topics]
+    return excerpt("compare", [], *findings, r"^(\n.*, ms +context.*\n(?: .*\n)+)")
 
 
 @figure
@@ -35,27 +36,15 @@ def compare_sample() -> str:
 @figure
 def energy_sample() -> str:
     return excerpt(
-        "energy", [], r"^(energy of a call.*\n(?:.+\n)+)", r"^(against cpu.*\n(?:\S.*\n)+)"
+        "energy", [], r"^(energy of a call.*\n(?:.+\n)+)", r"^(\nagainst cpu.*\n(?:\S.*\n)+)"
     )
 
 
-def hardware(document: Document) -> str:
-    devices = {each["id"].partition(":")[0]: each for each in document["system"]["devices"]}
-    cpu = f"{devices['cpu']['compute_units']} cores of an {devices['cpu']['name']}"
-    if "cuda" not in devices:
-        return cpu
-    drivers = [each["driver"] for each in document["system"]["devices"] if each["type"] == "gpu"]
-    return f"an {devices['cuda']['name']} ({'; '.join(drivers)}) beside {cpu}"
-
-
 @figure
-def gpu_hardware() -> str:
-    return hardware(result("compare"))
-
-
-@figure
-def fortran_hardware() -> str:
-    return hardware(speed("fortran"))
+def hardware() -> str:
+    cuda, opencl, cpu = result("compare")["system"]["devices"]
+    drivers = f"{cuda['driver']}; for OpenCL, {opencl['driver']}"
+    return f"an {cuda['name']} ({drivers}) beside {cpu['compute_units']} cores of an {cpu['name']}"
 
 
 @figure

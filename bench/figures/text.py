@@ -33,7 +33,7 @@ def share(value: float) -> str:
 
 
 def change(value: float) -> str:
-    return f"{value:+.1%}".replace("-", "−")
+    return f"{value:+z.1%}".replace("-", "−")
 
 
 def span(values: Iterable[float], write: Callable[[float], str] = ratio) -> str:

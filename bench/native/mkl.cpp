@@ -84,6 +84,10 @@ class Mkl final : public HostFftBaselines {
   Mkl() { mkl_set_threading_layer(MKL_THREADING_SEQUENTIAL); }
 
   Run transforms(const seam::FftShape& shape, SpectrumStrides strides) override {
+    // On an AMD EPYC of family 26, our lead over MKL was twice that on a Xeon.
+    if (!__builtin_cpu_is("intel")) {
+      throw Unsupported{"MKL is a fair baseline only on Intel's processors"};
+    }
     return (shape.is_double ? transforms_in<double> : transforms_in<float>)(shape, strides);
   }
 };

@@ -45,7 +45,7 @@ TEST_F(GridChoice, TheLastIonicStepIsRead) {
 TEST_F(GridChoice, AnIonicStepCanBeChosen) {
   const auto steps = Field{.scale = 2}.vasp() + Field{}.vasp() + Field{.scale = 3}.vasp();
   expect_field(read(steps, "CHG", {.grids = {2}}));
-  EXPECT_THAT(refused(steps, "CHG", {.grids = {4}}), HasSubstr("ionic steps is 3"));
+  EXPECT_THAT(refused(steps, "CHG", {.grids = {4}}), HasSubstr("ionic steps in the file is 3"));
   EXPECT_THAT(refused(steps, "CHG", {.grids = {1, 2}}), HasSubstr("one ionic step"));
 
   const auto cut = steps.substr(0, steps.size() - 300);
