@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kept import APIS, Document, result, row
+from kept import APIS, Document, cores, result, row
 from text import figure, number, ratio, rough, span, table
 
 BIG = 256 << 20
@@ -147,19 +147,19 @@ def both_from_source() -> str:
 
 @figure
 def offloading() -> str:
-    works: list[tuple[str, str, dict[str, Any], dict[str, Any]]] = [
-        ("The Hartree solve at 256³", "hartree", {}, {"fft": "fused"}),
-        ("MXDEFM at 45×600×600", "compare", {"size": [45, 600, 600]}, {}),
-    ]
+    works: dict[str, tuple[list[int], dict[str, str]]] = {
+        "The Hartree solve at 256³, in double precision": ([256, 256, 256], {"fft": "fused"}),
+        "MXDEFM at 45×600×600": ([45, 600, 600], {}),
+    }
     rows = []
-    for title, name, work, on_gpu in works:
-        cpu = row(name, "cpu", scenario="warm", **work)["wall_ms"]
-        gpu = [
-            row(name, "cuda", scenario=scenario, build="run-time", **work, **on_gpu)["wall_ms"]
-            for scenario in ("warm", "resident")
-        ]
-        rows.append([title, *map(number, [cpu, *gpu])])
-    return table("Work | 16 cores, ms | CUDA from pageable arrays | CUDA, resident", rows)
+    for title, (size, kernels) in works.items():
+        cells = []
+        for scenario in ("warm", "resident"):
+            cpu = row("compare", "cpu", size=size, scenario=scenario)
+            gpu = row("compare", "cuda", size=size, scenario=scenario, build="run-time", **kernels)
+            cells.append(rough(cpu["wall_ms"] / gpu["wall_ms"]))
+        rows.append([title, *cells])
+    return table(f"CUDA's speed-up over {cores()} cores | From pageable arrays | Resident", rows)
 
 
 @figure
@@ -170,4 +170,4 @@ def paper_speed_ups() -> str:
         keys = ("speedup_one_core", "speedup_all_cores")
         spans = [span((line[key] for line in lines), rough) for key in keys]
         rows.append([f"{transfers.capitalize()} transfers", *spans])
-    return table("Speed-up | Over one core | Over 16 cores", rows)
+    return table(f"Speed-up | Over one core | Over {cores()} cores", rows)

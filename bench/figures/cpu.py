@@ -1,9 +1,7 @@
 """The CPU backend's figures in docs/performance.md."""
 
-from kept import case, cases
+from kept import PRECISIONS, case, cases
 from text import figure, number, pair, rough, span, table
-
-PRECISIONS = ("single", "double")
 
 
 @figure

@@ -10,6 +10,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 APIS = ("cuda", "opencl")
+PRECISIONS = ("single", "double")
 Document = dict[str, Any]
 
 
@@ -39,6 +40,11 @@ def result(name: str) -> Document:
 @cache
 def speed(name: str) -> Document:
     return dict(json.loads(speed_file(name).read_text()))
+
+
+def cores() -> int:
+    """Those of the GPU's host."""
+    return int(result("compare")["system"]["devices"][-1]["compute_units"])
 
 
 def row(name: str, backend: str, **wanted: object) -> Document:
@@ -78,6 +84,6 @@ def crosskern(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
     """Runs the built command, to read kept files as a user would."""
     command = [ROOT / "build/bin/crosskern", *arguments]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-    if done.returncode > 1:  # Status 1 is a verdict of `diff`.
+    if done.returncode not in (0, 1):  # Status 1 is a verdict of `diff`.
         done.check_returncode()
     return done

@@ -2,10 +2,9 @@
 
 from statistics import geometric_mean
 
-from kept import APIS, Document, by_api, case, cases, row
+from kept import APIS, PRECISIONS, Document, by_api, case, cases, cores, row
 from text import figure, number, pair, ratio, rough, share, span, table
 
-PRECISIONS = ("single", "double")
 OURS = ("cuda", "opencl", "cuda_same", "opencl_same")
 PEER_HEAD = "Precision | Peer, ms | Best, CUDA | Best, OpenCL | Same, CUDA | Same, OpenCL"
 
@@ -167,7 +166,7 @@ def step_offloading() -> str:
         ]
         rows.append([side, *map(rough, cpu), *(pair(times, rough) for times in gpu)])
     return table(
-        "N | CPU, 1 core | CPU, 16 cores | Pageable arrays | Pinned arrays | Resident", rows
+        f"N | CPU, 1 core | CPU, {cores()} cores | Pageable arrays | Pinned arrays | Resident", rows
     )
 
 

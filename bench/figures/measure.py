@@ -14,7 +14,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import kept
@@ -40,22 +39,24 @@ def output_of(command: list[str], name: str) -> str:
     return done.stdout
 
 
-@cache
-def gpus() -> dict[str, str]:
+def system(name: str) -> Document:
+    return dict(json.loads(output_of(["build/bin/crosskern", "devices", "--json"], name))["system"])
+
+
+def gpus(name: str) -> dict[str, str]:
     """The id of the first GPU through each API."""
-    found = json.loads(output_of(["build/bin/crosskern", "devices", "--json"], "devices"))
-    ids = [device["id"] for device in found["system"]["devices"] if device["type"] == "gpu"]
+    ids = [device["id"] for device in system(name)["devices"] if device["type"] == "gpu"]
     first = {each.partition(":")[0]: each for each in reversed(ids)}
-    if not first.keys() >= {"cuda", "opencl"}:
+    if not first.keys() >= set(kept.APIS):
         raise Failure("it needs a GPU through both CUDA and OpenCL")
-    return {api: first[api] for api in ("cuda", "opencl")}
+    return {api: first[api] for api in kept.APIS}
 
 
 def crosskern(arguments: str, with_cpu: bool = False) -> Measurement:
     """A command's result file. Naming the devices keeps OpenCL's CPU drivers off the cores."""
 
     def measure(name: str) -> Document:
-        devices = [*gpus().values(), *(["cpu"] if with_cpu else [])]
+        devices = [*gpus(name).values(), *(["cpu"] if with_cpu else [])]
         options = [word for device in devices for word in ("--device", device)]
         command = ["build/bin/crosskern", *arguments.split(), *options, "--json"]
         return dict(json.loads(output_of(command, name)))
@@ -80,7 +81,7 @@ def speed(cases: str, *settings: str) -> Measurement:
             counters[case_name] = {
                 key: value for key, value in case.items() if isinstance(value, float)
             }
-        return described(command, counters)
+        return described(name, command, counters)
 
     return measure
 
@@ -89,23 +90,27 @@ def scripts(runs: dict[str, str]) -> Measurement:
     """The JSON that scripts of bench/speed print, under a name for each run."""
 
     def measure(name: str) -> Document:
-        commands = {key: f"python3 bench/speed/{run}".format(**gpus()) for key, run in runs.items()}
+        devices = gpus(name)
+        commands = {
+            key: f"python3 bench/speed/{run}".format(**devices) for key, run in runs.items()
+        }
         printed = {key: json.loads(output_of(run.split(), name)) for key, run in commands.items()}
-        return described(list(commands.values()), printed)
+        return described(name, list(commands.values()), printed)
 
     return measure
 
 
 def sharing(name: str) -> Document:
     """What example-mpi-sharing prints, by its API and its number of ranks."""
+    devices = gpus(name)
     commands = {
         f"{api}/{ranks}": f"mpirun -n {ranks} build/bin/example-mpi-sharing {device} 256"
-        for api, device in gpus().items()
+        for api, device in devices.items()
         for ranks in (1, 4, 8)
     }
     # The first of these two ranks has the card to itself.
     commands["alone"] = (
-        f"mpirun -n 1 build/bin/example-mpi-sharing {gpus()['cuda']} 512"
+        f"mpirun -n 1 build/bin/example-mpi-sharing {devices['cuda']} 512"
         " : -n 1 build/bin/example-mpi-sharing cpu 512"
     )
     printed = {}
@@ -114,16 +119,13 @@ def sharing(name: str) -> Document:
             r"^ *(.*?) +([\d.]+) (?:ms|MiB)$", output_of(command.split(), name), re.MULTILINE
         )
         printed[key] = {label: float(value) for label, value in lines}
-    return described(list(commands.values()), printed)
+    return described(name, list(commands.values()), printed)
 
 
-def described(command: list[str], figures: dict[str, Any]) -> Document:
+def described(name: str, command: list[str], figures: dict[str, Any]) -> Document:
     """The figures of a program that writes no result file, with where and how they were taken."""
-    system = json.loads(output_of(["build/bin/crosskern", "devices", "--json"], "devices"))[
-        "system"
-    ]
     now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    return {"system": system, "command": command, "time": now, "figures": figures}
+    return {"system": system(name), "command": command, "time": now, "figures": figures}
 
 
 KEPT_ON_DEVICE = "--scenario warm --scenario resident"
@@ -183,10 +185,6 @@ PARTS: dict[str, dict[str, Measurement]] = {
     "cpu": {
         "threads": speed("^cpu/(threads|busy)/", "CROSSKERN_DEVICE=cpu"),
         "fortran": speed("^fortran/", "CROSSKERN_DEVICE=cpu"),
-    },
-    "mkl": {
-        f"mkl-{precision}": speed(f"^cpu/mkl/.*/{precision}", "CROSSKERN_DEVICE=cpu")
-        for precision in ("single", "double")
     },
 }
 

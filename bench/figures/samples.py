@@ -76,4 +76,4 @@ def draw_report() -> None:
             picture,
             f"{folder}/report.html",
         ]
-        subprocess.run(command, capture_output=True, check=True)
+        subprocess.run(command, check=True)

@@ -33,7 +33,8 @@ def share(value: float) -> str:
 
 
 def change(value: float) -> str:
-    return f"{value:+z.1%}".replace("-", "−")
+    """Adding zero takes the minus from a value that rounds to it."""
+    return f"{round(value, 3) + 0.0:+.1%}".replace("-", "−")
 
 
 def span(values: Iterable[float], write: Callable[[float], str] = ratio) -> str:

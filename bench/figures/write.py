@@ -2,7 +2,7 @@
 """Writes the manual's figures from the kept files, which measure.py makes.
 
 A page marks each figure as <!--name-->text<!--/-->, where the name is that of a function in this
-folder. It needs build/bin/crosskern.
+folder. It needs build/bin/crosskern, and unless it only checks, chromium for the report's picture.
 """
 
 import argparse

@@ -81,15 +81,13 @@ class CROSSKERN_API Kernel {
 
  private:
   friend detail::Access;
-
-  /// Kernels that are loaded on a device. Copies share them, and keep the device open.
   friend class Program;
 
   std::shared_ptr<detail::ProgramState> program_;
   detail::KernelState* state_ = nullptr;
 };
 
-/// Kernels loaded on a device. Copies share them.
+/// Kernels that are loaded on a device. Copies share them, and keep the device open.
 class CROSSKERN_API Program {
  public:
   /// Compiles `source`, or takes it from the cache. It keeps no reference to `source`.

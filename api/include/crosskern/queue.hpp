@@ -33,26 +33,23 @@ class CROSSKERN_API Event {
   [[nodiscard]] bool done() const;
 
  private:
-  /// Runs commands in order. Copies share the queue, and destroying the last one waits for it.
-  ///
-  /// A host array is any contiguous range of the buffer's element type, and an offset counts
-  /// elements of the buffer. A range that does not fit and a buffer of another context throw
-  /// InputError. On the CPU backend every command has finished when its call returns.
-  ///
-  /// On a GPU with its own memory, a copy of pageable memory is staged through pinned buffers where
-  /// that is quicker: see ContextOptions::transfer_threads. Staging reads or writes your array
-  /// during the call, so even an asynchronous copy may wait for the queue's earlier work. To
-  /// overlap copies with other work, use pinned memory.
   friend class Queue;
 
   std::shared_ptr<detail::ContextState> context_;
   std::shared_ptr<seam::Event> event_;
 };
 
-/// Runs commands in order. Copies share the queue, and the last one waits for it.
+/// Runs commands in order. Copies share the queue, and destroying the last one waits for it.
 ///
-/// Offsets count elements of the device buffer. A range that does not fit, a buffer of another
-/// context and a wrong kernel argument throw InputError; a driver's failure throws DeviceError.
+/// A host array is any contiguous range of the buffer's element type, and an offset counts
+/// elements of the buffer. A range that does not fit and a buffer of another context throw
+/// InputError, as does a wrong kernel argument, and a driver's failure throws DeviceError.
+/// On the CPU backend every command has finished when its call returns.
+///
+/// On a GPU with its own memory, a copy of pageable memory is staged through pinned buffers where
+/// that is quicker: see ContextOptions::transfer_threads. Staging reads or writes your array
+/// during the call, so even an asynchronous copy may wait for the queue's earlier work. To
+/// overlap copies with other work, use pinned memory.
 class CROSSKERN_API Queue {
  public:
   /// Makes a further queue, whose work may overlap with that of the context's other queues.
