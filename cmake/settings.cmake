@@ -40,7 +40,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
-set(crosskern_batches ${CMAKE_UNITY_BUILD})  # For the test programs, in whose folders it is off.
+set(crosskern_batches ${CMAKE_UNITY_BUILD})  # For test programs and benchmarks, in whose folders it is off.
 # GCC takes such a source for a header, in which a private type would be a fault.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 

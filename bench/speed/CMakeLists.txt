@@ -5,6 +5,7 @@ if(benchmark_FOUND)
     cpu_busy.cpp cpu_hartree.cpp hartree.cpp launch.cpp main.cpp micro.cpp mxdefm.cpp
     peers.cpp transfer_engine.cpp turbulence.cpp verdicts.cpp)
   target_link_libraries(crosskern-speed PRIVATE crosskern_advice crosskern_benchmarks benchmark::benchmark)
+  set_target_properties(crosskern-speed PROPERTIES UNITY_BUILD "${crosskern_batches}")
   add_dependencies(crosskern-speed crosskern_cli crosskern_native_fft)
 endif()
 

@@ -70,7 +70,7 @@ void on_all_threads(benchmark::State& state, std::size_t side) {
 }
 
 template <class Real>
-void add_cases(const char* precision) {
+void add_cpu_cases_in(const char* precision) {
   // Every length that SIESTA may choose in this range.
   for (const std::size_t side :
        {128U, 135U, 144U, 150U, 160U, 162U, 180U, 192U, 200U, 216U, 225U, 240U, 243U, 250U, 256U}) {
@@ -89,8 +89,8 @@ void add_cases(const char* precision) {
 }  // namespace
 
 void add_cpu_hartree_cases() {
-  add_cases<float>("single");
-  add_cases<double>("double");
+  add_cpu_cases_in<float>("single");
+  add_cpu_cases_in<double>("double");
 }
 
 }  // namespace crosskern::speed

@@ -179,7 +179,7 @@ void huge(benchmark::State& state, OpenDevice& open) {
 }
 
 template <class Real>
-void add_cases(const DeviceInfo& device, const char* precision) {
+void add_fused_cases_in(const DeviceInfo& device, const char* precision) {
   const auto add = [&](const std::string& group, const Mesh& mesh, Layout layout) {
     HartreeOptions options{
         .cell = bench::synthetic_cell(mesh), .mesh = mesh, .layout = layout, .fft = "fused"};
@@ -205,8 +205,8 @@ void add_cases(const DeviceInfo& device, const char* precision) {
 }  // namespace
 
 void add_fused_cases(const DeviceInfo& device) {
-  add_cases<float>(device, "single");
-  add_cases<double>(device, "double");
+  add_fused_cases_in<float>(device, "single");
+  add_fused_cases_in<double>(device, "double");
   add_contest("fused/huge", device, huge);
 }
 

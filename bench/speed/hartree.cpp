@@ -71,7 +71,7 @@ void solve(benchmark::State& state, OpenDevice& open, const HartreeOptions& opti
 }
 
 template <class Real>
-void add_cases(const DeviceInfo& device, const char* precision) {
+void add_hartree_cases_in(const DeviceInfo& device, const char* precision) {
   for (const std::size_t n : {256U, 512U}) {
     const Mesh mesh{n, n, n};
     add_contest(
@@ -93,8 +93,8 @@ void add_cases(const DeviceInfo& device, const char* precision) {
 }  // namespace
 
 void add_hartree_cases(const DeviceInfo& device) {
-  add_cases<float>(device, "single");
-  add_cases<double>(device, "double");
+  add_hartree_cases_in<float>(device, "single");
+  add_hartree_cases_in<double>(device, "double");
 }
 
 }  // namespace crosskern::speed

@@ -24,6 +24,7 @@ class HostSlice {
   }
   HostSlice(const HostSlice&) = delete;
   HostSlice& operator=(const HostSlice&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): the recorder replaces invalid UTF-8
   ~HostSlice() {
     slice.end = host_now();
     recorder_.add_to_thread(slice);
