@@ -93,8 +93,9 @@ std::string costs_text(const std::vector<Cost>& costs) {
 
 /// As many sections as fit, in their order. The findings open with large repeated calls, so those
 /// have the first claim. The first problem's set-up stands for that of the others.
-std::vector<Section> most_wanted(const std::vector<Section>& all, std::size_t room,
-                                 const std::function<bool(const std::vector<Section>&)>& fits) {
+std::vector<Section> sections_that_fit(
+    const std::vector<Section>& all, std::size_t room,
+    const std::function<bool(const std::vector<Section>&)>& fits) {
   std::vector<std::size_t> ranked(all.size());
   std::iota(ranked.begin(), ranked.end(), 0);
   std::ranges::stable_sort(ranked, std::greater{}, [&](std::size_t at) {
@@ -142,7 +143,7 @@ std::string summary_text(const Results& results, const std::vector<Experiment>& 
       shown[at].rows = main_rows(results, all[at].rows, with_host);
     }
   }
-  return text_of(most_wanted(shown, room, fits));
+  return text_of(sections_that_fit(shown, room, fits));
 }
 
 }  // namespace crosskern::report
