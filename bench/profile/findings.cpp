@@ -97,7 +97,7 @@ std::vector<std::string> findings_on(const Subject& subject, const Results& resu
   }
   for (const auto& each : subject.diagnoses) {
     add("To change",
-        fmt::format("{}{} That saves about {} ({}).", whose, each.text,
+        fmt::format("{}[{}] {} That saves about {} ({}).", whose, each.kind, each.text,
                     duration_text(each.saving_ms), share_text(each.saving_ms, wall_ms)));
   }
   if (subject.diagnoses.size() > 1) {
