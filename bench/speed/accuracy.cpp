@@ -31,7 +31,8 @@ double rate_of(const Record& record) {
   return record.gb_s.value_or(0);
 }
 
-/// The API's calls in a plain loop under one clock: none of our layer, and none of our sampling.
+/// The API's calls in a plain loop, with none of our layer and none of our sampling. Like `bench`,
+/// it takes the median, since a mean would lose to every stall of a shared link.
 double native_loop_gb_s(const DeviceInfo& device, std::size_t bytes, bool up) {
   micro::DeviceTools tools{Context{device.id}};
   std::vector<std::byte> array(bytes);
@@ -44,10 +45,9 @@ double native_loop_gb_s(const DeviceInfo& device, std::size_t bytes, bool up) {
   double best = 0;
   for (const auto call : {native::CopyCall::blocking, native::CopyCall::queued}) {
     copy(call);
-    const auto time = engine::time_of([&] {
-      for (std::size_t at = 0; at < copies; ++at) copy(call);
-    });
-    best = std::max(best, static_cast<double>(copies * bytes) / time.count() / 1e6);
+    std::vector<double> ms(copies);
+    for (double& each : ms) each = engine::time_of([&] { copy(call); }).count();
+    best = std::max(best, static_cast<double>(bytes) / engine::median(ms) / 1e6);
   }
   return best;
 }

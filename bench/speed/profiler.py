@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,7 @@ API = sys.argv[2]
 EXAMPLE = [str(FOLDER / f"example-steps-{API}"), *os.environ.get("CELLS", "").split()]
 SUBJECT = str(FOLDER / f"profiled-{API}")
 LAUNCHES = 5000
+ROUNDS = 12
 Figures = dict[str, Any]
 
 
@@ -30,21 +32,21 @@ def printed(output: str) -> list[dict[str, float]]:
     return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
 
 
+def with_sum(own: dict[str, float]) -> dict[str, float]:
+    """The times that a program has printed, and their sum without the driver's start."""
+    return {**own, "steps": sum(own.values()) - own.get("context", 0)}
+
+
 def medians(runs: list[dict[str, float]]) -> dict[str, float]:
-    """Of each time that a program has printed, and of their sum without the driver's start."""
-    runs = [{**own, "steps": sum(own.values()) - own.get("context", 0)} for own in runs]
     return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
 
 
-def alone(command: list[str], repeats: int) -> dict[str, float]:
-    """The same for runs with no profiler, and their wall time."""
-    runs, walls = [], []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        walls.append(1000 * (time.perf_counter() - began))
-        runs += printed(output)
-    return {**medians(runs), "wall": statistics.median(walls)}
+def alone(command: list[str]) -> dict[str, float]:
+    """The times of one run with no profiler, with its wall time."""
+    began = time.perf_counter()
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    wall_ms = 1000 * (time.perf_counter() - began)
+    return {**with_sum(printed(output)[0]), "wall": wall_ms}
 
 
 def profile(command: list[str], runs: int) -> tuple[Any, str]:
@@ -54,7 +56,7 @@ def profile(command: list[str], runs: int) -> tuple[Any, str]:
     return json.loads(done.stdout), done.stderr
 
 
-def pair(ours: float, truth: float) -> dict[str, float]:
+def pair(ours: float, truth: float) -> Figures:
     return {"profile_ms": ours, "own_ms": truth, "error": ours / truth - 1}
 
 
@@ -74,7 +76,7 @@ def logged(command: list[str], runs: int) -> tuple[Any, list[tuple[bool, dict[st
 def example() -> tuple[Any, dict[str, float]]:
     """The program's own clock counts only where it ran alone: CUPTI's start is in the others."""
     document, runs = logged(EXAMPLE, 16)
-    return document, medians([own for is_watched, own in runs if not is_watched])
+    return document, medians([with_sum(own) for is_watched, own in runs if not is_watched])
 
 
 def phases() -> Figures:
@@ -85,21 +87,34 @@ def phases() -> Figures:
 
 
 def savings() -> Figures:
-    """The plain program and each remedy take turns. The driver's start is left out as noise.
+    """In each round the plain program and every remedy run once, in an order that rotates.
 
-    The host may have drifted since the profile, so the savings are scaled as the plain program is.
+    A round gives each remedy one saving, in which the driver's start is left out as noise. The
+    host may have drifted since the profile, so the savings are scaled as the plain program is.
     """
     document, profiled = example()
     wall_ms = document["results"][0]["wall_ms"]
     predicted = {each["kind"]: each["saving_ms"] for each in document["diagnoses"]}
     kinds = [kind for kind, ms in predicted.items() if ms > 0.09 * wall_ms]
-    times: dict[str, list[float]] = {kind: [] for kind in ["none", *kinds]}
-    for _ in range(5):
-        for kind, own in times.items():
-            own.append(alone([*EXAMPLE, kind], 1)["steps"])
-    plain_ms = statistics.median(times["none"])
-    saved = {kind: 1 - statistics.median(times[kind]) / plain_ms for kind in kinds}
-    return {kind: pair(predicted[kind], saved[kind] * profiled["steps"]) for kind in kinds}
+    runs: dict[str, list[dict[str, float]]] = {kind: [] for kind in ["none", *kinds]}
+    order = deque(runs)
+    for _ in range(ROUNDS):
+        for kind in order:
+            runs[kind].append(alone([*EXAMPLE, kind]))
+        order.rotate()
+
+    def saved(kind: str, part: str) -> list[float]:
+        rounds = zip(runs["none"], runs[kind], strict=True)
+        return [plain[part] - mended[part] for plain, mended in rounds]
+
+    scale = profiled["steps"] / medians(runs["none"])["steps"]
+    found = {}
+    for kind in kinds:
+        low, middle, high = (scale * ms for ms in statistics.quantiles(saved(kind, "steps")))
+        phases_ms = {part: scale * statistics.median(saved(kind, part)) for part in profiled}
+        found[kind] = pair(predicted[kind], middle)
+        found[kind] |= {"quartiles_ms": [low, high], "by_phase_ms": phases_ms}
+    return found
 
 
 def kernels() -> Figures:
@@ -115,8 +130,12 @@ def launches() -> Figures:
     plain_us, watched_us = (100 * statistics.median(ms) / LAUNCHES for ms in (unwatched, watched))
 
     command = [SUBJECT, "launches", str(LAUNCHES)]
-    row = profile(command, 10)[0]["results"][0]
-    wall = pair(row["wall_ms"], alone(command, 5)["wall"])
+    # Most of this wall time is the driver's start, which drifts, so the two sides take turns.
+    ours, own = [], []
+    for _ in range(3):
+        ours.append(profile(command, 10)[0]["results"][0]["wall_ms"])
+        own += [alone(command)["wall"] for _ in range(5)]
+    wall = pair(statistics.median(ours), statistics.median(own))
     return {"launch_us": plain_us, "added_us": watched_us - plain_us, "wall": wall}
 
 
