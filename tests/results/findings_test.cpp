@@ -149,6 +149,18 @@ TEST(Findings, SayWhatOneApiCostsAndWhatHelps) {
                   "to 2.5) in warm."));
 }
 
+TEST(Findings, NameTheRemedyBehindEachDevicesTime) {
+  auto results = gpu_machine();
+  const auto add = [&](const char* contender, const char* remedy, double ms) {
+    results.records.push_back(phased_row("blur", "per-call", contender, ms, {{"remedy", remedy}}));
+  };
+  add("cuda:0", "none", 5), add("cuda:0 pooled", "persistent buffers", 3);
+  add("opencl:1", "none", 20), add("opencl:1 cached", "cached binaries", 7);
+  EXPECT_THAT(findings_of(results),
+              Contains("Setting up: For blur in per-call, CUDA (persistent buffers) takes 3 ms "
+                       "(+-1%) and OpenCL on the GPU (cached binaries) 7 ms (+-1%)."));
+}
+
 TEST(Findings, SayFromWhichSizeOffloadingPays) {
   auto results = gpu_machine();
   for (const std::size_t edge : {40, 10, 30}) {

@@ -32,7 +32,7 @@ struct Probe {
 
 constexpr std::array<Probe, 15> probes{{
     {"Large kernels", "bandwidth", "copy", "", "a kernel that copies {}"},
-    {"Large kernels", "fft", "single", "", "a transform of {} and back"},
+    {"Large kernels", "fft", "single", "", "a single-precision transform of {} and back"},
     {"Large copies", "transfer", "up", "pinned", "a pinned upload of {}", Size::large_copy},
     {"Large copies", "transfer", "down", "pinned", "a pinned download of {}", Size::large_copy},
     {"Large copies", "transfer", "up", "pageable", "a pageable upload of {}", Size::large_copy},
@@ -90,11 +90,16 @@ void add_scenarios(std::vector<Cost>& costs, const Experiment& experiment) {
   }
 }
 
+/// The row's setting in a sweep, or its remedy in `reproduce`; nothing for any other row.
+std::string choice_of(const Record& row) {
+  return parameter(row, row.parameters.contains("remedy") ? "remedy" : "setting");
+}
+
 /// The subject, with what tells `row` from the other rows of its device, and its rate.
 std::string subject_of(const Cost& cost, const Record& row, const Record& other) {
   std::vector<std::string> details;
-  if (only(cost.rows, [&](const Record& each) { return each.device == row.device; }).size() > 1) {
-    auto label = parameter(row, "setting");
+  if (std::ranges::count(cost.rows, row.device, &Record::device) > 1) {
+    auto label = choice_of(row);
     if (label.empty())
       label = std::min(variant_of(row), variant_of(other),
                        [](auto& a, auto& b) { return a.size() < b.size(); });
@@ -204,8 +209,10 @@ std::string times_of(const Results& results, const Cost& cost) {
   std::vector<std::string> clauses;
   for (const auto& rows : devices) {
     const auto& row = quickest(rows);
-    clauses.push_back(short_name(results, row.device) + (clauses.empty() ? " takes " : " ") +
-                      time_words(row));
+    auto name = short_name(results, row.device);
+    const auto label = choice_of(row).empty() ? variant_of(row) : choice_of(row);
+    if (devices.size() > 1 && rows.size() > 1 && !label.empty()) name += " (" + label + ')';
+    clauses.push_back(name + (clauses.empty() ? " takes " : " ") + time_words(row));
   }
   if (devices.size() > 1) return fmt::format("For {}, {}", cost.subject, listed(clauses, 4));
   const auto& row = quickest(devices.front());

@@ -128,8 +128,10 @@ void add_contrast(Findings& findings, const Results& results,
   }
   const auto& pair = widest(pairs);
   const auto name_of = [&](const Record& row) {
-    if (contrast != Contrast::build) return full_name(row);
-    return full_name(row) + (parameter(row, "build") == "ahead" ? " built ahead" : " from source");
+    const auto remedy = parameter(row, "remedy");
+    auto name = remedy.empty() ? full_name(row) : fmt::format("{} ({})", row.device, remedy);
+    if (contrast != Contrast::build) return name;
+    return name + (parameter(row, "build") == "ahead" ? " built ahead" : " from source");
   };
   findings.push_back(finding(
       topic, fmt::format("For {} in {}, {}", problem_of[pair.row]->title, pair.row->scenario,
@@ -203,8 +205,10 @@ void add_remedies(Findings& findings, const Results& results,
           rank = std::min(own, rank.value_or(own));
         }
         if (!rank) continue;
-        cases[*rank] = fmt::format(fmt::runtime(remedy.words), problem->title, problem->size) +
-                       ' ' + gains_words(results, pairs);
+        auto text = fmt::format(fmt::runtime(remedy.words), problem->title, problem->size) + ' ' +
+                    gains_words(results, pairs);
+        if (remedy.experiment != nullptr) text += ", which saves up to " + duration_text(-*rank);
+        cases[*rank] = text;
       }
     }
     if (!cases.empty()) by_gain.insert(*cases.begin());
