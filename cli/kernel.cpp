@@ -15,7 +15,9 @@
 #include "cli/ending.hpp"
 #include "cli/measure.hpp"
 #include "compare/engine/options.hpp"
+#include "compare/results/findings/words.hpp"
 #include "compare/results/system.hpp"
+#include "compare/results/text/text.hpp"
 #include "crosskern/error.hpp"
 #include "formats/input_file.hpp"
 #include "formats/output_file.hpp"
@@ -79,6 +81,23 @@ Status status_of(const std::vector<user::Compilation>& all) {
   return worst;
 }
 
+/// What was not run follows the failures, which stay first.
+void add_findings(std::vector<std::string>& findings, const std::vector<std::string>& notes,
+                  const std::vector<user::Compilation>& failed) {
+  auto place = std::ranges::find_if(findings, [](const std::string& each) {
+    const auto topic = report::split_finding(each).topic;
+    return topic != report::wrong_topic && topic != report::failed_topic;
+  });
+  std::vector<std::string> more;
+  for (const auto& each : failed) {
+    auto text = report::finding(report::failed_topic,
+                                fmt::format("{} fails its check for {}", each.file, each.target));
+    if (std::ranges::count(more, text) == 0) more.push_back(std::move(text));
+  }
+  for (const auto& note : notes) more.push_back(report::finding("Not run", note));
+  findings.insert(place, more.begin(), more.end());
+}
+
 Status compile_only(const std::vector<user::Spec>& specs, const user::RunOptions& run,
                     const Invocation& invocation) {
   engine::check_options(invocation.options);
@@ -91,14 +110,16 @@ Status compile_only(const std::vector<user::Spec>& specs, const user::RunOptions
     if (done.results.interrupted) return Status::done;
     if (all.empty())
       throw Unsupported{fmt::format("nothing can be compiled. {}", fmt::join(done.notes, " "))};
-    done.notes.insert(done.notes.begin(),
-                      fmt::format("Nothing was run, and {}.", user::compilations_summary(all)));
+    std::vector<std::string> findings;
+    add_findings(findings, done.notes, {});
+    findings.insert(
+        findings.begin(),
+        report::finding("Compiled", "Nothing was run, and " + user::compilations_summary(all)));
     if (invocation.json) {
-      fmt::print("{}", report::document_text({}, {{"findings", report::json_text(done.notes)},
+      fmt::print("{}", report::document_text({}, {{"findings", report::json_text(findings)},
                                                   {"compiled", user::compilations_json(all)}}));
     } else {
-      for (const auto& note : done.notes) print_folded("", note);
-      fmt::print("\n{}", user::compilations_text(all));
+      fmt::print("{}\n{}", report::findings_text(findings), user::compilations_text(all));
     }
     return status_of(all);
   });
@@ -117,11 +138,11 @@ Status measure_specs(const std::vector<user::Spec>& specs, const user::RunOption
                              [](const auto& each) { return each.outcome == Outcome::error; });
         if (results.records.empty() && !results.interrupted) {
           print_failed();
-          throw Unsupported{
-              fmt::format("{} 'crosskern devices' shows what is missing", fmt::join(notes, " "))};
+          throw Unsupported{fmt::format("{} 'crosskern devices' lists this machine's devices",
+                                        fmt::join(notes, " "))};
         }
         micro::add_ceilings(results, options);
-        results.findings.insert(results.findings.begin(), notes.begin(), notes.end());
+        add_findings(results.findings, notes, failed);
         report::Report report{std::move(results)};
         if (!compilations.empty())
           report.extras["compiled"] = user::compilations_json(compilations);
@@ -157,7 +178,12 @@ void add_kernel(CLI::App& app, Invocation& invocation) {
                           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   specs->each([arguments, &invocation](const std::string& path) {
     if (path.empty()) throw CLI::ValidationError{"the path is empty"};
-    arguments->specs.emplace_back(path);
+    const auto ending = arguments->specs.emplace_back(path).extension();
+    if (ending == ".cu" || ending == ".cl" || ending == ".ck") {
+      throw CLI::ValidationError{
+          path +
+          " is a kernel's source; give a TOML file that describes it, such as --init writes"};
+    }
     invocation.further_inputs = [arguments] {
       return user::input_files(user::read_specs(arguments->specs, arguments->overrides));
     };

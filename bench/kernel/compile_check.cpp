@@ -52,7 +52,7 @@ void note_products(const CheckTask& task, const DeviceInfo& target, const seam::
   const std::string_view image{reinterpret_cast<const char*>(binary.image.data()),
                                binary.image.size()};
   const bool is_nvidias = target.ptx_architecture != 0;
-  const bool is_ptx = is_nvidias && !image.starts_with("\177ELF");
+  const bool is_ptx = is_nvidias && !inspection::is_cubin(binary.image);
   if (!is_ptx) folder.write(task.note(target, is_nvidias ? ".cubin" : ".bin"), binary.image);
   if (!is_nvidias) return;
   folder.write_note(task.note(target, ".ptx"),

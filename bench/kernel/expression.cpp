@@ -245,6 +245,9 @@ class Parser {
   }
 
   [[noreturn]] void fail(const std::string& wanted) const {
+    if (rest_.starts_with('^')) {
+      throw InputError{fmt::format("{}: '{}' has a ^; write a power as pow(x, 2)", origin_, text_)};
+    }
     throw InputError{fmt::format("{}: '{}' needs {} {}", origin_, text_, wanted,
                                  rest_.empty() ? "at its end" : fmt::format("before '{}'", rest_))};
   }

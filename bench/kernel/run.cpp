@@ -8,6 +8,7 @@
 #include "bench/kernel/nvcc.hpp"
 #include "bench/kernel/sweep.hpp"
 #include "compare/engine/devices.hpp"
+#include "compare/kernels/machine_code.hpp"
 #include "compare/results/report.hpp"
 
 namespace crosskern::user {
@@ -30,6 +31,21 @@ std::string name_among(const Spec& spec, const std::vector<Spec>& specs) {
 
 bool names_cuda(const std::string& selector) {
   return selector.substr(0, selector.find(':')) == "cuda";
+}
+
+/// For an architecture that it does not know, NVRTC would silently give an older one's PTX.
+void require_known(std::size_t architecture) {
+  std::vector<std::byte> image;
+  try {
+    image = cuda_compiler()
+                .compile({"empty.cu", "", {}, Math::matched, false}, static_cast<int>(architecture))
+                .image;
+  } catch (const DeviceError& error) {
+    throw InputError{fmt::format("--arch: {}", error.what())};
+  }
+  if (!inspection::is_cubin(image)) {
+    throw InputError{fmt::format("--arch: this CUDA toolkit does not know sm_{}", architecture)};
+  }
 }
 
 class Runner {
@@ -97,6 +113,7 @@ class Runner {
                                         shared.name, error.what()));
       return std::nullopt;
     }
+    if (run_.architecture) require_known(*run_.architecture);
     const auto gpu = std::ranges::find(devices_, Dialect::cuda, &DeviceInfo::dialect);
     return cuda_target(run_.architecture.value_or(gpu == devices_.end() ? usual_architecture
                                                                         : gpu->ptx_architecture));

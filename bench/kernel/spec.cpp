@@ -116,8 +116,9 @@ void override_variable(Spec& spec, const std::string& assignment) {
       return;
     }
   }
-  throw InputError{
-      fmt::format("--set: the spec has no size or define '{}'{}", name, suggestion(name, known))};
+  throw InputError{fmt::format(
+      "--set: the spec has no size or define '{}'; {}", name,
+      known.empty() ? "it has none at all" : fmt::format("it has {}", fmt::join(known, ", ")))};
 }
 
 toml::table parse(std::string_view text, const std::filesystem::path& path) try {

@@ -85,15 +85,20 @@ void assemble_in(const std::filesystem::path& folder, std::string_view image,
 
 }  // namespace
 
+bool is_cubin(std::span<const std::byte> image) {
+  return std::string_view{reinterpret_cast<const char*>(image.data()), image.size()}.starts_with(
+      "\177ELF");
+}
+
 Disassembly disassemble(std::span<const std::byte> image, std::size_t architecture) try {
   const std::string_view bytes{reinterpret_cast<const char*>(image.data()), image.size()};
-  const bool is_cubin = bytes.starts_with("\177ELF");
-  if (!is_cubin && bytes.substr(0, bytes.find('\0')).find(".target") == std::string_view::npos) {
+  if (!is_cubin(image) &&
+      bytes.substr(0, bytes.find('\0')).find(".target") == std::string_view::npos) {
     return {"", "the binary is neither a cubin nor PTX"};
   }
   const auto nvdisasm = required_tool("nvdisasm", "nvidia-cuda-nvdisasm");
   const engine::RunFolder folder;
-  if (is_cubin) {
+  if (is_cubin(image)) {
     put_file(folder.path() / cubin_file, bytes);
   } else {
     assemble_in(folder.path(), bytes, architecture);

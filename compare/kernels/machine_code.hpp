@@ -7,6 +7,9 @@
 
 namespace crosskern::inspection {
 
+/// Whether the image of a seam::Binary for one of NVIDIA's GPUs is machine code, and not PTX.
+bool is_cubin(std::span<const std::byte> image);
+
 struct Disassembly {
   std::string text;    ///< Of all the program's kernels
   std::string reason;  ///< Why there is none

@@ -71,9 +71,17 @@ TEST_F(CudaWithNoGpu, CompilesEachSettingForTheArchitectureAndDumpsIt) {
               HasSubstr(fmt::format("Used {} registers", resources.at("registers").get<int>())));
   EXPECT_THAT(read_file(start + ".cubin"), testing::StartsWith("\177ELF"));
   EXPECT_THAT(read_file(start + ".sass"), testing::AnyOf(HasSubstr("FFMA"), HasSubstr("nvdisasm")));
-  expect_failure(run_crosskern({"kernel", example("matmul/matmul.toml"), "--compile-only", "--arch",
-                                "hopper"}),
-                 2, {"sm_90"});
+}
+
+TEST_F(CudaWithNoGpu, RefusesAnArchitectureThatTheToolkitDoesNotKnow) {
+  for (const auto& [architecture, cause] : {std::pair{"hopper", "sm_90"},
+                                            {"sm_99", "know sm_99"},
+                                            {"sm_900", "know sm_900"},
+                                            {"sm_20", "2.0"}}) {
+    expect_failure(run_crosskern({"kernel", example("matmul/matmul.toml"), "--compile-only",
+                                  "--arch", architecture}),
+                   2, {"--arch", cause});
+  }
 }
 
 TEST_F(CudaWithNoGpu, FailsForEachKindOfFault) {
@@ -175,10 +183,12 @@ TEST_F(CudaWithNoGpu, IsCompiledInAnOrdinaryRunWhichSaysSo) {
     GTEST_SKIP() << "OpenCL has only the hidden GPU";
   EXPECT_EQ(right.status, 0);
   EXPECT_THAT(right.json().at("findings").at(0).get<std::string>(),
-              AllOf(HasSubstr("was not run"), HasSubstr("compiles")));
+              AllOf(testing::StartsWith("Not run: "), HasSubstr("compiles")));
   const auto wrong = run("nonsense here;");
   EXPECT_EQ(wrong.status, 2);
   EXPECT_THAT(column(wrong, "status"), Each("ok"));
+  EXPECT_THAT(wrong.json().at("findings").at(0).get<std::string>(),
+              AllOf(testing::StartsWith("Failed: "), HasSubstr("my file.cu")));
   EXPECT_THAT(wrong.err, HasSubstr("my file.cu(1)"));
 }
 

@@ -273,6 +273,8 @@ TEST(KernelUsage, IsRefusedByName) {
   expect_failure(run_crosskern({"kernel", spec, "--save", example("saxpy/saxpy.cl")}), 2,
                  {"saxpy.cl"});
   expect_failure(run_crosskern({"kernel", spec, "--set", "n=1,024"}), 2, {"leading zero"});
+  expect_failure(run_crosskern({"kernel", spec, "--set", "group=64"}), 2, {"'group'; it has n"});
+  expect_failure(run_crosskern({"kernel", example("saxpy/saxpy.cl")}), 2, {"source", "--init"});
   expect_failure(run_crosskern({"kernel", spec, "--time-limit", "0"}), 2, {"--time-limit"});
 }
 

@@ -48,6 +48,8 @@ TEST(Expression, NamesWhatIsWrong) {
   for (const auto& [text, words] :
        std::map<std::string, std::string>{{"", "at its end"},
                                           {"2 n", "an operator before 'n'"},
+                                          {"n^2", "pow("},
+                                          {"(n^2)", "pow("},
                                           {"(1", "')'"},
                                           {"pow(2)", "','"},
                                           {"sqr(2)", "'sqrt'"},
@@ -282,7 +284,7 @@ TEST_F(SpecFile, WithAFaultGetsItsLineAndTheNearestName) {
     };
     EXPECT_TRUE(throws<InputError>(load, {"k.toml" + line, words})) << to;
   }
-  EXPECT_TRUE(throws<InputError>([&] { read("", "", {"STPE=1"}); }, {"--set", "'STEP'"}));
+  EXPECT_TRUE(throws<InputError>([&] { read("", "", {"STPE=1"}); }, {"--set", "has n, STEP"}));
 }
 
 /// `pattern` for each number below `count`.
