@@ -53,6 +53,9 @@ Status run(int argc, char** argv) {
     app.exit(request);
     return Status::done;
   } catch (const CLI::ParseError& error) {
+    if (argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty()) {
+      throw InputError{fmt::format("there is no command '{}'\n\n{}", argv[1], app.help())};
+    }
     throw InputError{fmt::format("{} (see --help)", error.what())};
   }
   if (!invocation.action) throw InputError{"a command is needed\n\n" + app.help()};

@@ -63,7 +63,8 @@ std::string read_text(const fs::path& path, std::size_t most_bytes,
   for_each_piece(stream, most_bytes, [&](std::string_view piece) { text += piece; });
   if (is_utf16) text = from_utf16(path, std::move(text));
   if (is_utf16 && inspect) inspect(text);
-  if (text.find('\0') != std::string::npos) refuse(path, "holds a zero byte; save it as UTF-8");
+  if (text.find('\0') != std::string::npos)
+    refuse(path, "holds a zero byte, so it is not text; a text file must be saved as UTF-8");
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   return text;
 }

@@ -145,7 +145,8 @@ std::string conclusion(const Routine& routine, const DeviceForecasts& device) {
   }
   if (!doubtful.empty()) return fmt::format("{} is {}.", start, doubtful);
   if (!fewest_calls) return start + " does not pay for any number of calls.";
-  return fmt::format("{} does not pay before call {}.", start, *fewest_calls);
+  return fmt::format("{} does not pay before call {}, even at the quick end of its range.", start,
+                     *fewest_calls);
 }
 
 std::string bottleneck(const Routine& routine, const DeviceForecasts& device) {

@@ -43,10 +43,11 @@ std::string find_program(const std::string& name, const std::string& search_path
     const auto file = fs::path{folder.empty() ? "." : folder} / name;
     if (can_run(file)) return file;
   }
-  throw InputError{
-      fmt::format("cannot run '{}': {}", name,
-                  is_path ? "it is not an executable file"
-                          : "it is not on PATH; a program in this folder needs ./ before it")};
+  const char* cause = "it is not on PATH; a program in this folder needs ./ before it";
+  if (is_path) {
+    cause = access(name.c_str(), F_OK) == 0 ? "it is not an executable file" : std::strerror(errno);
+  }
+  throw InputError{fmt::format("cannot run '{}': {}", name, cause)};
 }
 
 std::string quoted_for_shell(const std::string& word) {
@@ -134,7 +135,12 @@ pid_t spawn(const Command& command, const detail::Environment& environment, int 
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error == 0) return id;
-  throw InputError{fmt::format("cannot run '{}': {}", command.words[0], std::strerror(error))};
+  const bool lacks_interpreter = error == ENOENT && access(command.program.c_str(), F_OK) == 0;
+  throw InputError{fmt::format("cannot run '{}': {}", command.words[0],
+                               lacks_interpreter
+                                   ? "the interpreter that it names does not exist; in a script, "
+                                     "check the #! line, and save it without Windows line endings"
+                                   : std::strerror(error))};
 }
 
 /// Calls `look` until the process has ended, at once again while it returns true. Returns the time

@@ -114,13 +114,16 @@ std::string comparison_text(const report::Report& report, bool details) {
     if (found == report.extras.end()) return std::string{};
     return section(report::table_from_json(found->second).select(columns), 1, details);
   };
-  const auto text = table("phase_ratios", {{"part", "part"},
-                                           {"a_ms", "A ms"},
-                                           {"b_ms", "B ms"},
-                                           {"ratio", "B / A"},
-                                           {"low", "95% from"},
-                                           {"high", "to"},
-                                           {"verdict", "B is"}}) +
+  const auto parts = table("phase_ratios", {{"part", "part"},
+                                            {"a_ms", "A ms"},
+                                            {"b_ms", "B ms"},
+                                            {"ratio", "B / A"},
+                                            {"low", "95% from"},
+                                            {"high", "to"},
+                                            {"verdict", "B is"}});
+  constexpr auto remark =
+      "These are plain medians. Each program's own table adjusts them to add up.\n";
+  const auto text = parts + (parts.empty() ? "" : remark) +
                     table("kernel_pairs", {{"name", "kernel"},
                                            {"a_launches", "A launches"},
                                            {"b_launches", "B launches"},

@@ -42,7 +42,7 @@ TEST(CommandLine, EveryHelpFitsAndEndsWithExamplesOfItsOwnOptions) {
 
 TEST(CommandLine, BadUsageIsNamed) {
   expect_failure(run_crosskern({}), 2, {"command", "hartree"});
-  expect_failure(run_crosskern({"hartre"}), 2, {"hartre"});
+  expect_failure(run_crosskern({"hartre"}), 2, {"no command 'hartre'", "compare"});
   expect_failure(run_crosskern({"devices", "--jsn"}), 2, {"--jsn"});
   expect_failure(run_crosskern({"hartree"}), 2, {"FILE"});
   expect_failure(run_crosskern({"turbulence", "case"}), 2, {"--output"});

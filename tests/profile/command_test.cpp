@@ -151,7 +151,13 @@ TEST_F(ProfileCommand, BlamesALibraryThatDoesNotLoad) {
 
 TEST_F(ProfileCommand, RefusesWhatItCannotRun) {
   expect_failure(run_crosskern({"profile"}), 2, {"COMMAND"});
-  expect_failure(run_crosskern({"profile", "--", "./no-such-program"}), 2, {"no-such-program"});
+  expect_failure(run_crosskern({"profile", "--", "./no-such-program"}), 2,
+                 {"no-such-program", "No such file"});
+  const auto script = folder / "windows.sh";
+  write_file(script, "#!/bin/sh\r\ntrue\r\n");
+  expect_failure(run_crosskern({"profile", "--", script}), 2, {"not an executable"});
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  expect_failure(run_crosskern({"profile", "--", script}), 2, {"interpreter", "line endings"});
   expect_failure(run_crosskern({"profile", "--runs", "0", "--", "true"}), 2, {"--runs"});
   expect_failure(run_crosskern({"profile", "--runs", "1", "--energy", "--", "true"}), 2,
                  {"--energy"});
