@@ -17,14 +17,11 @@ class Ending : public testing::Test {
   /// Runs a command that does `action` halfway through writing a file in the folder `name`.
   static Outcome run_until_write(const std::string& name, const std::string& action,
                                  const Words& words) {
-    const auto former = std::signal(SIGINT, SIG_DFL);  // A background job inherits it as ignored.
-    auto outcome = run_crosskern_after(
+    return run_crosskern_after(
         "export LD_PRELOAD=" + (executable_folder() / "../lib/libend-at-write.so").string() +
             " ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 END_AT=" + name +
             " END_BY=" + action,
         words);
-    std::signal(SIGINT, former);
-    return outcome;
   }
 
   TemporaryFolder folder;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <sstream>
 #include <system_error>
 
@@ -24,12 +25,22 @@ Outcome run_program(std::vector<std::string> command) {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
 
+  // A suite that runs in the background or under nohup has inherited some of these as ignored.
+  sigset_t endings;
+  sigemptyset(&endings);
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&endings, number);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &endings);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+
   std::vector<char*> words(command.size() + 1);
   std::transform(command.begin(), command.end(), words.begin(),
                  [](std::string& word) { return word.data(); });
   pid_t child = 0;
   const int error =
-      posix_spawn(&child, command[0].c_str(), &actions, nullptr, words.data(), environ);
+      posix_spawn(&child, command[0].c_str(), &actions, &attributes, words.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
     throw std::system_error{error, std::generic_category(), "cannot run " + command[0]};

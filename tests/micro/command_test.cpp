@@ -152,7 +152,6 @@ Outcome interrupted(int workers, const Words& arguments) {
   const TemporaryFolder temporary;
   const TemporaryFolder notes;
   const auto seen = "'" + (notes / "children").string() + "'";
-  const auto former = std::signal(SIGINT, SIG_DFL);  // A background job inherits it as ignored.
   // The loop is a child too.
   auto outcome = run_crosskern_after(
       "export TMPDIR='" + temporary.path().string() + "'; { while kill -0 $$; do " +
@@ -160,7 +159,6 @@ Outcome interrupted(int workers, const Words& arguments) {
           "; [ $(sort -u " + seen + " | wc -l) -gt " + std::to_string(workers) +
           " ] && break; sleep 0.01; done; kill -INT $$; } 2>/dev/null & true",
       arguments);
-  std::signal(SIGINT, former);
   EXPECT_EQ(outcome.status, 128 + SIGINT) << outcome.err;
   EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
   return outcome;
@@ -185,7 +183,6 @@ TEST(Bench, GivesAWholeDocumentWithTheSamplesSoFarOnCtrlC) {
 // would read as a kernel that does not compile.
 TEST(Bench, KeepsCtrlCFromTheProgramsThatADriverStarts) {
   if (compiling_devices().empty()) GTEST_SKIP() << "no device compiles";
-  const auto former = std::signal(SIGINT, SIG_DFL);
   const auto outcome = run_crosskern_after(
       R"sh(group() { cut -d' ' -f5 /proc/$1/stat; }
            children() { cat /proc/$1/task/*/children; }
@@ -200,7 +197,6 @@ TEST(Bench, KeepsCtrlCFromTheProgramsThatADriverStarts) {
              done; } 2>/dev/null & true)sh",
       {"bench", "launch", "--scenario", "enqueue", "--seconds", "0", "--device",
        compiling_devices().back().id});
-  std::signal(SIGINT, former);
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 

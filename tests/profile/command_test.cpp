@@ -143,7 +143,8 @@ TEST_F(ProfileCommand, SaysWhyItSawNothingAndPrintsNoTable) {
 
 TEST_F(ProfileCommand, BlamesALibraryThatDoesNotLoad) {
   write_file(folder / "libOpenCL.so.1", "");
-  const auto outcome = in_shell("LD_LIBRARY_PATH=" + folder.path().string(), {"--json"}, {program});
+  const auto outcome = in_shell("LD_LIBRARY_PATH=" + folder.path().string() + ":$LD_LIBRARY_PATH",
+                                {"--json"}, {program});
   EXPECT_THAT(outcome.err, HasSubstr("libOpenCL.so.1"));
   EXPECT_THAT(outcome.out, HasSubstr("a shared library that cannot be loaded"));
   EXPECT_THAT(outcome.out, Not(HasSubstr("statically")));
