@@ -112,8 +112,11 @@ def profile() -> str:
 
 @figure
 def profile_savings() -> str:
+    def measured(saving: Document) -> str:
+        return "{:.0f} ({:.0f} to {:.0f})".format(saving["own_ms"], *saving["quartiles_ms"])
+
     rows = [
-        [label, f"`{remedy}`", f"{each['profile_ms']:.0f}", f"{each['own_ms']:.0f}"]
+        [label, f"`{remedy}`", f"{each['profile_ms']:.0f}", measured(each)]
         for api, label in zip(APIS, ("CUDA", "OpenCL"), strict=True)
         for remedy, each in speed("profile")["figures"][api]["savings"].items()
     ]

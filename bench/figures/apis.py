@@ -41,7 +41,7 @@ def api_kernels() -> str:
                 *between_apis("hartree", "µs", fft="fused-same", **FROM_SOURCE),
             ],
             [
-                "VkFFT's transform of that mesh, and back",
+                "VkFFT's transform of that mesh and back, in double precision",
                 *bench("fft", scenario="double", variant="vkfft", size=256),
             ],
             ["MXDEFM at 45×600×600", *mxdefm([45, 600, 600])],

@@ -1,7 +1,43 @@
 """The CPU backend's figures in docs/performance.md."""
 
-from kept import PRECISIONS, case, cases
-from text import figure, number, pair, rough, span, table
+from collections.abc import Callable, Iterable
+from statistics import geometric_mean
+
+from kept import PRECISIONS, Document, case, cases
+from text import figure, number, pair, ratio, rough, span, table
+
+
+def against_mkl() -> list[list[Document]]:
+    """Every mesh's figures, in single and in double precision."""
+    return [cases(f"mkl-{precision}", "cpu/mkl/.*") for precision in PRECISIONS]
+
+
+@figure
+def mkl() -> str:
+    summaries: dict[str, Callable[[Iterable[float]], float]] = {
+        "Geometric mean": geometric_mean,
+        "The least": min,
+    }
+    columns = {
+        "Dense": "dense_speed",
+        "Dense and tuned, as `compare` runs it": "tuned_speed",
+        "Padded, against MKL in place": "padded_speed",
+        "Dense, against MKL in place": "dense_against_in_place",
+    }
+
+    def cell(sum_up: Callable[[Iterable[float]], float], key: str) -> str:
+        return pair((sum_up(mesh[key] for mesh in meshes) for meshes in against_mkl()), ratio)
+
+    rows = [
+        [title, *(cell(sum_up, key) for key in columns.values())]
+        for title, sum_up in summaries.items()
+    ]
+    return table(" | ".join(["Over the meshes", *columns]), rows)
+
+
+@figure
+def over_mkl() -> str:
+    return rough(geometric_mean(mesh["dense_speed"] for meshes in against_mkl() for mesh in meshes))
 
 
 @figure

@@ -66,7 +66,7 @@ def fused() -> str:
             for each in apis
         ]
         rows.append([f"{side}³", pair(apis[0]["floor_ms"] for apis in found), *cells])
-    head = "Mesh | Floor, ms | CUDA, single | OpenCL, single | CUDA, double | OpenCL, double"
+    head = "Mesh | 3 copies, ms | CUDA, single | OpenCL, single | CUDA, double | OpenCL, double"
     return table(head, rows)
 
 
@@ -154,7 +154,7 @@ def step_pinned() -> str:
 @figure
 def step_offloading() -> str:
     rows = []
-    for side in (12, 25, 50, 100, 200, 400):
+    for side in (12, 25, 50, 100, 200):
         size = [45, side, side]
         cpu = [
             row("turbulence", "cpu", size=size, scenario="warm", contender=label)["wall_ms"]

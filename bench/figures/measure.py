@@ -186,6 +186,10 @@ PARTS: dict[str, dict[str, Measurement]] = {
         "threads": speed("^cpu/(threads|busy)/", "CROSSKERN_DEVICE=cpu"),
         "fortran": speed("^fortran/", "CROSSKERN_DEVICE=cpu"),
     },
+    "mkl": {
+        f"mkl-{precision}": speed(f"^cpu/mkl/.*/{precision}", "CROSSKERN_DEVICE=cpu")
+        for precision in kept.PRECISIONS
+    },
 }
 
 
