@@ -6,6 +6,13 @@ from statistics import geometric_mean
 from kept import PRECISIONS, Document, case, cases
 from text import figure, number, pair, ratio, rough, span, table
 
+MKL_COLUMNS = {
+    "Dense": "dense_speed",
+    "Dense and tuned, as `compare` runs it": "tuned_speed",
+    "Padded, against MKL in place": "padded_speed",
+    "Dense, against MKL in place": "dense_against_in_place",
+}
+
 
 def against_mkl() -> list[list[Document]]:
     """Every mesh's figures, in single and in double precision."""
@@ -18,26 +25,25 @@ def mkl() -> str:
         "Geometric mean": geometric_mean,
         "The least": min,
     }
-    columns = {
-        "Dense": "dense_speed",
-        "Dense and tuned, as `compare` runs it": "tuned_speed",
-        "Padded, against MKL in place": "padded_speed",
-        "Dense, against MKL in place": "dense_against_in_place",
-    }
 
     def cell(sum_up: Callable[[Iterable[float]], float], key: str) -> str:
         return pair((sum_up(mesh[key] for mesh in meshes) for meshes in against_mkl()), ratio)
 
     rows = [
-        [title, *(cell(sum_up, key) for key in columns.values())]
+        [title, *(cell(sum_up, key) for key in MKL_COLUMNS.values())]
         for title, sum_up in summaries.items()
     ]
-    return table(" | ".join(["Over the meshes", *columns]), rows)
+    return table(" | ".join(["Over the meshes", *MKL_COLUMNS]), rows)
 
 
 @figure
 def over_mkl() -> str:
-    return rough(geometric_mean(mesh["dense_speed"] for meshes in against_mkl() for mesh in meshes))
+    means = [
+        geometric_mean(mesh[key] for mesh in meshes)
+        for meshes in against_mkl()
+        for key in MKL_COLUMNS.values()
+    ]
+    return span(means, rough)
 
 
 @figure
