@@ -212,6 +212,30 @@ TEST_P(ProfiledOpenCl, FollowsAWrapperThatHasTheLoadersNames) {
   EXPECT_EQ(profile.launches(), 3U);
 }
 
+/// The microseconds of the first launch's call that come before its kernel's start, and after it.
+std::pair<double, double> around_first_kernel(const Words& command) {
+  const TemporaryFolder folder;
+  profile_of(command, {"--runs", "1", "--trace", folder / "trace.json"});
+  const auto trace = nlohmann::json::parse(read_file(folder / "trace.json"));
+  std::map<std::string, nlohmann::json> slices;
+  for (const auto& event : trace.at("traceEvents")) {
+    if (event.at("ph") == "X") slices.emplace(event.at("name"), event);
+  }
+  const auto& call = slices.at("clEnqueueNDRangeKernel");
+  const double before = slices.at("spin").at("ts").get<double>() - call.at("ts").get<double>();
+  return {before, call.at("dur").get<double>() - before};
+}
+
+TEST_P(ProfiledOpenCl, PlacesAFirstKernelWhereItRanInASlowCall) {
+  const auto slow = built("profiled-opencl-wrapped");
+  constexpr double half_the_pause_us = 150'000;
+  // The `long` program goes on to a read, and `launches` queues no further command.
+  EXPECT_GT(around_first_kernel({slow, "long", "1"}).first, half_the_pause_us);
+  EXPECT_GT(around_first_kernel({slow, "launches", "1"}).first, half_the_pause_us);
+  EXPECT_GT(around_first_kernel({"LINGERS=1", slow, "long", "1"}).second, half_the_pause_us);
+  EXPECT_GT(around_first_kernel({"LINGERS=1", slow, "launches", "1"}).second, 0);
+}
+
 TEST_P(ProfiledOpenCl, TakesNoRelayOfNewDataForAResend) {
   auto found = profile_of(program("relay", 6)).diagnoses();
   found.erase("pageable");  // Its arrays are, and whether pinning them pays depends on the host.

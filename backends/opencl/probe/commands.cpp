@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
+#include <limits>
 
 namespace crosskern::probe::opencl {
 namespace {
@@ -12,9 +13,16 @@ namespace {
 /// A program that never waits must not make us hold all of its events.
 constexpr std::uint32_t commands_between_looks = 1024;
 
+/// One quick call among these fixes the offset between the clocks, and they drift little meanwhile.
+constexpr std::size_t followers_asked = 4;
+
+constexpr auto no_bound = std::numeric_limits<std::int64_t>::max();
+
 struct Unfinished {
   cl_event event;
-  std::int64_t queued;  ///< On the host's clock
+  std::int64_t began;     ///< Its call's start, on the host's clock
+  std::int64_t returned;  ///< That call's end
+  bool ended_in_call;     ///< Asked only of a command that may be queued late
   Facts facts;
 };
 
@@ -28,27 +36,65 @@ Backlog& backlog() {
   return all;
 }
 
-/// Returns false if it has not finished.
-bool report(Unfinished& command) {
+/// On the device's clock. It is zero until the command has finished.
+std::int64_t time_of(const Unfinished& command, cl_profiling_info which) {
+  return info<std::int64_t>(CROSSKERN_REAL(clGetEventProfilingInfo), command.event, which);
+}
+
+bool has_finished(cl_event event) {
   cl_int state = CL_QUEUED;
   CROSSKERN_REAL(clGetEventInfo)
-  (command.event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
-  if (state > CL_COMPLETE) return false;
-  const auto time = [&](cl_profiling_info which) {
-    return info<std::int64_t>(CROSSKERN_REAL(clGetEventProfilingInfo), command.event, which);
-  };
-  const auto queued = time(CL_PROFILING_COMMAND_QUEUED);
-  const auto start = time(CL_PROFILING_COMMAND_START);
-  const auto duration = time(CL_PROFILING_COMMAND_END) - start;
+  (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
+  return state <= CL_COMPLETE;
+}
+
+/// NVIDIA's driver does a call's deferred work before it queues the command. A copy of pageable
+/// memory is left out, because the call itself carries that copy out.
+bool may_be_queued_late(const Facts& facts) {
+  return facts.deferred != Deferred::nothing && facts.memory != Memory::pageable;
+}
+
+/// The most by which the host's clock can be ahead of the device's, since the command was queued
+/// before its call returned, and ended before we saw it finished.
+std::int64_t offset_bound(const Unfinished& command) {
+  const auto queued = time_of(command, CL_PROFILING_COMMAND_QUEUED);
+  if (queued == 0) return no_bound;
+  const auto end = time_of(command, CL_PROFILING_COMMAND_END);
+  const auto seen = command.ended_in_call ? command.returned : now();
+  return std::min(command.returned - queued, seen - end);
+}
+
+/// The least bound that the commands just behind the first give, if the first needs one.
+std::int64_t bound_from_followers(const std::deque<Unfinished>& commands) {
+  auto least = no_bound;
+  if (!may_be_queued_late(commands.front().facts)) return least;
+  for (std::size_t at = 1; at < commands.size() && at <= followers_asked; ++at) {
+    least = std::min(least, offset_bound(commands[at]));
+  }
+  return least;
+}
+
+/// The moment in the call at which the device's clock read `queued`.
+std::int64_t host_time(const Unfinished& command, std::int64_t queued, std::int64_t bound) {
+  if (queued == 0 || !may_be_queued_late(command.facts)) return command.began;
+  return std::max(command.began, queued + std::min(bound, offset_bound(command)));
+}
+
+/// Returns false if it has not finished.
+bool report(Unfinished& command, std::int64_t bound) {
+  if (!has_finished(command.event)) return false;
+  const auto queued = time_of(command, CL_PROFILING_COMMAND_QUEUED);
+  const auto start = time_of(command, CL_PROFILING_COMMAND_START);
+  const auto duration = time_of(command, CL_PROFILING_COMMAND_END) - start;
   // NVIDIA's driver gives a migration that moves nothing a start from before it was queued.
-  const auto most_ns = 2 * (now() - command.queued);
+  const auto most_ns = 2 * (now() - command.began);
   const bool is_timed =
       start != 0 && duration >= 0 && duration <= most_ns && command.facts.role != Role::alloc;
   if (is_timed) command.facts.device_ns = duration;
   command.facts.is_from_event = true;
-  // The device's clock read `queued` during the call, which sets it against the host's.
   const auto delay = queued == 0 ? 0 : std::max<std::int64_t>(start - queued, 0);
-  add_command(is_timed ? std::min(command.queued + delay, now() - duration) : 0, command.facts);
+  const auto started = std::min(host_time(command, queued, bound) + delay, now() - duration);
+  add_command(is_timed ? started : 0, command.facts);
   CROSSKERN_REAL(clReleaseEvent)(command.event);
   return true;
 }
@@ -91,6 +137,8 @@ Submission::Submission(TextId function, cl_command_queue queue, const Facts& kno
 }
 
 cl_int Submission::end(cl_int status, const void* uploaded) {
+  const bool has_ended = own_ != nullptr && may_be_queued_late(facts_) && has_finished(own_);
+  const auto returned = is_timed_ ? now() : 0;
   facts_.failed = status != CL_SUCCESS;
   hash_upload(facts_, uploaded);
   end_call(facts_);
@@ -100,7 +148,7 @@ cl_int Submission::end(cl_int status, const void* uploaded) {
   facts_.object = number_of(queue_);
   {
     const std::scoped_lock lock{backlog_mutex};
-    backlog()[queue_].push_back({own_, began_, facts_});
+    backlog()[queue_].push_back({own_, began_, returned, has_ended, facts_});
   }
   if (facts_.blocks || facts_.serial % commands_between_looks == 0) collect_commands();
   return status;
@@ -116,12 +164,14 @@ void collect_commands() {
   if (taken.empty()) return;
   const OwnWork own;
   for (auto& [queue, commands] : taken) {
-    while (!commands.empty() && report(commands.front())) commands.pop_front();
+    while (!commands.empty() && report(commands.front(), bound_from_followers(commands))) {
+      commands.pop_front();
+    }
     // On an out-of-order queue, others finish behind one that waits. Looking only when their number
     // has doubled keeps that cheap.
     static std::atomic<std::size_t> left_last_time = 0;
     if (commands.size() > 2 * left_last_time + commands_between_looks) {
-      std::erase_if(commands, report);
+      std::erase_if(commands, [](auto& command) { return report(command, no_bound); });
       left_last_time = commands.size();
     }
   }
