@@ -72,8 +72,10 @@ FIXED_GROUP_KERNEL hartree_box_sum_columns(GLOBAL const Real* values, GLOBAL Rea
   const Signed64 index = (Signed64)GROUP * GROUP_SIZE + ITEM;
   const Signed64 block = index / array.columns;
   const int column = (int)(index - block * array.columns);
+  // Do not test rows_left here. After an early return on such a difference, Intel's CPU compiler
+  // (2026.2) runs the wrong items of a later kernel in the program.
+  if (block * BLOCK_ROWS >= array.rows) return;
   const Signed64 rows_left = array.rows - block * BLOCK_ROWS;
-  if (rows_left <= 0) return;
   GLOBAL const Real* const top = values + block * BLOCK_ROWS * array.row + column;
   Real net = 0, gross = 0;
   for (int first = 0; first < BLOCK_ROWS; first += SURVEY_BATCH) {
