@@ -1,5 +1,8 @@
 // How a run reaches the device: in slabs, again, in the background, and on a large grid.
 
+#include <filesystem>
+#include <set>
+
 #include "tests/support/devices.hpp"
 #include "tests/workloads/turbulence_harness.hpp"
 #include "workloads/turbulence/slab_pipeline.hpp"
@@ -141,6 +144,27 @@ TEST_P(TurbulenceRuns, RunWhileTheCallerGoesOn) {
     }
     for (auto& set : sets) EXPECT_TRUE(identical(set.results(), expected));
   }
+}
+
+std::set<std::filesystem::path> live_threads() {
+  return {std::filesystem::directory_iterator{"/proc/self/task"}, {}};
+}
+
+// Intel's CPU driver keeps memory for every thread that has copied.
+TEST(TurbulenceInTheBackground, UsesOneThreadForAllItsSteps) {
+  Random random{40};
+  Context context{"cpu", {.cpu_threads = 1}};
+  const auto problem = random_case(random, Routine::step, {}, {8, 5, 5});
+  FieldSet set{context, problem, Layout{}};
+  TurbulenceStep step{context, problem.grid(), problem.settings, problem.base()};
+  const auto before = live_threads();
+  std::set<std::filesystem::path> helpers;
+  for (int round = 0; round < 3; ++round) {
+    step.start(set.step());
+    step.wait();
+    std::ranges::set_difference(live_threads(), before, std::inserter(helpers, helpers.end()));
+  }
+  EXPECT_EQ(helpers.size(), 1U);
 }
 
 // From 2^20 cells on, a kernel is compiled for the grid and the outputs, and walks many rows.

@@ -227,18 +227,18 @@ void Chain::run(const Fields& fields) {
 void Chain::start(const Fields& fields) {
   const auto& backend = Access::state(context_)->backend;
   backend.refuse_if_inherited();
-  // With pinned arrays the thread ends once all is queued, and leaves the processor to the caller.
-  auto thread = std::async(std::launch::async, [this, job = prepare(fields)] {
+  if (!helper_) helper_ = backend.share(std::make_unique<turbulence::HelperThread>());
+  // With pinned arrays the task ends once all is queued, and leaves the processor to the caller.
+  helper_->start(std::packaged_task<void()>{[this, job = prepare(fields)] {
     enqueue(job);
     static_cast<void>(context_.queue().record());  // OpenCL may hold commands back until then.
-  });
-  started_ = backend.share(std::make_unique<std::future<void>>(std::move(thread)));
+  }});
 }
 
 void Chain::wait() {
-  if (!started_) return;
+  if (!helper_ || !helper_->has_task()) return;
   Access::state(context_)->backend.refuse_if_inherited();
-  std::exchange(started_, nullptr)->get();
+  helper_->wait();
   finish();
 }
 

@@ -2,12 +2,13 @@
 // Any chain of the turbulence routines on one grid: what it holds, and where a run's arrays go.
 
 #include <array>
-#include <future>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "crosskern/turbulence_step.hpp"
 #include "workloads/turbulence/chain_kernels.hpp"
+#include "workloads/turbulence/helper_thread.hpp"
 
 namespace crosskern::detail {
 
@@ -73,7 +74,7 @@ class Chain {
   std::optional<turbulence::ChainKernels> kernels_;
   std::array<Constant, turbulence::slots> constants_;
   std::optional<turbulence::SlabPipeline> pipeline_;
-  std::shared_ptr<std::future<void>> started_;  ///< A forked child must not wait for it
+  std::shared_ptr<turbulence::HelperThread> helper_;  ///< A forked child must not wait for it
 };
 
 }  // namespace crosskern::detail
