@@ -58,9 +58,11 @@ int leave(const std::string& device, bool destroys) {
                                 {.cell = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, .mesh = {8, 8, 8}}};
     Buffer<float> sum{context, 1U << 22U};
     PinnedBuffer<float> pinned{context, 1U << 22U};
+    test::Call step = test::step_job(true).prepare(context);
   };
   static std::unique_ptr<Work> work;  // Made before any driver's own statics, so destroyed after.
   work = std::make_unique<Work>(Work{Context{device}});
+  if (!(work->step() < test::job_tolerance)) return 1;  // Its helper thread lives on.
   auto& queue = work->context.queue();
   const auto kernel = Program{work->context, test::sample_source()}.kernel("accumulate");
   for (int round = 0; round < 20; ++round) {

@@ -9,8 +9,8 @@
 
 namespace crosskern::turbulence {
 
-/// It sleeps between tasks. A new thread for each would leak: Intel's CPU driver keeps memory for
-/// every thread that has copied, until the context ends.
+/// The thread sleeps between tasks. A new one for each task would leak: Intel's CPU driver keeps
+/// memory for every thread that has copied, until the context ends.
 class HelperThread {
  public:
   /// The task before this one must have been waited for.

@@ -13,7 +13,7 @@ namespace {
 /// A program that never waits must not make us hold all of its events.
 constexpr std::uint32_t commands_between_looks = 1024;
 
-/// One quick call among these fixes the offset between the clocks, and they drift little meanwhile.
+/// The later commands that are asked to bound the clocks' offset. One quick call is enough.
 constexpr std::size_t followers_asked = 4;
 
 constexpr auto no_bound = std::numeric_limits<std::int64_t>::max();
@@ -22,7 +22,7 @@ struct Unfinished {
   cl_event event;
   std::int64_t began;     ///< Its call's start, on the host's clock
   std::int64_t returned;  ///< That call's end
-  bool ended_in_call;     ///< Asked only of a command that may be queued late
+  bool ended_in_call;     ///< False unless may_be_queued_late()
   Facts facts;
 };
 
