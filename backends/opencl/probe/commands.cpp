@@ -13,7 +13,7 @@ namespace {
 /// A program that never waits must not make us hold all of its events.
 constexpr std::uint32_t commands_between_looks = 1024;
 
-/// The later commands that are asked to bound the clocks' offset. One quick call is enough.
+/// How many later commands are asked for an offset_bound(). Any quick call gives a tight one.
 constexpr std::size_t followers_asked = 4;
 
 constexpr auto no_bound = std::numeric_limits<std::int64_t>::max();
@@ -22,7 +22,7 @@ struct Unfinished {
   cl_event event;
   std::int64_t began;     ///< Its call's start, on the host's clock
   std::int64_t returned;  ///< That call's end
-  bool ended_in_call;     ///< False unless may_be_queued_late()
+  bool ended_in_call;     ///< It had finished by then. Checked only if may_be_queued_late()
   Facts facts;
 };
 
@@ -49,7 +49,7 @@ bool has_finished(cl_event event) {
 }
 
 /// NVIDIA's driver does a call's deferred work before it queues the command. A copy of pageable
-/// memory is left out, because the call itself carries that copy out.
+/// memory does not count, because it runs during the call.
 bool may_be_queued_late(const Facts& facts) {
   return facts.deferred != Deferred::nothing && facts.memory != Memory::pageable;
 }
