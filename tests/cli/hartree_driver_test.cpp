@@ -90,12 +90,6 @@ TEST_P(MiscompilingDriver, ThatCannotBuildTheLibrariesGivesUnsupportedRows) {
   expect_unsupported_rows("compile", "compile");
 }
 
-std::vector<DeviceInfo> opencl_devices() {
-  auto chosen = devices();
-  std::erase_if(chosen, [](const auto& each) { return each.dialect != Dialect::opencl; });
-  return chosen;
-}
-
 CROSSKERN_TEST_ON(MiscompilingDriver, opencl_devices());
 
 }  // namespace

@@ -194,12 +194,6 @@ TEST_P(KernelCommand, GivesASettingWithBadOrTooLargeDataOneRow) {
 
 CROSSKERN_TEST_ON(KernelCommand, compiling_devices());
 
-std::vector<DeviceInfo> processors() {
-  auto list = compiling_devices();
-  std::erase_if(list, [](const auto& each) { return each.type != DeviceType::cpu; });
-  return list;
-}
-
 using KernelOnAProcessor = KernelCommand;
 
 TEST_P(KernelOnAProcessor, SurvivesACrashAndAHang) {
@@ -263,7 +257,7 @@ TEST_P(KernelOnAProcessor, EstimatesEnergyInItsWorker) {
   EXPECT_GT(energy.at("host_joules"), 0) << energy;
 }
 
-CROSSKERN_TEST_ON(KernelOnAProcessor, processors());
+CROSSKERN_TEST_ON(KernelOnAProcessor, opencl_processors());
 
 TEST(KernelUsage, IsRefusedByName) {
   const auto spec = example("saxpy/saxpy.toml");

@@ -207,12 +207,6 @@ TEST_P(KernelVerdict, SamplesIdenticalSettingsInTheSameProcesses) {
 
 CROSSKERN_TEST_ON(KernelVerdict, compiling_devices());
 
-std::vector<DeviceInfo> opencl_devices() {
-  auto list = compiling_devices();
-  std::erase_if(list, [](const auto& each) { return each.dialect != Dialect::opencl; });
-  return list;
-}
-
 using KernelInOpenclC = KernelVerdict;
 
 TEST_P(KernelInOpenclC, FindsEachStoredFault) {

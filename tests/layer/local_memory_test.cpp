@@ -58,13 +58,6 @@ TEST_P(LocalArguments, GoPast48KibWhereTheDeviceDoes) {
   EXPECT_EQ(mirror(context(), one, 10), mirrored(10));
 }
 
-TEST_P(LocalArguments, MayFillWhatPoclDeclares) {
-  if (!test::is_pocl(device())) GTEST_SKIP() << "other drivers keep some for themselves";
-  const int n = static_cast<int>(device().local_memory_bytes / sizeof(int));
-  EXPECT_TRUE(mirror(context(), one, n) == mirrored(n));
-  EXPECT_TRUE(throws<Unsupported>([&] { mirror(context(), one, n + 1); }, {"local memory"}));
-}
-
 TEST_P(LocalArguments, ThatDoNotFitAreUnsupportedAndHarmless) {
   for (const auto timing : {Timing::off, Timing::device}) {
     auto own = open({.timing = timing});
@@ -97,6 +90,17 @@ TEST_P(LocalArguments, AreChecked) {
 }
 
 CROSSKERN_TEST_ON(LocalArguments, devices());
+
+// Other drivers keep some of the local memory that they declare for themselves.
+using LocalArgumentsOnPocl = LocalArguments;
+
+TEST_P(LocalArgumentsOnPocl, MayFillWhatItDeclares) {
+  const int n = static_cast<int>(device().local_memory_bytes / sizeof(int));
+  EXPECT_TRUE(mirror(context(), one, n) == mirrored(n));
+  EXPECT_TRUE(throws<Unsupported>([&] { mirror(context(), one, n + 1); }, {"local memory"}));
+}
+
+CROSSKERN_TEST_ON(LocalArgumentsOnPocl, devices_where(is_pocl));
 
 class CompiledLocalMemory : public LocalArguments {
  protected:

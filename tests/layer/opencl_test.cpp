@@ -25,12 +25,6 @@
 namespace crosskern::test {
 namespace {
 
-std::vector<DeviceInfo> opencl_devices() {
-  auto all = devices();
-  std::erase_if(all, [](const auto& device) { return device.backend != "opencl"; });
-  return all;
-}
-
 std::string text(const std::string& words) { return words + '\0'; }
 
 template <class Value>

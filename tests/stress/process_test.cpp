@@ -65,16 +65,6 @@ TEST_P(HostProgram, GetsTheSignalsThatArriveWhileADriverStartsOrCompiles) {
   expect_success("stream-of-signals", "export POCL_SIGFPE_HANDLER=0");
 }
 
-TEST_P(HostProgram, GetsItsOwnDivisionsByZeroAndNoneOfAKernels) {
-  if (device().dialect != Dialect::opencl || device().type != DeviceType::cpu) {
-    GTEST_SKIP() << "only OpenCL on a processor raises SIGFPE for a kernel";
-  }
-  expect_success("divisions");
-  const auto outcome = run("fatal-division", "ulimit -c 0");
-  EXPECT_EQ(outcome.out, "the kernel is done\n");
-  EXPECT_EQ(outcome.status, 128 + SIGFPE);
-}
-
 TEST_P(HostProgram, HasAForkedChildRefusedAtOnceAndGoesOnItself) {
   expect_success("fork-after-use");
 }
@@ -92,6 +82,18 @@ TEST_P(HostProgram, MayEndWithWorkInFlight) {
 }
 
 CROSSKERN_TEST_ON(HostProgram, devices());
+
+// Only OpenCL on a processor raises SIGFPE for a kernel.
+using HostProgramOnAProcessor = Guest;
+
+TEST_P(HostProgramOnAProcessor, GetsItsOwnDivisionsByZeroAndNoneOfAKernels) {
+  expect_success("divisions");
+  const auto outcome = run("fatal-division", "ulimit -c 0");
+  EXPECT_EQ(outcome.out, "the kernel is done\n");
+  EXPECT_EQ(outcome.status, 128 + SIGFPE);
+}
+
+CROSSKERN_TEST_ON(HostProgramOnAProcessor, opencl_processors());
 
 TEST(HostSignalGuard, LeavesWhatAnotherThreadOfTheHostSetsMeanwhile) {
   const auto original = seam::action_of(SIGUSR2);

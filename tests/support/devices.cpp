@@ -74,11 +74,24 @@ auto* const open_contexts =
 
 const std::vector<DeviceInfo>& devices() { return selection().devices; }
 
-std::vector<DeviceInfo> compiling_devices() {
+std::vector<DeviceInfo> devices_where(bool (*wanted)(const DeviceInfo&)) {
   std::vector<DeviceInfo> found;
-  std::copy_if(devices().begin(), devices().end(), std::back_inserter(found),
-               [](const DeviceInfo& device) { return device.dialect != Dialect::host; });
+  std::ranges::copy_if(devices(), std::back_inserter(found), wanted);
   return found;
+}
+
+std::vector<DeviceInfo> compiling_devices() {
+  return devices_where([](const DeviceInfo& device) { return device.dialect != Dialect::host; });
+}
+
+std::vector<DeviceInfo> opencl_devices() {
+  return devices_where([](const DeviceInfo& device) { return device.backend == "opencl"; });
+}
+
+std::vector<DeviceInfo> opencl_processors() {
+  return devices_where([](const DeviceInfo& device) {
+    return device.backend == "opencl" && device.type == DeviceType::cpu;
+  });
 }
 
 Context& shared_context(const DeviceInfo& device) { return open_contexts->get(device.id); }

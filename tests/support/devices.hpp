@@ -24,8 +24,12 @@ namespace crosskern::test {
 
 const std::vector<DeviceInfo>& devices();
 
+std::vector<DeviceInfo> devices_where(bool (*wanted)(const DeviceInfo&));
+
 /// Those that compile kernel text: all but the CPU backend.
 std::vector<DeviceInfo> compiling_devices();
+std::vector<DeviceInfo> opencl_devices();
+std::vector<DeviceInfo> opencl_processors();
 
 /// A context with the default options that stays open until the tests end, since opening a GPU
 /// takes tenths of a second. Leave its timing off.
