@@ -33,6 +33,11 @@ def compiling(request):
     return shared_context(request.param)
 
 
+@pytest.fixture(params=[each for each in DEVICES if each.startswith("opencl")])
+def opencl(request):
+    return shared_context(request.param)
+
+
 @pytest.fixture
 def cpu():
     return shared_context("cpu")

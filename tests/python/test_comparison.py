@@ -79,10 +79,9 @@ def test_an_unknown_keyword_is_refused():
         ck.compare("hartree", size=8)
 
 
-def test_a_wrong_kernel_gives_a_warning_and_no_time(compiling):
-    if compiling.device.backend != "opencl":
-        pytest.skip("the example's fault is in its OpenCL text")
-    options = QUICK | {"devices": compiling.device}
+def test_a_wrong_kernel_gives_a_warning_and_no_time(opencl):
+    # The example's fault is in its OpenCL text.
+    options = QUICK | {"devices": opencl.device}
     with pytest.warns(RuntimeWarning, match="some rows have no time"):
         (row,) = ck.compare_kernel(DATA / "kernels/float_in_int/mixing.toml", **options)
     assert (row["status"], row["wall_ms"]) == ("wrong", None)

@@ -130,11 +130,9 @@ def test_a_view_of_a_buffer_shares_and_keeps_its_memory(cpu, dtype):
     np.testing.assert_array_equal(view, np.eye(2, 3, dtype=dtype), strict=True)
 
 
-def test_an_opencl_buffer_is_not_exported(compiling):
-    if compiling.device.backend != "opencl":
-        pytest.skip("not OpenCL")
+def test_an_opencl_buffer_is_not_exported(opencl):
     with pytest.raises(BufferError, match="download"):
-        np.from_dlpack(compiling.empty(1, "f"))
+        np.from_dlpack(opencl.empty(1, "f"))
 
 
 def test_pytorch_on_the_host(cpu):

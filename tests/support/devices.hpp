@@ -28,7 +28,10 @@ std::vector<DeviceInfo> devices_where(bool (*wanted)(const DeviceInfo&));
 
 /// Those that compile kernel text: all but the CPU backend.
 std::vector<DeviceInfo> compiling_devices();
+
 std::vector<DeviceInfo> opencl_devices();
+
+/// The OpenCL devices that are CPUs.
 std::vector<DeviceInfo> opencl_processors();
 
 /// A context with the default options that stays open until the tests end, since opening a GPU
